@@ -20,6 +20,8 @@
     <module>worker-python</module>
     <module>protocol</module>
     <module>runtime-jvm</module>
+    <module>engines/duckdb</module>
+    <module>engines/spark</module>
     <module>benchmarks</module>
     <module>conformance</module>
     <module>integration-tests</module>
