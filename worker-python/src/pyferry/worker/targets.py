@@ -8,6 +8,7 @@ import pickle
 from functools import reduce
 from typing import Any
 
+from pyferry.decorators import ATTRIBUTE
 from pyferry.worker import sources
 from pyferry.worker.errors import Failed, unusable
 from pyferry.worker.frames import Json, ProtocolError
@@ -28,8 +29,9 @@ class Targets:
         self._requests[request["id"]] = request
         sources.expected.update(request.get("files", {}))
         target = self._target(request["id"])
+        wanted = request["functions"] if "functions" in request else [[name] for name in _public(target)]
         return {
-            "functions": [_describe(target, names) for names in request["functions"]],
+            "functions": [_describe(target, names) for names in wanted],
             "files": sources.imported,
         }
 
@@ -99,17 +101,33 @@ def _find(target: Any, names: list[str]) -> tuple[str, Any]:
         found = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), target)
         if callable(found):
             return name, found
-    is_module = inspect.ismodule(target)
-    owner = getattr(target, "__file__", "The module") if is_module else type(target).__name__
-    members = vars(target) if is_module else {name: getattr(type(target), name) for name in dir(type(target))}
-    own = [
+    owner = getattr(target, "__file__", "The module") if inspect.ismodule(target) else type(target).__name__
+    raise unusable(
+        f"{owner} has no function {names[-1]!r}. It has: {', '.join(_public(target)[:30]) or 'none'}."
+    )
+
+
+def _public(target: Any) -> list[str]:
+    """The functions and table classes that a module exports or else defines, or the methods of an object."""
+    if not inspect.ismodule(target):
+        names = [name for name in dir(type(target)) if not name.startswith("_")]
+        target = type(target)
+    elif hasattr(target, "__all__"):
+        names = target.__all__
+    else:
+        names = [
+            name
+            for name, member in vars(target).items()
+            if not name.startswith("_")
+            and callable(member)
+            and (getattr(member, "__module__", None) == target.__name__ or ATTRIBUTE in dir(member))
+        ]
+    members = ((name, getattr(target, name, None)) for name in names)
+    return [
         name
-        for name, member in members.items()
-        if callable(member)
-        and not name.startswith("_")
-        and (not is_module or getattr(member, "__module__", None) == target.__name__)
+        for name, each in members
+        if callable(each) and (hasattr(each, "eval") or not isinstance(each, type))
     ]
-    raise unusable(f"{owner} has no function {names[-1]!r}. It has: {', '.join(own[:30]) or 'none'}.")
 
 
 def _describe(target: Any, names: list[str]) -> Json:

@@ -5,6 +5,7 @@ import dev.pyferry.internal.binding.Values;
 import dev.pyferry.internal.eval.Engine;
 import dev.pyferry.internal.eval.Functions;
 import dev.pyferry.internal.eval.Options;
+import dev.pyferry.internal.eval.PythonFunction;
 import dev.pyferry.internal.eval.Use;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.vectors.Grouped;
@@ -13,6 +14,7 @@ import dev.pyferry.internal.vectors.ScalarStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -71,9 +73,27 @@ public final class PythonPool implements AutoCloseable {
         if (found.function() == null) {
             throw new BindingException(found.problem());
         }
-        return new Udf(
-                engine.functions(),
-                new Use(found.function(), null, options.suiting(found.function().signature())));
+        return udf(found.function());
+    }
+
+    /**
+     * Loads the functions that a module lists in {@code __all__}, or else all that it defines without a leading
+     * underscore. One whose hints contradict each other is left out, and {@link #udf(Source, String)} says why.
+     *
+     * @throws BindingException if the module cannot be loaded
+     */
+    public SortedMap<String, Udf> udfs(Source source) {
+        SortedMap<String, Udf> udfs = new TreeMap<>();
+        for (Functions.Found found : engine.functions().load(source.target(), source + ":", null)) {
+            if (found.function() != null) {
+                udfs.put(found.function().name(), udf(found.function()));
+            }
+        }
+        return udfs;
+    }
+
+    private Udf udf(PythonFunction function) {
+        return new Udf(engine.functions(), new Use(function, null, options.suiting(function.signature())));
     }
 
     /**
@@ -162,6 +182,7 @@ public final class PythonPool implements AutoCloseable {
      */
     public void reload() {
         engine.reload();
+        engine.functions().forgetLoads();
     }
 
     /** The state of the workers and the queue. */

@@ -128,6 +128,11 @@ public final class Udf {
         return use.function().signature().shape();
     }
 
+    /** Whether its decorator or {@link #pure} has made the promise of {@link Pure}. */
+    public boolean isPure() {
+        return use.isPure();
+    }
+
     /** The names of the function's positional parameters that have no default. */
     public List<String> parameters() {
         return use.signature().required();

@@ -43,6 +43,34 @@ class LoadingTest {
     }
 
     @Test
+    void aModuleListsItsOwnPublicFunctionsAsOfTheLastReload() throws IOException {
+        String code = """
+                import dataclasses, pyferry
+                from math import sqrt
+                @dataclasses.dataclass
+                class Point: x: int
+                class Split:
+                    def eval(self, text): yield text
+                def _hidden(x): return x
+                @pyferry.udf("long", pure=True)
+                def twice(x): return 2 * x
+                """;
+        Path file = Files.writeString(directory.resolve("listed.py"), code);
+        try (PythonPool pool = pool(1).build()) {
+            var udfs = pool.udfs(Source.file(file));
+            assertThat(udfs).containsOnlyKeys("Split", "twice");
+            assertThat(udfs.get("twice").isPure()).isTrue();
+            assertThat(udfs.get("Split").isPure()).isFalse();
+
+            Files.writeString(file, "def added(x: int) -> int: return x\n" + code);
+            pool.reload();
+            assertThat(pool.udfs(Source.file(file))).containsOnlyKeys("Split", "added", "twice");
+            assertThat(udfs.get("twice").call(2)).isEqualTo(4L);
+            assertThat(pool.udfs(Source.text(code + "__all__ = ['sqrt']"))).containsOnlyKeys("sqrt");
+        }
+    }
+
+    @Test
     void aFileNamedLikeAStandardModuleIsItselfAndBreaksNothing() throws IOException {
         Files.writeString(directory.resolve("statistics.py"), "def mean(x: int) -> int: return -1");
         try (PythonPool pool = pool(1).path(directory).build()) {

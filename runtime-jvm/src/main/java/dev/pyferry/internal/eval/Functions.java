@@ -7,6 +7,7 @@ import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.protocol.ProtocolException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -45,11 +46,11 @@ public final class Functions {
      *
      * @param target the fields of the load request that say what to load
      * @param prefix what comes before a function's name in its label
-     * @param names for each function, the spellings to try
+     * @param names for each function, the spellings to try; or null for all public functions
      */
-    public List<Found> load(Json target, String prefix, List<List<String>> names) {
+    public List<Found> load(Json target, String prefix, @Nullable List<List<String>> names) {
         engine.workers.checkOpen();
-        Json key = target.with("op", "load").with("functions", names);
+        Json key = (names == null ? target : target.with("functions", names)).with("op", "load");
         List<Found> known = loads.get(key);
         if (known != null) {
             return known;
@@ -57,14 +58,21 @@ public final class Functions {
         loading.lock();
         try {
             if (!loads.containsKey(key)) {
-                List<Found> found = loadAnew(key, prefix);
-                // What is missing now may be there after a reload.
-                if (found.stream().anyMatch(each -> each.function == null)) {
-                    return found;
-                }
-                loads.put(key, found);
+                loads.put(key, loadAnew(key, prefix));
             }
             return loads.getOrDefault(key, List.of());
+        } finally {
+            loading.unlock();
+        }
+    }
+
+    /** After a reload, a module may have functions that it lacked. */
+    public void forgetLoads() {
+        loading.lock();
+        try {
+            loads.entrySet()
+                    .removeIf(load -> !load.getKey().has("functions")
+                            || load.getValue().stream().anyMatch(each -> each.function == null));
         } finally {
             loading.unlock();
         }
@@ -80,7 +88,7 @@ public final class Functions {
                     if (answer.has("error")) {
                         throw Failures.ofLoad(what, answer.object("error"));
                     }
-                    checkForm(answer, request.list("functions", Object.class).size());
+                    checkForm(answer, request);
                 },
                 (before, after) -> checkChange(prefix, before, after));
         List<Found> found = new ArrayList<>();
@@ -97,9 +105,10 @@ public final class Functions {
         return found;
     }
 
-    private static void checkForm(Json reply, int wanted) {
+    private static void checkForm(Json reply, Json request) {
         List<Json> functions = reply.list("functions", Json.class);
-        if (functions.size() != wanted) {
+        int wanted = request.list("functions", Object.class).size();
+        if (request.has("functions") && functions.size() != wanted) {
             throw new ProtocolException("its reply describes " + functions.size() + " functions, not " + wanted);
         }
         for (Json described : functions) {
@@ -141,16 +150,13 @@ public final class Functions {
     }
 
     private static void checkChange(String prefix, Json before, Json after) {
-        List<Json> earlier = before.list("functions", Json.class);
-        List<Json> later = after.list("functions", Json.class);
-        for (int i = 0; i < earlier.size(); i++) {
-            Json old = earlier.get(i);
-            Json next = later.get(i);
+        Map<String, Json> later = new HashMap<>();
+        after.list("functions", Json.class).forEach(described -> later.put(described.text("name"), described));
+        for (Json old : before.list("functions", Json.class)) {
+            Json next = later.getOrDefault(old.text("name"), Json.EMPTY.with("problem", "It is gone."));
             if (!old.has("problem")
                     && !next.equals(old)
-                    && (!next.text("name").equals(old.text("name"))
-                            || next.has("problem")
-                            || !signature(next).canReplace(signature(old)))) {
+                    && (next.has("problem") || !signature(next).canReplace(signature(old)))) {
                 throw new BindingException("The new code does not fit the callers of " + prefix + old.text("name")
                         + ". " + next.text("problem", "Its parameters, view, return type or purity have changed."));
             }

@@ -70,10 +70,6 @@ public record Invocation(Use use, List<Argument> arguments) {
         return view(shape) != View.VALUES || (shape != Shape.SCALAR && shape != Shape.TABLE);
     }
 
-    boolean isPure() {
-        return use.options().pure() || use.function().signature().pure();
-    }
-
     /** Whether it is more than a plain call for each row. */
     boolean hasRowRules() {
         return use.skipNulls() || use.onError() != OnError.FAIL;
@@ -129,7 +125,7 @@ public record Invocation(Use use, List<Argument> arguments) {
                                 .toList())
                 .with("bound", use.bound())
                 .with("result", declared(shape).toJson())
-                .with("pure", isPure())
+                .with("pure", use.isPure())
                 .with("masked", use.options().masked())
                 .with("skipNulls", use.skipNulls())
                 .with("onError", wire(use.onError()))

@@ -67,8 +67,10 @@ public final class Plan {
                 .max()
                 .orElseThrow();
         vectorised = recipe.isVectorised();
-        pure = all.stream().allMatch(Invocation::isPure);
-        freeToCut = all.stream().allMatch(each -> !each.isVectorised(recipe.shape()) || each.isPure());
+        pure = all.stream().allMatch(each -> each.use().isPure());
+        freeToCut = all.stream()
+                .allMatch(
+                        each -> !each.isVectorised(recipe.shape()) || each.use().isPure());
         overlaps = concurrency > 0 && all.size() == 1 && !all.get(0).hasRowRules();
         // Without a column, a vectorised function could not tell how many rows to return.
         rowByRow = mode == Mode.PICKLE_ROW

@@ -43,6 +43,10 @@ public record Use(
         return new Use(function, returns, options, bound, skipNulls, onError, parallel);
     }
 
+    public boolean isPure() {
+        return options.pure() || function.signature().pure();
+    }
+
     /** The signature without the parameters that are bound. */
     public Signature signature() {
         return function.signature().without(bound.fields().keySet());
