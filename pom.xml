@@ -27,6 +27,7 @@
     <module>integration-tests</module>
     <module>cli</module>
     <module>examples/recipes</module>
+    <module>project-tests</module>
   </modules>
 
   <properties>

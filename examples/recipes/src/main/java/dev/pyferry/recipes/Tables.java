@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.List;
@@ -24,7 +25,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in for a real source and sink of Arrow data, such as a database or a Parquet file. */
-final class Tables {
+public final class Tables {
     /** Small, so that even the samples have groups and log entries that span batches. */
     private static final int BATCH_ROWS = 3;
 
@@ -38,7 +39,7 @@ final class Tables {
     private Tables() {}
 
     /** A column for each component of the records, of which there must be at least one. */
-    static ArrowReader reader(BufferAllocator allocator, List<? extends Record> rows) {
+    public static ArrowReader reader(BufferAllocator allocator, List<? extends Record> rows) {
         RecordComponent[] components = rows.get(0).getClass().getRecordComponents();
         return new ArrowReader(allocator) {
             private int next;
@@ -73,22 +74,27 @@ final class Tables {
         };
     }
 
-    /** Prints all rows and closes the reader, which closes the input behind it too. */
     static void print(ArrowReader reader) throws IOException {
+        System.out.print(text(reader));
+    }
+
+    /** Reads all rows and closes the reader, which closes the input behind it too. */
+    public static String text(ArrowReader reader) throws IOException {
+        StringJoiner lines = new StringJoiner("\n", "", "\n");
         try (reader) {
             VectorSchemaRoot batch = reader.getVectorSchemaRoot();
-            System.out.println(
-                    batch.getSchema().getFields().stream().map(Field::getName).collect(joining(" | ")));
+            lines.add(batch.getSchema().getFields().stream().map(Field::getName).collect(joining(" | ")));
             while (reader.loadNextBatch()) {
                 for (int row = 0; row < batch.getRowCount(); row++) {
                     StringJoiner line = new StringJoiner(" | ");
                     for (FieldVector column : batch.getFieldVectors()) {
                         line.add(String.valueOf(column.getObject(row)));
                     }
-                    System.out.println(line);
+                    lines.add(line.toString());
                 }
             }
         }
+        return lines.toString();
     }
 
     private static Field field(RecordComponent component) {
@@ -99,7 +105,9 @@ final class Tables {
 
     private static @Nullable Object valueOf(RecordComponent component, Record row) {
         try {
-            return component.getAccessor().invoke(row);
+            Method accessor = component.getAccessor();
+            accessor.setAccessible(true);
+            return accessor.invoke(row);
         } catch (ReflectiveOperationException failure) {
             throw new IllegalArgumentException("Cannot read " + component + " of " + row, failure);
         }

@@ -1,0 +1,172 @@
+package dev.pyferry.project;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Dependencies point one way, and the public API stands by itself. */
+class ArchitectureTest {
+    private static final Path ROOT = Path.of(System.getProperty("repository.root"));
+    private static final String INTERNAL = "dev.pyferry.internal";
+    private static final String[] LIBRARY = {"dev.pyferry", "dev.pyferry.micrometer", INTERNAL + ".."};
+    private static final String[] PUBLIC = {
+        "dev.pyferry", "dev.pyferry.micrometer", "dev.pyferry.duckdb", "dev.pyferry.spark"
+    };
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.pyferry");
+
+    @Test
+    void eachInternalPackageUsesOnlyThoseBelowItOnTheArchitecturePage() throws IOException {
+        String page = Files.readString(ROOT.resolve("docs/architecture.md"));
+        List<String> order = Pattern.compile("(?m)^\\| `([a-z]+)` \\|")
+                .matcher(page.substring(page.indexOf("## The host"), page.indexOf("## The worker")))
+                .results()
+                .map(row -> INTERNAL + "." + row.group(1))
+                .toList();
+        assertThat(CLASSES.getPackage(INTERNAL).getSubpackages())
+                .extracting(each -> each.getName())
+                .containsExactlyInAnyOrderElementsOf(order);
+        for (int level = 1; level < order.size(); level++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(order.get(level))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(order.subList(0, level).toArray(String[]::new))
+                    .check(CLASSES);
+        }
+    }
+
+    @Test
+    void internalPackagesUseOnlyTheDataOfThePublicApi() {
+        noClasses()
+                .that()
+                .resideInAPackage(INTERNAL + "..")
+                .should()
+                .dependOnClassesThat(resideInAnyPackage(PUBLIC)
+                        .and(describe(
+                                "are no exception, enum, record, sealed type or annotation",
+                                type -> !(type.isAssignableTo(Exception.class)
+                                        || type.isEnum()
+                                        || type.isRecord()
+                                        || type.reflect().isSealed()
+                                        || type.isAnnotation()))))
+                .check(CLASSES);
+    }
+
+    @Test
+    void thePoolKnowsNoTypesAndTheCodecsNoProcesses() {
+        forbid(List.of("pool", "transport", "protocol"), "org.apache.arrow..");
+        forbid(List.of("codec", "columns"), INTERNAL + ".pool", INTERNAL + ".transport");
+        forbid(List.of("protocol"), "io.netty..", "java.net..", "java.nio.channels..", "java.nio.file..");
+    }
+
+    @Test
+    void theLibraryKnowsNoEngineAndNoCommand() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(LIBRARY)
+                .should()
+                .dependOnClassesThat(resideInAnyPackage(
+                                "dev.pyferry..", "org.duckdb..", "org.apache.spark..", "scala..", "picocli..")
+                        .and(resideInAnyPackage(LIBRARY).negate()))
+                .check(CLASSES);
+    }
+
+    /** The conformance harness plays the host's part frame by frame, so it is the one exception. */
+    @Test
+    void everythingElseUsesOnlyThePublicApi() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(LIBRARY)
+                .and()
+                .resideOutsideOfPackage("dev.pyferry.conformance..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(INTERNAL + "..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void theModulesFormNoCycle() {
+        slices().matching("dev.pyferry.(*)..").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void noPublicSignatureNamesAnInternalType() {
+        List<String> signatures = new ArrayList<>();
+        for (JavaClass each : CLASSES.that(resideInAnyPackage("dev.pyferry", "dev.pyferry.micrometer"))) {
+            Class<?> type = each.reflect();
+            if (isVisible(type.getModifiers())) {
+                signatures.add(type + " " + type.getGenericSuperclass() + List.of(type.getGenericInterfaces()));
+                Stream.concat(Stream.of(type.getDeclaredConstructors()), Stream.of(type.getDeclaredMethods()))
+                        .filter(member -> isVisible(member.getModifiers()))
+                        .map(Executable::toGenericString)
+                        .forEach(signatures::add);
+                Stream.of(type.getFields()).map(Field::toGenericString).forEach(signatures::add);
+            }
+        }
+        assertThat(signatures).isNotEmpty().noneMatch(signature -> signature.contains(INTERNAL));
+    }
+
+    /** A tag that would only repeat the summary is left out, so doclint's wish for those is passed over. */
+    @Test
+    void everyPublicMemberHasJavadoc(@TempDir Path output) throws IOException {
+        List<String> arguments = new ArrayList<>(List.of("-Xdoclint:all/protected", "-Xmaxwarns", "9999"));
+        arguments.addAll(List.of("-proc:none", "-d", output.toString(), "-cp", System.getProperty("java.class.path")));
+        for (String module : List.of("runtime-jvm", "engines/duckdb", "engines/spark")) {
+            for (String name : PUBLIC) {
+                Path directory = ROOT.resolve(module + "/src/main/java/" + name.replace('.', '/'));
+                if (Files.isDirectory(directory)) {
+                    try (Stream<Path> files = Files.list(directory)) {
+                        files.filter(Files::isRegularFile).forEach(file -> arguments.add(file.toString()));
+                    }
+                }
+            }
+        }
+        ByteArrayOutputStream report = new ByteArrayOutputStream();
+        int status = ToolProvider.getSystemJavaCompiler().run(null, report, report, arguments.toArray(String[]::new));
+        assertThat(status).as(report.toString(UTF_8)).isZero();
+        assertThat(report.toString(UTF_8).lines().filter(line -> line.matches(".*: warning: (?!no @).*")))
+                .isEmpty();
+    }
+
+    private static void forbid(List<String> internalPackages, String... others) {
+        noClasses()
+                .that()
+                .resideInAnyPackage(internalPackages.stream()
+                        .map(name -> INTERNAL + "." + name)
+                        .toArray(String[]::new))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(others)
+                .check(CLASSES);
+    }
+
+    private static boolean isVisible(int modifiers) {
+        return Modifier.isPublic(modifiers) || Modifier.isProtected(modifiers);
+    }
+}
