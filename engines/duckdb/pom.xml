@@ -10,12 +10,35 @@
   </parent>
 
   <artifactId>pyferry-duckdb</artifactId>
+  <description>Python functions in SQL, on DuckDB.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.pyferry</groupId>
       <artifactId>pyferry-runtime</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>2.0.0.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-c-data</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Its build prepares the Python that the tests run. -->
+    <dependency>
+      <groupId>dev.pyferry</groupId>
+      <artifactId>pyferry-worker</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>
