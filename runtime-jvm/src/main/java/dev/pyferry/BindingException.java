@@ -6,10 +6,12 @@ import org.jspecify.annotations.Nullable;
 public final class BindingException extends PyFerryException {
     private static final long serialVersionUID = 1;
 
+    /** With a message that says what to fix. */
     public BindingException(String message) {
         super(message);
     }
 
+    /** The same, with the exception that showed it. */
     public BindingException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

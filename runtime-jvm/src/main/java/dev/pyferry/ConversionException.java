@@ -4,6 +4,7 @@ package dev.pyferry;
 public final class ConversionException extends PyFerryException {
     private static final long serialVersionUID = 1;
 
+    /** With a message that names the function, row, value and type. */
     public ConversionException(String message) {
         super(message);
     }

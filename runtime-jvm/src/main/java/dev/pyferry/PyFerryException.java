@@ -6,10 +6,12 @@ import org.jspecify.annotations.Nullable;
 public class PyFerryException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
+    /** With a message that names the cause. */
     public PyFerryException(String message) {
         super(message);
     }
 
+    /** The same, with the exception behind it. */
     public PyFerryException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

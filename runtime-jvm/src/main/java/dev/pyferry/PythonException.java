@@ -12,6 +12,7 @@ public final class PythonException extends PyFerryException {
     private final String pythonMessage;
     private final String traceback;
 
+    /** With the parts that the accessors describe. A negative row stands for none. */
     public PythonException(
             String message, String function, long row, String pythonType, String pythonMessage, String traceback) {
         super(message);

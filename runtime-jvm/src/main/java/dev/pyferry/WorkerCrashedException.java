@@ -6,6 +6,7 @@ public final class WorkerCrashedException extends PyFerryException {
 
     private final int exitStatus;
 
+    /** With a report of the death, and its {@link #exitStatus}. */
     public WorkerCrashedException(String message, int exitStatus) {
         super(message);
         this.exitStatus = exitStatus;
