@@ -18,10 +18,15 @@ class Encoding(Protocol):
 
     def read(self, body: memoryview) -> list[Any]: ...
     def write(self, native: Any) -> Body: ...
-    def to_column(self, native: Any, kind: Type) -> Column: ...
+    def to_column(self, native: Any, kind: Type) -> Column:
+        """Parts of it may be packed."""
+
     def from_column(self, column: Column, kind: Type) -> Any: ...
     def join(self, natives: list[Any], kind: Type) -> Any:
-        """The columns end to end, in memory of their own."""
+        """The columns end to end."""
+
+    def pass_on(self, natives: list[Any], kind: Type) -> Any:
+        """The same as it would come back from the host: rounded, and in memory of its own."""
 
     def struct(self, natives: list[Any], kind: Type, rows: int) -> Any: ...
 
@@ -49,17 +54,16 @@ class Pickle:
         return out.getvalue()
 
     def to_column(self, native: Column, kind: Type) -> Column:
-        try:
-            column: Column = columns.unpack(native, kind)
-        except UnicodeDecodeError as error:
-            raise not_utf8(error) from None
-        return column
+        return native
 
     def from_column(self, column: Column, kind: Type) -> Column:
         return column
 
-    def join(self, natives: list[Column], kind: Type) -> Column:
-        return columns.join([columns.unpack(native, kind) for native in natives], kind)
+    def join(self, natives: list[Column], kind: Type) -> Any:
+        return columns.join(natives, kind)
+
+    def pass_on(self, natives: list[Column], kind: Type) -> Column:
+        return columns.rounded(columns.join(natives, kind), kind)
 
     def struct(self, natives: list[Column], kind: Type, rows: int) -> Column:
         return [rows, *natives]

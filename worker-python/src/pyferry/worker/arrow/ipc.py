@@ -53,5 +53,7 @@ class Ipc:
     def join(self, natives: list[Any], kind: Type) -> Any:
         return pa.concat_arrays(natives)
 
+    pass_on = join
+
     def struct(self, natives: list[Any], kind: Type, rows: int) -> Any:
         return pa.Array.from_buffers(arrow_type(kind), rows, [None], children=natives)

@@ -3,6 +3,7 @@
 import array as packed
 from itertools import accumulate
 from operator import sub
+from struct import iter_unpack
 from typing import Any
 
 import pyarrow as pa
@@ -46,18 +47,30 @@ def to_column(array: Any, kind: Type) -> Column:
     stored, code = _stored_as(kind, array.type)
     if code and not array.null_count:
         return _numbers(array, code, len(array))
-    values: Column = (array if stored == array.type else array.view(stored)).to_pylist()
     if kind.kind.startswith("decimal"):
-        return [None if value is None else int.from_bytes(value, "little", signed=True) for value in values]
+        return _unscaled(array)
+    values: Column = (array if stored == array.type else array.view(stored)).to_pylist()
     return values
+
+
+def _unscaled(array: Any) -> Column:
+    if array.null_count:
+        return spread(_unscaled(array.drop_null()), _presence(array))
+    width = array.type.byte_width
+    data = memoryview(array.buffers()[1] or b"")[array.offset * width : (array.offset + len(array)) * width]
+    number = int.from_bytes
+    return [number(value, "little", signed=True) for (value,) in iter_unpack(f"{width}s", data)]
+
+
+def _presence(array: Any) -> list[Any]:
+    return [flag or None for flag in array.is_valid().to_pylist()]
 
 
 def _nested_column(array: Any, kind: Type) -> Column:
     if array.null_count:
-        valid = array.is_valid()
-        sizes, *children = _nested_column(selectable(array).filter(valid), kind)
+        sizes, *children = _nested_column(selectable(array).filter(array.is_valid()), kind)
         present = [1] * sizes if isinstance(sizes, int) else sizes
-        return [spread(present, [flag or None for flag in valid.to_pylist()]), *children]
+        return [spread(present, _presence(array)), *children]
     if kind.kind == "struct":
         return [len(array), *(to_column(array.field(i), child) for i, child in enumerate(kind.children))]
     if kind.kind == "fixed_list":

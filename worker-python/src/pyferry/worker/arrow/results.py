@@ -72,7 +72,8 @@ def from_columns(
         raise mismatch(f"returned the columns {names}", f"its declared type is {place.type.ddl}.")
     if names == list(range(len(fields))):
         columns = [(field.type.name, column) for field, (_, column) in zip(fields, columns)]
-    found = [[column for name, column in columns if name in field.type.spellings] for field in fields]
+    named = dict(columns)
+    found = [[named[name] for name in field.type.spellings if name in named] for field in fields]
     if sum(map(bool, found)) != len(columns):
         raise mismatch(f"returned the columns {names}", f"its declared type is {place.type.ddl}.")
     children = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import chain, repeat
 from typing import Any
 
 from pyferry.worker.answers import Clock, Outcome, runs
@@ -15,6 +16,13 @@ from pyferry.worker.values.lift import lifter
 from pyferry.worker.values.lower import lowerer
 from pyferry.worker.values.place import Place
 
+_CHUNK_VALUES = 3072
+"""A batch is done in chunks whose objects fit in the processor's cache, and reuse each other's memory."""
+_MIN_CHUNK_ROWS = 16
+
+Run = tuple[int, list[list[Any]] | Failed]
+"""Some rows, with a list of values for every argument."""
+
 
 class Arguments:
     """Lifts the columns of a body to the values that a function receives."""
@@ -24,11 +32,23 @@ class Arguments:
         self._encoding = encoding
         self._lifts = [lifter(kind, hint.value) for kind, hint in zip(use.arguments, use.hints)]
 
-    def __call__(self, natives: list[Any], rows: int) -> Iterable[tuple[int, list[list[Any]] | Failed]]:
-        """Runs of rows, each with a list of values for every argument."""
-        if rows > 4096:
-            _pin_arenas()
+    def __call__(self, natives: list[Any], rows: int) -> Iterable[Run]:
         given = list(map(self._encoding.to_column, natives, self._kinds))
+        if rows < 2 * _MIN_CHUNK_ROWS or not given:
+            return self._lift(rows, *given)
+        if rows > _CHUNK_VALUES:
+            _pin_arenas()
+        weight = max(rows, *map(columns.weight, given, self._kinds))
+        chunks = min(weight // _CHUNK_VALUES, rows // _MIN_CHUNK_ROWS)
+        if chunks < 2:
+            return self._lift(rows, *given)
+        counts = [(rows + i) // chunks for i in range(chunks)]
+        return chain.from_iterable(
+            map(self._lift, counts, *map(columns.split, given, self._kinds, repeat(counts)))
+        )
+
+    def _lift(self, rows: int, *packed: Any) -> Iterable[Run]:
+        given = list(map(columns.unpack, packed, self._kinds))
 
         def lift(start: int, end: int) -> list[list[Any]]:
             if end - start == rows:

@@ -68,16 +68,29 @@ class Scalar(Handler):
 def bodies(plan: Plan, encoding: Encoding, outcomes: Iterable[Outcome], rows: int) -> list[Answer]:
     """Unless the plan isolates failures, the first one also stands for the rows after it."""
     answers: list[Answer] = []
+    parts: list[Any] = []
+    good = 0
+
+    def answer_parts() -> None:
+        if parts:
+            answers.append(
+                (good, encoding.write(encoding.join(parts, plan.result) if parts[1:] else parts[0]))
+            )
+
     for count, outcome in outcomes:
-        if not isinstance(outcome, Failed):
-            answers.append((count, encoding.write(outcome)))
-        elif plan.isolate:
+        if isinstance(outcome, Failed):
+            answer_parts()
+            rows -= good
+            parts, good = [], 0
+            if not plan.isolate:
+                if count == 1:
+                    outcome.error["row"] = 0
+                return [*answers, (rows, outcome)]
             answers.append((count, outcome))
         else:
-            if count == 1:
-                outcome.error["row"] = 0
-            return [*answers, (rows, outcome)]
-        rows -= count
+            parts.append(outcome)
+            good += count
+    answer_parts()
     return answers
 
 
@@ -135,7 +148,9 @@ class Chain:
                     return [(rows, outcome)]
                 parts.append(outcome)
                 done += count
-            natives.append(self._encoding.join(parts, use.result if use.on_error != "value" else use.column))
+            natives.append(
+                self._encoding.pass_on(parts, use.result if use.on_error != "value" else use.column)
+            )
         outputs = [natives[first + output] for output in plan.outputs]
         return [
             (rows, outputs[0] if len(outputs) == 1 else self._encoding.struct(outputs, plan.result, rows))

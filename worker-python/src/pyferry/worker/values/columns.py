@@ -10,54 +10,104 @@ they lie in memory, or strings as UTF-8 with a NUL between each two.
 """
 
 from array import array
-from collections.abc import Iterable
-from itertools import chain, repeat
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, chain, islice, pairwise, repeat
 from typing import Any
 
+from pyferry.worker.errors import not_utf8
 from pyferry.worker.types import CODES, NESTED, Type
 
 Column = list[Any]
 
+_TEXT_BYTES = 32_768
+
 
 def unpack(column: Any, kind: Type, nested: bool = False) -> Any:
     """A column with no packed part. Numbers that will only be looped over stay a view, which is faster."""
-    if type(column) is not bytes:
+    if type(column) is list:
         return [column[0], *map(unpack, column[1:], kind.children, repeat(True))] if kind.children else column
     code: Any = CODES.get(kind.kind)
     if code is None:
-        return column.decode().split("\0")
-    return memoryview(column).cast(code).tolist() if nested else memoryview(column).cast(code)
+        return _strings(column)
+    numbers = memoryview(column).cast("B").cast(code)
+    return numbers.tolist() if nested else numbers
+
+
+def _strings(packed: bytes) -> list[str]:
+    try:
+        return packed.decode().split("\0")
+    except UnicodeDecodeError as error:
+        raise not_utf8(error) from None
+
+
+def weight(column: Any, kind: Type) -> int:
+    """About how many small objects the longest plain part of a column becomes."""
+    if type(column) is bytes:
+        return len(column) // (8 if kind.kind in CODES else 32)
+    return max(map(weight, column[1:], kind.children)) if kind.children else len(column)
+
+
+def split(column: Any, kind: Type, counts: list[int]) -> Iterator[Column]:
+    """Columns of so many rows each. What is packed becomes objects no sooner than it has to."""
+    if kind.kind in NESTED:
+        heads: list[Any] = counts
+        if not isinstance(column[0], int):
+            heads = list(_slices(column[0], counts))
+            counts = [sum(filter(None, head)) for head in heads]
+        return map(list, zip(heads, *map(split, column[1:], kind.children, repeat(counts))))
+    if type(column) is bytes and kind.kind not in CODES:
+        strings = chain.from_iterable(_string_runs(column))
+        return (list(islice(strings, count)) for count in counts)
+    return _slices(unpack(column, kind), counts)
+
+
+def _slices(values: Any, counts: list[int]) -> Iterator[Column]:
+    return (values[start:end] for start, end in pairwise(accumulate(counts, initial=0)))
+
+
+def _string_runs(packed: bytes) -> Iterator[list[str]]:
+    start = 0
+    while (end := packed.find(0, start + _TEXT_BYTES)) >= 0:
+        yield _strings(packed[start:end])
+        start = end + 1
+    yield _strings(packed[start:])
 
 
 def cut(column: Column, kind: Type, start: int, end: int) -> Column:
-    if kind.kind not in NESTED:
-        return column[start:end]
-    sizes = column[0]
-    if isinstance(sizes, int):
-        head: Any = end - start
-    else:
-        head = sizes[start:end]
-        start = sum(filter(None, sizes[:start]))
-        end = start + sum(filter(None, head))
-    return [head, *(cut(child, part, start, end) for child, part in zip(column[1:], kind.children))]
+    _, wanted = split(column, kind, [start, end - start])
+    return wanted
 
 
-def spread(present: Iterable[Any], sizes: list[int | None]) -> list[Any]:
+def spread(present: Iterable[Any], sizes: list[Any]) -> list[Any]:
     """Puts None back among the values of the rows that are not null."""
     values = iter(present)
     return [None if size is None else next(values) for size in sizes]
 
 
-def join(parts: list[Column], kind: Type) -> Column:
-    """Floats are rounded to their type here, as the host would round them."""
+def each_present(convert: Callable[[Any], Any]) -> Callable[[Column], Column]:
+    return lambda column: [None if value is None else convert(value) for value in column]
+
+
+def join(parts: list[Any], kind: Type) -> Any:
     if kind.kind not in NESTED:
-        values = list(chain.from_iterable(parts))
-        return [each and array("f", [each])[0] for each in values] if kind.kind == "float" else values
-    sizes = chain.from_iterable([1] * part[0] if isinstance(part[0], int) else part[0] for part in parts)
-    return [
-        list(sizes),
-        *(join([part[i] for part in parts], child) for i, child in enumerate(kind.children, 1)),
-    ]
+        if all(type(part) is bytes for part in parts):
+            return (b"" if kind.kind in CODES else b"\0").join(parts)
+        return list(chain.from_iterable(unpack(part, kind) for part in parts))
+    heads = [part[0] for part in parts]
+    if all(isinstance(head, int) for head in heads):
+        sizes = sum(heads)
+    else:
+        sizes = list(chain.from_iterable([1] * head if isinstance(head, int) else head for head in heads))
+    return [sizes, *(join([part[i] for part in parts], child) for i, child in enumerate(kind.children, 1))]
+
+
+def rounded(column: Column, kind: Type) -> Column:
+    """With floats rounded to their type, as the host would round them."""
+    if kind.kind in NESTED:
+        return [column[0], *map(rounded, column[1:], kind.children)]
+    if kind.kind == "float" and type(column) is list:
+        return [each and array("f", [each])[0] for each in column]
+    return column
 
 
 def nulls(rows: int, kind: Type) -> Column:

@@ -2,17 +2,20 @@
 
 import decimal
 import re
+from array import array
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
+from itertools import repeat
+from operator import sub
 from typing import Any
 
 from pyferry.worker.types import Type
+from pyferry.worker.values.columns import Column, each_present
 from pyferry.worker.values.place import Place
 
-_CONTEXT = decimal.Context(prec=160, rounding=decimal.ROUND_HALF_UP)
 _EPOCH = datetime(1970, 1, 1)
 _EPOCH_UTC = _EPOCH.replace(tzinfo=timezone.utc)
 _EPOCH_DAY = _EPOCH.toordinal()
@@ -30,12 +33,25 @@ JAVA_NAMES = {
 }
 
 
-def reader(kind: Type) -> Callable[[Any], Any]:
-    """Converts one value of a column. It raises ValueError or OverflowError if Python cannot hold it."""
+@cache
+def _context(digits: int) -> decimal.Context:
+    """Every field is given, since a function may have changed the default context."""
+    traps: list[Any] = [decimal.InvalidOperation]
+    return decimal.Context(digits, decimal.ROUND_HALF_UP, -999_999, 999_999, clamp=0, traps=traps)
+
+
+def _unit(kind: Type) -> Decimal:
+    return Decimal((0, (1,), -kind.scale))
+
+
+def reader(kind: Type) -> Callable[[Column], list[Any]]:
+    """Converts a column. It raises ValueError or OverflowError if Python cannot hold a value."""
     if kind.kind.startswith("decimal"):
-        return lambda unscaled: Decimal(unscaled).scaleb(-kind.scale, _CONTEXT)
+        times, unit = _context(80).multiply, _unit(kind)
+        return lambda column: [None if each is None else times(each, unit) for each in column]
     if kind.kind == "date":
-        return lambda days: date.fromordinal(days + _EPOCH_DAY)
+        day = date.fromordinal
+        return lambda column: [None if each is None else day(each + _EPOCH_DAY) for each in column]
     if kind.kind == "string":
         from uuid import UUID
 
@@ -45,24 +61,34 @@ def reader(kind: Type) -> Callable[[Any], Any]:
             "uuid": UUID,
             "zoned": _read_zoned,
         }
-        return readers[kind.detail]
+        return each_present(readers[kind.detail])
+    unit_of_time = _MICROSECOND * 10 ** max(0, 6 - kind.scale)
 
-    def elapsed(count: int) -> timedelta:
-        micros, rest = divmod(count * 10**6, 10**kind.scale)
-        if rest:
-            raise ValueError("its times end at microseconds. Take the column as pandas or pyarrow")
-        return timedelta(0, 0, micros)
+    def since(start: Any, column: Column) -> list[Any]:
+        if kind.scale > 6:
+            column = each_present(_micros)(column)
+        return [None if count is None else start + unit_of_time * count for count in column]
 
     if kind.kind == "duration":
-        return elapsed
+        return partial(since, timedelta())
     if kind.kind == "time":
-        return lambda count: _time_of_day(elapsed(count))
-    if not kind.detail:
-        return lambda count: _EPOCH + elapsed(count)
-    if kind.spark_zone:
-        local = zone_named(kind.spark_zone)
-        return lambda count: (_EPOCH_UTC + elapsed(count)).astimezone(local).replace(tzinfo=None)
-    return lambda count: (_EPOCH_UTC + elapsed(count)).astimezone(zone_named(kind.detail))
+        return lambda column: each_present(_time_of_day)(since(timedelta(), column))
+    if not kind.detail or kind.spark_zone == "UTC":
+        return partial(since, _EPOCH)
+
+    def zoned(column: Column) -> list[Any]:
+        zone, moments = zone_named(kind.spark_zone or kind.detail), since(_EPOCH_UTC, column)
+        if zone is not timezone.utc:
+            moments = [each and each.astimezone(zone) for each in moments]
+        return [each and each.replace(tzinfo=None) for each in moments] if kind.spark_zone else moments
+
+    return zoned
+
+
+def _micros(nanos: int) -> int:
+    if nanos % 1000:
+        raise ValueError("its times end at microseconds. Take the column as pandas or pyarrow")
+    return nanos // 1000
 
 
 def _time_of_day(elapsed: timedelta) -> time:
@@ -113,6 +139,34 @@ def writer(place: Place) -> Callable[[Any], Any]:
         return int(count)
 
     return convert
+
+
+def bulk_writer(kind: Type) -> tuple[type, Callable[[list[Any]], Column]] | None:
+    """The usual class of a type's values, and a converter for many of exactly that class.
+
+    The converter raises if ``writer`` might not give the same.
+    """
+    if kind.kind.startswith("decimal"):
+        return Decimal, partial(_all_unscaled, kind)
+    if kind.kind == "date":
+        return date, lambda days: [day.toordinal() - _EPOCH_DAY for day in days]
+    if kind.kind == "duration" and kind.scale == 6:
+        return timedelta, lambda spans: array("q", _all_micros(timedelta(), spans)).tolist()
+    if kind.kind == "timestamp" and kind.scale == 6:
+        naive = not kind.detail or kind.spark_zone == "UTC"
+        return datetime, partial(_all_micros, _EPOCH if naive else _EPOCH_UTC)
+    return None
+
+
+def _all_micros(start: Any, values: list[Any]) -> Column:
+    spans = map(sub, values, repeat(start))
+    return [(span.days * 86_400 + span.seconds) * 1_000_000 + span.microseconds for span in spans]
+
+
+def _all_unscaled(kind: Type, numbers: list[Decimal]) -> Column:
+    """Raises if a number is not finite, or has too many digits."""
+    context, unit, scale = _context(kind.size), _unit(kind), Decimal(kind.scale)
+    return list(map(int, map(context.scaleb, map(context.quantize, numbers, repeat(unit)), repeat(scale))))
 
 
 def _nanos(place: Place, value: Any) -> int:
@@ -180,12 +234,11 @@ def _decimal(place: Place, value: Any) -> Decimal:
 
 
 def _unscaled(place: Place, value: Any) -> int:
-    number, digits, scale = _decimal(place, value), place.type.size, place.type.scale
-    if not number or number.adjusted() + scale < digits:
-        unscaled = int(number.quantize(Decimal((0, (1,), -scale)), context=_CONTEXT).scaleb(scale, _CONTEXT))
-        if abs(unscaled) < 10**digits:
-            return unscaled
-    raise place.refuse(value, f"That has room for {digits - scale} digits before the point.")
+    try:
+        return int(_all_unscaled(place.type, [_decimal(place, value)])[0])
+    except decimal.InvalidOperation:
+        whole = place.type.size - place.type.scale
+        raise place.refuse(value, f"That has room for {whole} digits before the point.") from None
 
 
 def _text(place: Place, value: Any) -> str:

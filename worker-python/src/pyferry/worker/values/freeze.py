@@ -1,15 +1,19 @@
 """Takes a snapshot of a nested or mutable result, before the next row's call can change it.
 
 A function may return the same list every time. Its rows must not depend on how many share a batch. After
-this step a list is a list, a map is a list of pairs, a struct is a tuple in declared order, and a missing
-one is None.
+this step a list is a list or an ``array``, a map is a list of pairs, a struct is a tuple in declared order,
+and a missing one is None.
 """
 
+from array import array
 from collections.abc import Callable, Mapping, MappingView, Sequence, Set
-from functools import cache
-from operator import itemgetter
+from functools import cache, lru_cache
+from operator import attrgetter, itemgetter
 from typing import Any
 
+from pyferry.row import Row
+from pyferry.worker import hints
+from pyferry.worker.types import CODES
 from pyferry.worker.values.place import Place, plain
 
 Freeze = Callable[[Any], Any]
@@ -40,6 +44,9 @@ def _list(place: Place) -> Freeze:
     is_map = place.type.kind == "map"
     size = place.type.size if place.type.kind == "fixed_list" else None
 
+    code = CODES.get(place.type.children[0].kind)
+    flat_entries = is_map and frozen_width(place.children()[0]) is not None
+
     def items(given: Any) -> Any:
         value = plain(given)
         if is_map and (named := _named(value)) is not None:
@@ -52,16 +59,27 @@ def _list(place: Place) -> Freeze:
         raise place.refuse(given, "Return sorted(...) of it." if isinstance(value, Set) else "")
 
     def freeze(value: Any) -> Any:
-        if type(value) is not list:
-            value = items(value)
-            if value is None:
-                return None
-        frozen = list(map(item, value)) if item else list(value)
+        kind = type(value)
+        if value is None:
+            return None
+        if kind is dict and flat_entries:
+            return list(value.items())
+        if kind is not list and code and _is_vector(value, code):
+            frozen: Any = array(code, value.tobytes())
+        elif kind is not list and (value := items(value)) is None:
+            return None
+        else:
+            frozen = list(map(item, value)) if item else list(value)
         if size is not None and len(frozen) != size:
-            raise place.refuse(frozen, f"It has {len(frozen)} items.")
+            raise place.refuse(list(frozen), f"It has {len(frozen)} items.")
         return frozen
 
     return freeze
+
+
+def _is_vector(value: Any, code: str) -> bool:
+    """Whether it is a plain numpy array whose numbers are of the declared type already."""
+    return type(value).__name__ == "ndarray" and value.ndim == 1 and value.dtype == code
 
 
 def _struct(place: Place) -> Freeze:
@@ -90,15 +108,30 @@ def _struct(place: Place) -> Freeze:
             row[positions[name]] = item
         return tuple(row)
 
+    @lru_cache(maxsize=16)
+    def getter(kind: Any) -> Freeze:
+        """The quickest way to order the fields of one class."""
+        if issubclass(kind, Row):
+            return of_dict
+        own = list(hints.class_fields(kind) or ())
+        if count > 1 and len(own) == count and {positions.get(name) for name in own} == set(range(count)):
+            return attrgetter(*sorted(own, key=positions.__getitem__))
+        return ordered
+
+    def of_dict(value: Any) -> Any:
+        try:
+            return by_name(value) if len(value) == count else ordered(value)
+        except KeyError:
+            return ordered(value)
+
     def freeze(value: Any) -> Any:
-        kind = type(value)
-        if kind is dict and len(value) == count:
-            try:
-                value = by_name(value)
-            except KeyError:
-                value = ordered(value)
+        kind: Any = type(value)
+        if value is None:
+            return None
+        if kind is dict:
+            value = of_dict(value)
         elif kind is not tuple or len(value) != count:
-            value = ordered(value)
+            value = getter(kind)(value)
         if mutable and value is not None:
             row = list(value)
             for position, part in mutable:

@@ -1,15 +1,18 @@
 """Columns to the objects that a function receives."""
 
 import enum
+import inspect
 from collections.abc import Callable, Iterable
-from itertools import accumulate, repeat
+from contextlib import suppress
+from itertools import accumulate, islice, repeat, starmap
+from operator import setitem
 from typing import Any
 
 from pyferry.row import row_class
 from pyferry.worker import hints, spark
 from pyferry.worker.errors import mismatch, show
 from pyferry.worker.types import CODES, Type
-from pyferry.worker.values.columns import Column, spread
+from pyferry.worker.values.columns import Column, each_present, spread
 
 Lift = Callable[[Column], list[Any]]
 
@@ -34,21 +37,22 @@ def lifter(kind: Type, hint: Any = None) -> Lift:
         return lambda column: column
 
     def leaves(column: Column) -> list[Any]:
-        value = None
         try:
-            return [None if (value := each) is None else convert(each) for each in column]
+            return convert(column)
         except (ArithmeticError, ValueError, LookupError) as error:
+            if len(column) > 1:  # One of the halves raises, with the value to blame.
+                return leaves(column[: len(column) // 2]) + leaves(column[len(column) // 2 :])
             raise mismatch(
-                f"was given {value!r} as a {kind.ddl}", f"Python cannot hold that: {error}."
+                f"was given {column[0]!r} as a {kind.ddl}", f"Python cannot hold that: {error}."
             ) from None
 
     return leaves
 
 
-def _leaf(kind: Type, wanted: Any) -> Callable[[Any], Any] | None:
+def _leaf(kind: Type, wanted: Any) -> Lift | None:
     if kind.kind == "string" and isinstance(wanted, enum.EnumMeta):
         members: Any = wanted
-        return lambda text: members[text] if text in members.__members__ else members(text)
+        return each_present(lambda text: members[text] if text in members.__members__ else members(text))
     if kind.kind in CODES or kind.kind in ("null", "boolean", "binary"):
         return None
     if kind.kind == "string" and (kind.detail in ("", "enum") or (kind.detail == "uuid" and wanted is str)):
@@ -78,19 +82,43 @@ def _maps(kind: Type, wanted: tuple[Any, ...]) -> Lift:
 
     def lift(column: Column) -> list[Any]:
         sizes, (_, key_column, value_column) = column
-        rows = _split(sizes, list(zip(keys(key_column), values(value_column))))
-        return [None if pairs is None else as_dict(pairs) for pairs in rows]
+        pairs = keys(key_column), values(value_column)
+        present = [size for size in sizes if size is not None]
+        with suppress(TypeError):
+            maps = list(map(dict, map(islice, repeat(zip(*pairs)), present)))
+            if list(map(len, maps)) == present:
+                return maps if len(present) == len(sizes) else spread(maps, sizes)
+        return each_present(as_dict)(_split(sizes, list(zip(*pairs))))
 
     return lift
 
 
-def _instances(wanted: Any, rows: Iterable[dict[str, Any]]) -> list[Any]:
+def _instances(wanted: Any, rows: Iterable[Any], positional: bool = False) -> list[Any]:
+    """The rows are dicts, or tuples in the order of the class's parameters."""
     values = None
     try:
+        if positional:
+            return [wanted(*(values := each)) for each in rows]
         return [wanted(**(values := each)) for each in rows]
     except Exception as error:
         why = f"{wanted.__name__} refuses that. {type(error).__name__}: {error}"
         raise mismatch(f"was given {show(values)}", why) from None
+
+
+def _dicts(kind: type, names: list[str], parts: list[list[Any]], count: int) -> list[Any]:
+    """Filling them a column at a time takes half as long as a row at a time."""
+    rows = list(starmap(kind, repeat((), count)))
+    for name, part in zip(names, parts):
+        any(map(setitem, rows, repeat(name), part))
+    return rows
+
+
+def _takes_by_position(wanted: Any, names: list[str]) -> bool:
+    try:
+        parameters = list(inspect.signature(wanted).parameters.values())[: len(names)]
+    except ValueError:  # A TypedDict.
+        return False
+    return bool(names) and [p.name for p in parameters if p.kind == p.POSITIONAL_OR_KEYWORD] == names
 
 
 def _structs(kind: Type, wanted: Any) -> Lift:
@@ -103,20 +131,26 @@ def _structs(kind: Type, wanted: Any) -> Lift:
         for position, child in enumerate(kind.children, 1)
         for name in ([child.name] if fields is None else [s for s in child.spellings if s in fields][:1])
     ]
+    if fields:
+        order = {name: place for place, name in enumerate(fields)}
+        taken.sort(key=lambda each: order[each[1]])
     names = [name for _, name, _ in taken]
+    positional = fields is not None and _takes_by_position(wanted, names)
     row = row_class(tuple((spelling, child.name) for child in kind.children for spelling in child.spellings))
 
-    def build(rows: Iterable[tuple[Any, ...]]) -> list[Any]:
+    def build(parts: list[list[Any]], count: int) -> list[Any]:
         if kind.spark_zone:
-            return spark.rows(tuple(names), rows)
-        pairs = map(zip, repeat(names), rows)
-        return list(map(row, pairs)) if fields is None else _instances(wanted, map(dict, pairs))
+            return spark.rows(tuple(names), zip(*parts) if parts else repeat((), count))
+        if fields is None:
+            return _dicts(row, names, parts, count)
+        return _instances(
+            wanted, zip(*parts) if positional else _dicts(dict, names, parts, count), positional
+        )
 
     def lift(column: Column) -> list[Any]:
         sizes = column[0]
         count = sizes if isinstance(sizes, int) else sizes.count(1)
-        parts = [each(column[position]) for position, _, each in taken]
-        present = build(zip(*parts) if parts else repeat((), count))
+        present = build([each(column[position]) for position, _, each in taken], count)
         return present if isinstance(sizes, int) else spread(present, sizes)
 
     return lift

@@ -6,16 +6,18 @@ Each step first tests a whole column at C speed, and looks at single values only
 import enum
 import math
 import struct
+from array import array
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, lru_cache, partial
 from itertools import chain
-from operator import countOf, itemgetter
+from operator import itemgetter
 from typing import Any
 
 from pyferry.worker import spark
 from pyferry.worker.errors import Failed
 from pyferry.worker.types import CODES
-from pyferry.worker.values.columns import Column
+from pyferry.worker.values.columns import Column, spread
 from pyferry.worker.values.place import Place, plain
 
 Lower = Callable[[list[Any]], Column]
@@ -35,16 +37,16 @@ def lowerer(place: Place, packs: frozenset[str] = frozenset()) -> Lower:
         return _nested(place, packs)
     if code := CODES.get(kind.kind):
         convert, native = (_floating(place, code), float) if code in "fd" else (_integer(place, code), int)
-        return _leaves(place, convert, native, lambda v: _packer(code, len(v))(*v), kind.kind in packs)
+        return _leaves(place, convert, native, partial(_numbers, code, kind.kind in packs))
     if kind.kind == "string" and kind.detail in ("", "enum"):
-        careful = _leaves(place, _string(place), str, _pack_strings)
+        careful = _leaves(place, _string(place), str, _encodable)
         return partial(_strings, careful) if kind.kind in packs and not kind.detail else careful
     simple = {"boolean": bool, "binary": bytes, "null": type(None)}.get(kind.kind)
     if simple:
-        return _leaves(place, _instance(place, simple), simple)
+        return _leaves(place, _instance(place, simple), simple, lambda values: values)
     from pyferry.worker.values import exact
 
-    return _leaves(place, exact.writer(place), type(None))
+    return _leaves(place, exact.writer(place), *exact.bulk_writer(kind) or (type(None), list))
 
 
 @lru_cache(maxsize=64)
@@ -53,26 +55,34 @@ def _packer(code: str, count: int) -> Callable[..., bytes]:
     return struct.Struct(f"<{count}f" if code == "f" else f"{count}{code}").pack
 
 
-def _pack_strings(values: list[str]) -> bytes | None:
-    packed = "\0".join(values).encode()
-    return packed if packed.count(0) == len(values) - 1 else None
+def _numbers(code: str, packs: bool, values: list[Any]) -> Any:
+    """Packing is the test of their range."""
+    packed = _packer(code, len(values))(*values)
+    return packed if packs and len(values) >= _MIN_PACKED_ROWS else values
+
+
+def _encodable(values: list[str]) -> Column:
+    "".join(values).encode()
+    return values
 
 
 def _strings(careful: Lower, values: list[Any]) -> Any:
     """Joining is a test of the types too, and takes a subclass of str for its text."""
-    try:
-        packed = len(values) >= _MIN_PACKED_ROWS and _pack_strings(values)
-    except (TypeError, UnicodeError):
-        packed = None
-    return packed or careful(values)
+    if len(values) >= _MIN_PACKED_ROWS:
+        with suppress(TypeError, UnicodeError):
+            packed = "\0".join(values).encode()
+            if packed.count(0) == len(values) - 1:
+                return packed
+    return careful(values)
 
 
 def _nested(place: Place, packs: frozenset[str]) -> Lower:
     parts = [lowerer(child, packs) for child in place.children()]
     is_struct = place.type.kind == "struct"
+    packs_items = not is_struct and place.type.children[0].kind in packs
 
     def lower(values: list[Any]) -> Column:
-        present = [value for value in values if value is not None]
+        present = values if all(values) else [value for value in values if value is not None]
         whole = len(present) == len(values)
         if not whole and not place.type.nullable:
             raise place.refuse(None)
@@ -82,29 +92,25 @@ def _nested(place: Place, packs: frozenset[str]) -> Lower:
         sizes = (
             list(map(len, values)) if whole else [None if value is None else len(value) for value in values]
         )
+        if packs_items and present and type(present[0]) is array and _all_are(array, present):
+            return [sizes, b"".join(present) or []]
         return [sizes, parts[0](list(chain.from_iterable(present)))]
 
     return lower
 
 
-def _leaves(
-    place: Place,
-    convert: Convert,
-    native: type,
-    pack: Callable[[list[Any]], bytes | None] | None = None,
-    packs: bool = False,
-) -> Lower:
-    """Values of exactly the ``native`` class need no converting, provided that ``pack`` raises nothing."""
+def _all_are(kind: type, values: list[Any]) -> bool:
+    return list(map(type, values)).count(kind) == len(values)
 
-    def ready(values: list[Any]) -> Any:
-        """The values, perhaps packed, or None if they need a closer look."""
-        if countOf(map(type, values), native) != len(values):
-            return None
+
+def _leaves(place: Place, convert: Convert, native: type, bulk: Lower) -> Lower:
+    """Values of exactly the ``native`` class go through ``bulk``, unless that raises."""
+
+    def ready(values: list[Any]) -> Column | None:
         try:
-            packed = pack(values) if pack else None
-        except (struct.error, OverflowError, UnicodeError):
+            return bulk(values) if _all_are(native, values) else None
+        except Exception:
             return None
-        return packed if packed and packs and len(values) >= _MIN_PACKED_ROWS else values
 
     def converted(values: list[Any]) -> list[Any]:
         given = None
@@ -116,11 +122,15 @@ def _leaves(
             raise place.refuse(given, f"Reading it raised {type(error).__name__}: {error}") from None
 
     def lower(values: list[Any]) -> Column:
-        column: Column | None = ready(values)
-        if column is not None and native is not type(None):
+        column = ready(values) if native is not type(None) else None
+        if column is not None:
             return column
-        if ready([value for value in values if value is not None]) is None:
+        present = [value for value in values if value is not None]
+        column = ready(present)
+        if column is None:
             values = converted(values)
+        elif column is not present and type(column) is list:
+            values = spread(column, values)
         if not place.type.nullable and None in values:
             raise place.refuse(None)
         return values

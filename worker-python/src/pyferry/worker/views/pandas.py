@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 from typing import Any
 
@@ -37,22 +37,29 @@ def _argument(kind: Type, hinted: str, masked: bool) -> Convert:
 
 
 def _frame(kinds: list[Type], masked: bool) -> Callable[[list[Any], int], Any]:
-    parts = [_series(kind, masked) for kind in kinds]
+    parts = [
+        partial(_numbers, masked=masked) if _is_number(kind) else _series(kind, masked) for kind in kinds
+    ]
     names = pd.Index([kind.name for kind in kinds])
 
     def convert(arrays: list[Any], rows: int) -> Any:
         # Keyed by position, since a column may be passed twice.
         columns = {position: part(array) for position, (part, array) in enumerate(zip(parts, arrays))}
-        frame = pd.DataFrame(columns, index=None if columns else pd.RangeIndex(rows), copy=False)
+        # Copying puts the columns of a dtype in one block, which makes a wide frame far faster to use.
+        frame = pd.DataFrame(columns, index=None if columns else pd.RangeIndex(rows), copy=True)
         frame.columns = names.copy()
         return frame
 
     return convert
 
 
+def _is_number(kind: Type) -> bool:
+    return kind.kind in CODES or kind.kind == "boolean"
+
+
 def _series(kind: Type, masked: bool) -> Convert:
-    if kind.kind in CODES or kind.kind == "boolean":
-        return lambda array: pd.Series(_numbers(array, masked), name=kind.name, copy=False)
+    if _is_number(kind):
+        return lambda array: pd.Series(_numbers(array, masked), name=kind.name, copy=True)
     if kind.kind in ("timestamp", "duration"):
         return lambda array: _times(array, kind)
     if kind.kind == "string" and kind.detail in ("", "enum"):
@@ -79,10 +86,10 @@ def _strings(array: Any, name: str) -> Any:
 
 
 def _numbers(array: Any, masked: bool) -> Any:
-    """pandas' usual dtype wherever that loses nothing, and else a masked one."""
+    """pandas' usual dtype wherever that loses nothing, else a masked one. It may be a view of the array."""
     is_boolean = array.type == pa.bool_()
     if not array.null_count and not masked:
-        return array.to_numpy(zero_copy_only=False, writable=True)
+        return array.to_numpy(zero_copy_only=False)
     values = array.fill_null(False if is_boolean else 0).to_numpy(zero_copy_only=False, writable=True)
     mask = array.is_null().to_numpy(zero_copy_only=False, writable=True)
     if is_boolean:
@@ -103,7 +110,7 @@ def result(value: Any, place: Place, inputs: list[Any], rows: int | None) -> Any
     if rows is not None and isinstance(value, pd.Series | pd.DataFrame):
         _check_order(value.index)
     if isinstance(value, pd.DataFrame):
-        columns = list(value.items())
+        columns = list(zip(value.columns.tolist(), value._iter_column_arrays()))
         return results.keeping_null_structs(
             lambda relaxed: results.from_columns(columns, relaxed, count, _column), place, inputs
         )
@@ -127,8 +134,8 @@ def _check_order(index: Any) -> None:
 def _column(value: Any, place: Place) -> Any:
     """NaN is pandas' missing value, so it is null wherever the declared type allows one."""
     nan_is_null = place.type.nullable
-    if isinstance(value, pd.Series | pd.Index):
-        value = value.to_numpy() if isinstance(value.dtype, np.dtype) else value.array
+    if isinstance(value, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        value = value.to_numpy() if isinstance(value.dtype, np.dtype) else getattr(value, "array", value)
     if isinstance(value, list | tuple):
         value = np.fromiter(value, object, len(value))
     if isinstance(value, pd.api.extensions.ExtensionArray):
@@ -169,8 +176,7 @@ def _unwrapped(values: Any) -> Any:
 def splits(use: Use, arrays: list[Any]) -> bool:
     """Whether a slice of the whole has the dtypes that its rows alone would get, and shares no object."""
     return not any(
-        kind.children
-        or (array.null_count and not use.masked and (kind.kind in CODES or kind.kind == "boolean"))
+        kind.children or (array.null_count and not use.masked and _is_number(kind))
         for kind, array in zip(use.arguments, arrays)
     )
 

@@ -10,11 +10,13 @@ import dev.pyferry.Mode;
 import dev.pyferry.Source;
 import dev.pyferry.Udf;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** Columns are packed only from some length on, which the short cases of the value tests never reach. */
+/** Columns are packed, and cut into chunks, only from some length on, which the short cases of the value tests never reach. */
 class PackedTest extends ShapeTest {
     private static final Udf SAME = POOL.udf(Source.text("def same(x): return x"), "same");
     private static final Udf SPOIL =
@@ -43,6 +45,41 @@ class PackedTest extends ShapeTest {
             assertThat(drain(same.apply(tables.of(input), "x"), "result")).hasToString(expected.toString());
             assertThat(drain(POOL.select(tables.of(input), same.of(same.of("x"))), "same"))
                     .hasToString(expected.toString());
+        }
+    }
+
+    /** Each row is heavy, so that even the first small pieces are cut. The one null or NUL spoils one chunk's packing. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+                    array<long>                       | [i * 1000 + j for j in range(i % 700)]
+                    array<long>                       | [None if i == 301 else j for j in range(500)]
+                    string                            | None if i == 301 else 'é' * (20_000 + i)
+                    array<string>                     | ['\\0' if i == 301 else f'{i} {j}' * 9 for j in range(400)]
+                    array<struct<a: long, b: string>> | None if i % 7 == 0 else [dict(a=i, b=str(j)) for j in range(400)]
+                    """)
+    void chunksJoinUpInOrder(String type, String row) throws IOException {
+        String input = "x=pa.array([%s for i in range(600)])".formatted(row);
+        List<Object> expected = drain(tables.of(input), "x");
+        for (Mode mode : List.of(Mode.AUTO, Mode.PICKLE_BATCH, Mode.ARROW)) {
+            Udf same = SAME.mode(mode).returns(type);
+            assertThat(drain(same.apply(tables.of(input), "x"), "result")).isEqualTo(expected);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Mode.class)
+    void aNumpyVectorIsCopiedBeforeTheNextRowOverwritesIt(Mode mode) throws IOException {
+        Udf vector = POOL.udf(Source.text("""
+                import numpy as np
+                shared = np.zeros(4, "float32")
+                def vector(x):
+                    shared[:] = x
+                    return [shared, shared[::2], shared.astype(">f4"), shared.astype("i1"), shared[:0]][x % 5]
+                """), "vector");
+        List<Object> rows = drain(vector.mode(mode).returns("array<float>").apply(counting(100, 100), "x"), "result");
+        for (int x = 0; x < 100; x++) {
+            assertThat(rows.get(x))
+                    .isEqualTo(Collections.nCopies(List.of(4, 2, 4, 4, 0).get(x % 5), (float) x));
         }
     }
 
