@@ -29,3 +29,7 @@ def repeat(n: int) -> Iterator[tuple[int]]:
 
 def count(column: Any) -> int:
     return len(column)
+
+
+def counts(left: Any, right: Any) -> list[tuple[int, int]]:
+    return [(len(left), len(right))]

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -76,12 +77,70 @@ record Case(String name, Json fields) {
         return Ddl.parse(fields.text("result"));
     }
 
+    String shape() {
+        return fields.text("shape", "scalar");
+    }
+
+    /** Those that the plan calls, as the case gives them. */
+    List<Json> functions() {
+        return fields.has("function")
+                ? List.of(Json.EMPTY.with("function", fields.text("function")))
+                : fields.list("functions", Json.class);
+    }
+
+    /** The plan request, without its id, for functions that have been loaded. The last one gives the result. */
+    Json plan(List<Json> functions, Json hello) {
+        Json more = fields.object("plan");
+        List<Type> columns = columns();
+        // What a function receives of each source. A grouped column is a list of that.
+        List<Type> sources = new ArrayList<>();
+        int keys = more.has("keys") ? (int) more.number("keys") : 0;
+        for (Type column : columns) {
+            sources.add(
+                    more.has("sides") && sources.size() >= keys ? column.item().named(column.name()) : column);
+        }
+        List<Json> entries = new ArrayList<>();
+        for (Json function : functions) {
+            List<Long> taken = function.has("arguments")
+                    ? function.list("arguments", Long.class)
+                    : LongStream.range(keys, columns.size()).boxed().toList();
+            List<Json> arguments = taken.stream()
+                    .map(source -> Json.EMPTY
+                            .with("source", source)
+                            .with("type", sources.get(source.intValue()).toJson()))
+                    .toList();
+            Type returns = function.has("result")
+                    ? Ddl.parse(function.text("result"))
+                    : shape().equals("table") ? result().children().get(1) : result();
+            sources.add(returns);
+            entries.add(function.with("label", function.text("function"))
+                    .with("view", fields.text("view", "values"))
+                    .with("arguments", arguments)
+                    .with("result", returns.toJson())
+                    .with(
+                            "column",
+                            function.has("column")
+                                    ? Ddl.parse(function.text("column")).toJson()
+                                    : null));
+        }
+        Json request = Json.EMPTY
+                .with("op", "plan")
+                .with("label", name)
+                .with("shape", shape())
+                .with("encoding", encoding(hello))
+                .with("columns", columns.stream().map(Type::toJson).toList())
+                .with("result", result().toJson())
+                .with("functions", entries)
+                .with("outputs", List.of(entries.size() - 1L));
+        return overlay(request, more);
+    }
+
     /** What the case needs that the worker has not declared. */
     List<String> lacking(Json hello) {
         List<String> needs = new ArrayList<>(fields.list("needs", String.class));
         List<String> has = new ArrayList<>(hello.list("capabilities", String.class));
-        if (fields.has("function")) {
-            needs.addAll(List.of(encoding(hello), fields.text("shape", "scalar"), fields.text("view", "values")));
+        if (!functions().isEmpty()) {
+            needs.addAll(List.of(encoding(hello), shape(), fields.text("view", "values")));
             if (hello.has("kinds")) {
                 has.addAll(hello.list("kinds", String.class));
                 Stream.concat(columns().stream(), Stream.of(result()))

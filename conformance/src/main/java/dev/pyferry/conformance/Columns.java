@@ -2,11 +2,16 @@ package dev.pyferry.conformance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.pyferry.internal.codec.Codec;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
+import dev.pyferry.internal.columns.Ddl;
 import dev.pyferry.internal.columns.Type;
+import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.trace.Literals;
 import java.math.BigInteger;
+import java.util.Base64;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -16,7 +21,23 @@ import org.jspecify.annotations.Nullable;
 final class Columns {
     private Columns() {}
 
-    static Column of(Type type, List<?> values, int times) {
+    static List<?> values(Json step) {
+        return (List<?>) step.fields().getOrDefault("values", List.of());
+    }
+
+    /** A case's {@code type} and {@code value}, as a request carries them. */
+    static Json pickled(Json given) {
+        Type type = Ddl.parse(given.text("type"));
+        Column row = of(type, Collections.singletonList(given.fields().get("value")), Json.EMPTY);
+        byte[] pickle = Codec.PICKLE.encode(List.of(row.all()), 1).onHeap().toArray();
+        return Json.EMPTY
+                .with("type", type.toJson())
+                .with("pickle", Base64.getEncoder().encodeToString(pickle));
+    }
+
+    /** The values, as many {@code times} as the step says. */
+    static Column of(Type type, List<?> values, Json step) {
+        int times = step.has("times") ? (int) step.number("times") : 1;
         ColumnBuilder out = new ColumnBuilder(type, values.size() * times);
         for (int i = 0; i < times; i++) {
             values.forEach(value -> append(out, type, value));

@@ -26,6 +26,8 @@ final class Harness implements AutoCloseable {
     private @Nullable Subject subject;
     private @Nullable Host host;
     private @Nullable Json hello;
+    /** Why the current case is skipped, if it is. */
+    private List<String> lacking = List.of();
 
     Harness(Function<Path, List<String>> command, Path modules, Duration startLimit, Duration limit) {
         this.command = command;
@@ -42,9 +44,9 @@ final class Harness implements AutoCloseable {
     Verdict run(Case test) throws IOException {
         long started = System.nanoTime();
         trace.clear();
-        String failure = hello == null || test.lacking(hello).isEmpty() ? play(test) : "";
-        List<String> lacking = hello == null ? List.of() : test.lacking(hello);
-        return new Verdict(test.name(), failure, failure.isEmpty() ? lacking : List.of(), System.nanoTime() - started);
+        lacking = hello == null ? List.of() : test.lacking(hello);
+        String failure = lacking.isEmpty() ? play(test) : "";
+        return new Verdict(test.name(), failure, lacking, System.nanoTime() - started);
     }
 
     /** Returns the account of a failure, or nothing. */
@@ -70,7 +72,11 @@ final class Harness implements AutoCloseable {
             }
             worker.allow(limit);
             script = new Script(test, worker, host);
-            reusable = (!test.lacking(host.hello).isEmpty() || script.run()) && !ownHandshake;
+            lacking = test.lacking(host.hello);
+            reusable = (!lacking.isEmpty() || script.run()) && !ownHandshake;
+            if (script.refused) {
+                lacking = List.of(fields.text("optional"));
+            }
             return "";
         } catch (Mismatch e) {
             return account(e, worker);

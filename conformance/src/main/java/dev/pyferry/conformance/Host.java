@@ -8,14 +8,10 @@ import dev.pyferry.internal.protocol.FrameType.Sender;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.protocol.ProtocolException;
 import dev.pyferry.internal.trace.Trace;
-import java.io.File;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +21,9 @@ final class Host {
     private final Wire wire;
     private final List<String> lines;
     private final Trace trace;
-    /** The offsets of our shared bodies that the worker has not released. */
-    private final Set<Long> lent = new HashSet<>();
 
     private long lastId;
-    private long sharedEnd;
-    private boolean sharing;
+    private SharedFile memory = new SharedFile(Json.EMPTY);
     Json hello = Json.EMPTY;
 
     Host(Wire wire, List<String> lines) {
@@ -61,7 +54,7 @@ final class Host {
                 .with("path", List.of(modules.toString()))
                 .with("logLevel", "WARNING")
                 .with("zone", "UTC");
-        sharing = more.flag("sharedMemory");
+        memory = new SharedFile(more.flag("sharedMemory") ? hello.object("sharedMemory") : Json.EMPTY);
         send(false, new Frame.Message(FrameType.WELCOME, 0, Case.overlay(fields, more)));
     }
 
@@ -69,7 +62,7 @@ final class Host {
     void send(boolean split, Frame... frames) throws IOException {
         for (Frame frame : frames) {
             conversation.sent(frame);
-            trace.see(Sender.HOST, frame, this::open);
+            trace.see(Sender.HOST, frame, memory::read);
         }
         byte[] bytes = Wire.bytes(frames);
         if (!split) {
@@ -84,7 +77,7 @@ final class Host {
 
     /** Sends a frame that the state table does not allow. */
     void force(Frame frame) throws IOException {
-        trace.see(Sender.HOST, frame, this::open);
+        trace.see(Sender.HOST, frame, memory::read);
         wire.write(Wire.bytes(frame));
     }
 
@@ -100,12 +93,10 @@ final class Host {
             if (frame == null) {
                 throw new IOException("the stream has ended");
             }
-            trace.see(Sender.WORKER, frame, this::open);
+            trace.see(Sender.WORKER, frame, memory::read);
             conversation.received(frame);
             if (frame instanceof Frame.Release release) {
-                if (!lent.remove(release.offset())) {
-                    throw new ProtocolException("RELEASE names an offset that the worker does not hold");
-                }
+                memory.released(release.offset());
             } else if (frame.type() != FrameType.COUNTS) {
                 return frame;
             }
@@ -124,59 +115,18 @@ final class Host {
     }
 
     Frame.Body place(Bytes body) throws IOException {
-        if (!sharing || sharedEnd + body.size() > half()) {
-            return new Frame.Inline(body.toBuffer());
-        }
-        Frame.Shared place = new Frame.Shared(sharedEnd, body.size());
-        try (RandomAccessFile file = sharedFile()) {
-            file.seek(place.offset());
-            file.write(body.toArray());
-        }
-        lent.add(place.offset());
-        sharedEnd += (body.size() + 63) & ~63L;
-        return place;
+        return memory.place(body);
     }
 
     /** Copies out a body from the worker, and releases it. */
     Bytes take(Frame.Body body) throws IOException {
-        Bytes bytes = open(body);
+        Bytes bytes = memory.read(body);
         if (body instanceof Frame.Shared place) {
-            if (place.offset() < half()) {
+            if (place.offset() < memory.half()) {
                 throw new ProtocolException("a body lies in the host's half of the shared memory");
             }
             send(false, new Frame.Release(place.offset()));
         }
         return bytes;
-    }
-
-    private Bytes open(Frame.Body body) {
-        if (!(body instanceof Frame.Shared place)) {
-            return Bytes.of(((Frame.Inline) body).bytes());
-        } else if (!sharing
-                || place.offset() < 0
-                || place.length() < 0
-                || place.length() > 2 * half() - place.offset()) {
-            throw new ProtocolException("a body lies outside any shared memory that was agreed");
-        }
-        try (RandomAccessFile file = sharedFile()) {
-            byte[] bytes = new byte[(int) place.length()];
-            file.seek(place.offset());
-            file.readFully(bytes);
-            return Bytes.of(bytes);
-        } catch (IOException e) {
-            throw new ProtocolException("the shared memory cannot be read: " + e, e);
-        }
-    }
-
-    private long half() {
-        return hello.object("sharedMemory").number("bytes") / 2;
-    }
-
-    private RandomAccessFile sharedFile() throws IOException {
-        File file = new File(hello.object("sharedMemory").text("path"));
-        if (file.length() / 2 != half() || file.length() > Integer.MAX_VALUE) {
-            throw new ProtocolException(file + " is not there, or is not of the stated size");
-        }
-        return new RandomAccessFile(file, "rw");
     }
 }

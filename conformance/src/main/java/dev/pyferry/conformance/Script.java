@@ -8,42 +8,29 @@ import dev.pyferry.internal.protocol.FrameType;
 import dev.pyferry.internal.protocol.Json;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** One run of a case's steps. */
 final class Script {
-    /** What a call has sent since a step last checked it. A row that failed is null. */
-    private static final class Call {
-        final long id;
-        final List<@Nullable String> values = new ArrayList<>();
-        final List<Json> errors = new ArrayList<>();
-        long unreturned;
-        boolean paused;
-        boolean cancelled;
-        boolean done;
-
-        Call(long id) {
-            this.id = id;
-        }
-    }
-
     private final Case test;
     private final Json fields;
     private final Subject subject;
     private final Host host;
     private final Codec codec;
     private final Map<String, Call> calls = new HashMap<>();
+    /** The id of each broadcast, by the keyword that it is bound to. */
+    private final Map<String, Long> broadcasts = new HashMap<>();
+
     private int plan;
     private boolean ended;
     /** What the worker is being waited for. */
     String wanted = "the worker to read what it is sent";
+
+    /** Whether the worker turned an optional case down. */
+    boolean refused;
 
     Script(Case test, Subject subject, Host host) {
         this.test = test;
@@ -55,11 +42,23 @@ final class Script {
 
     /** Returns whether the worker can serve another case. */
     boolean run() throws IOException {
-        if (fields.has("function")) {
+        try {
+            play();
+        } catch (Refusal e) {
+            refused = true;
+        }
+        if (!ended) {
+            load("identity"); // A stray frame would come before this reply, and not be blamed on the next case.
+        }
+        return !ended;
+    }
+
+    private void play() throws IOException {
+        if (!test.functions().isEmpty()) {
             prepare();
         }
         if (fields.has("input") || fields.has("values")) {
-            Object input = fields.has("input") ? fields.list("input", Object.class) : List.of(values(fields));
+            Object input = fields.has("input") ? fields.list("input", Object.class) : List.of(Columns.values(fields));
             send(Json.EMPTY.with("send", "OPEN"));
             send(fields.with("send", "DATA").with("input", input).with("last", true));
             await(fields.with("await", "DONE"));
@@ -70,7 +69,12 @@ final class Script {
             } else if (step.has("bytes")) {
                 host.sendBytes(step.text("bytes"));
             } else if (step.has("request")) {
-                check(step.object("reply"), ask(step.object("request").with("id", host.nextId()), step.flag("split")));
+                Json reply = ask(step.object("request").with("id", host.nextId()), step.flag("split"));
+                if (!Patterns.matches(step.object("reply"), reply)) {
+                    throw new Mismatch("a REPLY like " + step.object("reply"), reply);
+                }
+            } else if (step.has("drop")) {
+                succeed(Json.EMPTY.with("op", "broadcast").with("id", broadcasts.get(step.text("drop"))));
             } else if (step.flag("close")) {
                 subject.hangUp();
             } else if (step.text("await").equals("exit")) {
@@ -79,10 +83,6 @@ final class Script {
                 await(step);
             }
         }
-        if (!ended) {
-            load("identity"); // A stray frame would come before this reply, and not be blamed on the next case.
-        }
-        return !ended;
     }
 
     private long load(String function) throws IOException {
@@ -96,37 +96,18 @@ final class Script {
     }
 
     private void prepare() throws IOException {
-        String function = fields.text("function");
-        List<Type> columns = test.columns();
-        Json more = fields.object("plan");
-        int keys = more.has("keys") ? (int) more.number("keys") : 0;
-        List<Json> arguments = IntStream.range(keys, columns.size())
-                .mapToObj(i -> {
-                    Type column = columns.get(i);
-                    Type type = more.has("sides") ? column.item().named(column.name()) : column;
-                    return Json.EMPTY.with("source", i).with("type", type.toJson());
-                })
-                .toList();
-        String shape = fields.text("shape", "scalar");
-        Json use = Json.EMPTY
-                .with("target", load(function))
-                .with("function", function)
-                .with("label", function)
-                .with("view", fields.text("view", "values"))
-                .with("arguments", arguments)
-                .with(
-                        "result",
-                        (shape.equals("table") ? test.result().children().get(1) : test.result()).toJson());
+        List<Json> functions = new ArrayList<>();
+        for (Json function : test.functions()) {
+            Json bound = Json.EMPTY;
+            for (String keyword : function.object("bound").fields().keySet()) {
+                bound = bound.with(
+                        keyword, bind(keyword, function.object("bound").object(keyword)));
+            }
+            functions.add(
+                    function.with("target", load(function.text("function"))).with("bound", bound));
+        }
         plan = (int) host.nextId();
-        Json request = more.with("op", "plan")
-                .with("id", plan)
-                .with("label", function)
-                .with("shape", shape)
-                .with("encoding", test.encoding(host.hello))
-                .with("columns", columns.stream().map(Type::toJson).toList())
-                .with("result", test.result().toJson())
-                .with("functions", List.of(use))
-                .with("outputs", List.of(0L));
+        Json request = test.plan(functions, host.hello).with("id", plan);
         if (fields.flag("planMayFail")) {
             ask(request, false);
         } else {
@@ -134,9 +115,22 @@ final class Script {
         }
     }
 
+    /** What a plan says of a keyword's value, which is sent ahead if it is a broadcast. */
+    private Json bind(String keyword, Json given) throws IOException {
+        Json value = Columns.pickled(given);
+        if (!given.flag("broadcast")) {
+            return value;
+        }
+        long id = host.nextId();
+        broadcasts.put(keyword, id);
+        succeed(Json.EMPTY.with("op", "broadcast").with("id", id).with("value", value));
+        return Json.EMPTY.with("broadcast", id);
+    }
+
     private void succeed(Json request) throws IOException {
         Json reply = ask(request, false);
         if (reply.has("error")) {
+            allowRefusal(reply.object("error"));
             throw new Mismatch(wanted + ", with no error", reply);
         }
     }
@@ -154,7 +148,9 @@ final class Script {
     }
 
     private Call call(Json step) {
-        return calls.computeIfAbsent(step.text("call", ""), unused -> new Call(host.nextId()));
+        return calls.computeIfAbsent(
+                step.text("call", ""),
+                unused -> new Call(host.nextId(), test.shape().equals("scalar")));
     }
 
     private void send(Json step) throws IOException {
@@ -177,7 +173,7 @@ final class Script {
         List<Type> types = test.columns();
         List<Slice> columns = new ArrayList<>();
         for (Object values : step.list("input", Object.class)) {
-            columns.add(Columns.of(types.get(columns.size()), (List<?>) values, times(step))
+            columns.add(Columns.of(types.get(columns.size()), (List<?>) values, step)
                     .all());
         }
         int rows = columns.get(0).column().length();
@@ -201,10 +197,12 @@ final class Script {
             throw new Mismatch(wanted, "DONE");
         }
         if (!call.cancelled) {
-            compare(step, call);
+            if (!call.hasErrorsOf(step)) {
+                call.errors.forEach(this::allowRefusal);
+            }
+            call.compare(step, test.result());
         }
-        call.values.clear();
-        call.errors.clear();
+        call.forget();
     }
 
     private void note(Frame frame) throws IOException {
@@ -214,49 +212,7 @@ final class Script {
                 .orElseThrow(() -> new Mismatch(
                         wanted,
                         frame instanceof Frame.Message other ? other.type() + " " + other.fields() : frame.type()));
-        if (call.paused && !call.cancelled) {
-            throw new Mismatch("nothing between PAUSE and RESUME", frame.type());
-        } else if (frame instanceof Frame.Result result) {
-            call.values.addAll(Columns.literals(codec.decode(host.take(result.body()), test.result(), result.rows())));
-        } else if (frame instanceof Frame.Failure failure) {
-            boolean scalar = fields.text("shape", "scalar").equals("scalar");
-            if (!scalar && (failure.rows() != 0 || !failure.last())) {
-                throw new Mismatch(
-                        "a FAILURE with LAST and 0 rows",
-                        "one of " + failure.rows() + " rows" + (failure.last() ? "" : " without LAST"));
-            }
-            // Where a worker cuts its frames is its own affair, so rows are counted from the start.
-            Json error = failure.error();
-            long row = error.has("row") ? error.number("row") : 0;
-            call.errors.add(
-                    scalar && (error.has("row") || failure.rows() == 1)
-                            ? error.with("row", call.values.size() + row)
-                            : error);
-            call.values.addAll(Collections.nCopies(Math.min(failure.rows(), 1 << 20), null));
-        } else if (frame instanceof Frame.Credit credit && (call.unreturned -= credit.frames()) < 0) {
-            throw new Mismatch("CREDIT for no more DATA frames than were sent", -call.unreturned + " more");
-        }
-        call.paused = frame.type() == FrameType.PAUSE;
-        call.done = frame.last() || frame.type() == FrameType.DONE;
-    }
-
-    private void compare(Json step, Call call) {
-        List<Json> errors = step.list("errors", Json.class);
-        if (!matches(errors, call.errors)) {
-            throw new Mismatch(
-                    errors.isEmpty() ? "no FAILURE" : "the errors " + errors,
-                    call.errors.isEmpty() ? "no FAILURE" : call.errors);
-        }
-        if (step.has("rows") && step.number("rows") != call.values.size()) {
-            throw new Mismatch("answers for " + step.number("rows") + " rows", "for " + call.values.size());
-        }
-        if (step.has("values")) {
-            List<String> values = Columns.literals(Columns.of(test.result(), values(step), times(step)));
-            List<String> given = call.values.stream().filter(Objects::nonNull).toList();
-            if (!values.equals(given)) {
-                throw new Mismatch(values.size() + " values " + values, given.size() + " values " + given);
-            }
-        }
+        call.note(frame, result -> codec.decode(host.take(result.body()), test.result(), result.rows()));
     }
 
     private void awaitExit() {
@@ -273,29 +229,14 @@ final class Script {
         }
     }
 
-    private static List<?> values(Json step) {
-        return (List<?>) step.fields().getOrDefault("values", List.of());
-    }
-
-    private static int times(Json step) {
-        return step.has("times") ? (int) step.number("times") : 1;
-    }
-
-    private static void check(Json pattern, Json reply) {
-        if (!matches(pattern, reply)) {
-            throw new Mismatch("a REPLY like " + pattern, reply);
+    /** A worker need not have what an optional case asks for, provided that it says so. */
+    private void allowRefusal(Json error) {
+        if (fields.has("optional") && error.text("kind", "").equals("binding")) {
+            throw new Refusal();
         }
     }
 
-    /** An object may have more fields than its pattern, and "*" stands for any text. */
-    private static boolean matches(@Nullable Object pattern, @Nullable Object actual) {
-        if (pattern instanceof Json wanted && actual instanceof Json given) {
-            return wanted.fields().entrySet().stream()
-                    .allMatch(field -> matches(field.getValue(), given.fields().get(field.getKey())));
-        } else if (pattern instanceof List<?> wanted && actual instanceof List<?> given) {
-            return wanted.size() == given.size()
-                    && IntStream.range(0, given.size()).allMatch(i -> matches(wanted.get(i), given.get(i)));
-        }
-        return Objects.equals(pattern, "*") ? actual instanceof String : Objects.equals(pattern, actual);
+    private static final class Refusal extends RuntimeException {
+        private static final long serialVersionUID = 1;
     }
 }

@@ -46,7 +46,7 @@ class HarnessTest {
         String out = conform(0, "--python", Workers.PYTHON, "--timeout", "120");
         assertThat(out.lines().filter(line -> line.startsWith("skip")))
                 .allMatch(line -> line.endsWith("needs sharedMemory"));
-        assertThat(out).contains("ok   shapes/window", "ok   types/map/packed");
+        assertThat(out).contains("ok   shapes/window", "ok   types/map/packed", "ok   functions/broadcast/arrow");
     }
 
     @Test
@@ -55,6 +55,8 @@ class HarnessTest {
                 .contains(
                         "ok   errors/isolated/pickle",
                         "skip types/date/pickle: needs date",
+                        "skip functions/chain/pickle: needs chains",
+                        "skip functions/broadcast/pickle: needs broadcasts",
                         "skip calls/large/arrow: needs arrow")
                 .doesNotContain("skip frames/", "skip requests/");
     }
@@ -63,6 +65,7 @@ class HarnessTest {
     void theJavaWorkerPassesWhatItDeclares() {
         assertThat(conform(0, "--worker", Workers.shell(Workers.java()), "--timeout", "120"))
                 .contains("ok   types/struct/arrow", "skip types/struct/pickle: needs pickle")
+                .contains("skip functions/bound/arrow: needs bound values")
                 .doesNotContain("skip frames/", "skip requests/");
     }
 
@@ -84,6 +87,7 @@ class HarnessTest {
             errors/exception/pickle; else rows - row; else 1; answers for 3 rows; for 2
             errors/isolated/pickle; plan.get("isolate"); False; the errors; [{"kind":"exception"
             types/double/pickle; function(*arguments); function(*arguments) or arguments[0] and 0.0 or 0.0; 5 values [0.1, -0.0; 5 values [0.1, 0.0
+            functions/null-on-error/pickle; in ("null", "value"); in (); no FAILURE; [{"kind":"exception"
             frames/unknown-type; self.refuse(f"a frame of type {kind} has a bad header"); self.send(DONE, 9); the end of the connection; a breach
             """)
     void aBrokenWorkerFailsForTheRightReason(String name, String right, String wrong, String wanted, String actual)

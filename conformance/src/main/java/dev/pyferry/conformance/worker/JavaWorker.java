@@ -108,6 +108,8 @@ public final class JavaWorker {
         if (request.text("op").equals("plan")) {
             plans.put(request.number("id"), request);
             return Json.EMPTY;
+        } else if (!request.text("op").equals("load")) {
+            return Json.EMPTY.with("error", error("binding").with("message", "This worker has only load and plan."));
         } else if (!request.object("source").text("module", "").equals("conformance")) {
             return Json.EMPTY.with(
                     "error", error("binding").with("message", "This worker has only the module conformance."));
@@ -141,7 +143,9 @@ public final class JavaWorker {
             throw new ProtocolException("this worker reads no shared memory");
         }
         List<Json> functions = plan.list("functions", Json.class);
-        String function = functions.size() == 1 ? functions.get(0).text("function") : "";
+        String function = functions.size() == 1 && isPlain(functions.get(0))
+                ? functions.get(0).text("function")
+                : "";
         Type result = Type.fromJson(plan.object("result"));
         List<Type> types =
                 plan.list("columns", Json.class).stream().map(Type::fromJson).toList();
@@ -159,10 +163,17 @@ public final class JavaWorker {
         flush(data.call(), out);
     }
 
+    private static boolean isPlain(Json function) {
+        return function.object("bound").fields().isEmpty()
+                && !function.flag("skipNulls")
+                && function.text("onError", "fail").equals("fail");
+    }
+
     /** Appends a row's result, or returns its error. */
     private @Nullable Json evaluate(String function, List<Column> columns, int row, Type result, ColumnBuilder out) {
         if (!PARAMETERS.containsKey(function)) {
-            return error("binding").with("message", "This worker runs one of " + PARAMETERS.keySet() + " at a time.");
+            return error("binding")
+                    .with("message", "This worker runs one of " + PARAMETERS.keySet() + " at a time, with no options.");
         }
         Column first = columns.get(0);
         if (!first.type().toString().equals(result.toString())) {
