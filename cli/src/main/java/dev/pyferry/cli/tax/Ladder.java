@@ -40,7 +40,7 @@ final class Ladder {
         }
         List<Reading> readings = new ArrayList<>(Trial.alternate(trials));
         if (withSpark && spark != null) {
-            // The second rung is the first that takes batches, and the most like Spark's.
+            // The first rung may go a row at a time. The second always takes batches, as Spark does.
             spark.measure(job, python.get(1), readings.get(1), answers).ifPresent(readings::add);
         }
         climbs.add(new Report.Climb(job.name(), job.description(), readings, answers.difference()));

@@ -13,11 +13,13 @@ import dev.pyferry.cli.files.Request;
 import dev.pyferry.cli.files.Rows;
 import dev.pyferry.cli.files.UsageException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -63,6 +65,15 @@ final class OwnJob {
             throw new UsageException("A job of your own needs a function and its data: --udf FILE.py:NAME INPUT.");
         }
         return file;
+    }
+
+    /** The user's files, which a report must not replace. */
+    List<Path> files() {
+        return Stream.concat(
+                        Stream.ofNullable(file),
+                        functions.stream().map(function -> Path.of(function.replaceFirst(":[^:]*$", ""))))
+                .filter(Files::exists)
+                .toList();
     }
 
     void climb(Path data, Ladder ladder, PythonPool pool, Lab lab, BufferAllocator memory, Consumer<String> notes)
@@ -125,8 +136,11 @@ final class OwnJob {
         return copy;
     }
 
-    /** A pickle cannot serve a vectorised function. Any other refusal comes again, on the first rung. */
+    /** A pickle cannot serve a vectorised function. */
     private static boolean isVectorised(Udf udf, Input input) throws IOException {
+        try (ArrowReader rows = input.head(1)) {
+            udf.apply(rows, input.columns()).close(); // Any other refusal is for the user to see.
+        }
         try (ArrowReader rows = input.head(1)) {
             udf.mode(Mode.PICKLE_BATCH).apply(rows, input.columns()).close();
             return false;

@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -68,7 +70,7 @@ public final class TaxCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Path data = ownJob.data();
-        checkOptions(data);
+        checkOptions();
         Report report;
         try {
             report = measure(data);
@@ -83,10 +85,11 @@ public final class TaxCommand implements Callable<Integer> {
         return report.climbs().stream().allMatch(climb -> climb.difference() == null) ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 
-    private void checkOptions(@Nullable Path data) throws IOException {
+    private void checkOptions() throws IOException {
         if (!(seconds > 0 && seconds <= 60)) {
             throw new UsageException("--seconds must be above 0 and at most 60.");
         }
+        Set<Path> reports = new HashSet<>();
         for (Path file : Arrays.asList(html, svg, json)) {
             if (file == null) {
                 continue;
@@ -98,8 +101,13 @@ public final class TaxCommand implements Callable<Integer> {
                     || !Files.isWritable(exists ? file : directory)) {
                 throw new UsageException("Cannot write " + file + ": it must be a file in a writable directory.");
             }
-            if (exists && data != null && Files.exists(data) && Files.isSameFile(file, data)) {
-                throw new UsageException(file + " is the input. Write the report to another file.");
+            if (!reports.add(file.toAbsolutePath().normalize())) {
+                throw new UsageException(file + " is named for two reports. Give each a file of its own.");
+            }
+            for (Path input : ownJob.files()) {
+                if (exists && Files.isSameFile(file, input)) {
+                    throw new UsageException(file + " is the input. Write the report to another file.");
+                }
             }
         }
     }

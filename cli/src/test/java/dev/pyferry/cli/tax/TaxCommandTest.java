@@ -48,6 +48,9 @@ class TaxCommandTest {
                 @pyferry.udf("string")
                 def bare(price: "pd.Series", code: "pd.Series"):
                     return code
+
+                def untyped(price, code):
+                    return code
                 """);
     }
 
@@ -108,6 +111,9 @@ class TaxCommandTest {
             --udf f.py:label                      | needs a function and its data
             --html missing/t.html                 | Cannot write missing/t.html
             --udf f.py:label in.csv --json in.csv | in.csv is the input
+            --udf f.py:label in.csv --html f.py   | f.py is the input
+            --html t --json t                     | t is named for two reports
+            --udf f.py:untyped --udf f.py:bare in.csv | does not say what type it returns
             --seconds 0                           | must be above 0
             --udf f.py:label empty.csv            | has no rows
             """)
