@@ -35,7 +35,11 @@ def test_names_a_script_without_metadata(tmp_path):
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [('dependencies = "six"', "must be a list of strings"), ("dependencies = [six]", "is not valid TOML")],
+    [
+        ('dependencies = "six"', "must be a list of strings"),
+        ("dependencies = [six]", "is not valid TOML"),
+        ("requires-python = 3.10", "must be text"),
+    ],
 )
 def test_names_a_script_with_bad_metadata(tmp_path, line, message):
     with pytest.raises(ValueError, match=rf"job\.py {message}"):

@@ -49,10 +49,13 @@ def script_dependencies(script: Path) -> list[str]:
         metadata = toml.loads(re.sub(r"(?m)^# ?", "", block[1]))
     except ValueError as error:
         raise ValueError(f"The '# /// script' block of {script} is not valid TOML: {error}") from None
-    for clause in filter(str.strip, metadata.get("requires-python", "").split(",")):
+    required = metadata.get("requires-python", "")
+    if not isinstance(required, str):
+        raise ValueError(f'The requires-python of {script} must be text such as ">=3.10", not {required!r}')
+    for clause in filter(str.strip, required.split(",")):
         if not _satisfies(clause.strip()):
             raise ValueError(
-                f"{script} requires Python {metadata['requires-python']}, but {sys.executable} is "
+                f"{script} requires Python {required}, but {sys.executable} is "
                 f"{sys.version.split()[0]}. Name a suitable interpreter with python(...)"
             )
     dependencies = metadata.get("dependencies", [])
