@@ -1,17 +1,12 @@
-import io
-import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from fuzz_frames import GOLDEN, SEEDS, check, reader
 
 from pyferry.worker import frames
-
-GOLDEN = json.loads((Path(__file__).parents[2] / "protocol/golden/frames.json").read_text())
-
-
-def reader(data, step=1000):
-    stream = io.BytesIO(data)
-    return frames.Reader(lambda: stream.read(step), lambda buffer: stream.readinto(buffer[:step]))
 
 
 def encode(example):
@@ -53,3 +48,39 @@ def test_malformed_frames_are_refused(example):
 def test_a_stream_that_ends_inside_a_frame_is_an_error(kept):
     with pytest.raises(frames.ProtocolError, match="ends inside"):
         reader(frames.frame(frames.OPEN, 1, bytes(8))[:kept]).read()
+
+
+def test_the_fuzz_target_takes_its_seeds():
+    assert len(check(b"".join(SEEDS))) == len(SEEDS)
+
+
+def test_a_payload_may_outgrow_the_first_allocation():
+    payload = os.urandom(20 << 20)
+    assert reader(frames.frame(frames.DATA, 1, payload), 65536).read() == (frames.DATA, 0, 1, payload)
+
+
+CAPPED = """
+import resource, sys
+from pyferry.worker import frames
+
+resource.setrlimit(resource.RLIMIT_DATA, (128 << 20, 128 << 20))
+stream = sys.stdin.buffer
+try:
+    frames.fields(frames.Reader(lambda: stream.read(16), stream.readinto).read()[3])
+except frames.ProtocolError as error:
+    print(error)
+"""
+
+
+@pytest.mark.parametrize(
+    ("size", "opening", "error"),
+    [
+        (frames.MAX_PAYLOAD + 1, 0, "over the limit"),
+        (frames.MAX_PAYLOAD, 1, "ends inside a payload"),
+        (10_000_000, 10_000_000, "not JSON"),
+    ],
+)
+def test_a_huge_or_deep_frame_is_refused_in_little_memory(size, opening, error):
+    data = frames.HEADER.pack(size, frames.REQUEST, 0, 0, 1) + b"[" * opening
+    source = Path(frames.__file__).parents[2]
+    assert error in subprocess.check_output([sys.executable, "-c", CAPPED], input=data, cwd=source).decode()

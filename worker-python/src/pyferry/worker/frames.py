@@ -7,6 +7,8 @@ from typing import Any
 
 VERSION = 1
 MAX_PAYLOAD = 1 << 30
+MAX_RESULT_BODY = MAX_PAYLOAD - 32
+_FIRST_ALLOCATION = 8 << 20
 
 HELLO, WELCOME, REQUEST, REPLY, OPEN, DATA, END, CANCEL = range(1, 9)
 CREDIT, RESULT, FAILURE, DONE, RELEASE, ERROR, PAUSE, RESUME, COUNTS = range(9, 18)
@@ -96,12 +98,15 @@ class Reader:
         return kind, flags, call, self._finish(data[at + 16 :], size)
 
     def _finish(self, start: bytes, size: int) -> bytearray:
+        """Memory follows the bytes that have arrived, not the size that a header claims."""
         if size > MAX_PAYLOAD:
             raise ProtocolError(f"a payload of {size} bytes is over the limit of {MAX_PAYLOAD}")
-        payload = bytearray(size)
+        payload = bytearray(min(size, _FIRST_ALLOCATION))
         have = len(start)
         payload[:have] = start
         while have < size:
+            if have == len(payload):
+                payload += bytes(min(have, size - have))
             count = self._fill(memoryview(payload)[have:])
             if not count:
                 raise ProtocolError("the stream ends inside a payload")

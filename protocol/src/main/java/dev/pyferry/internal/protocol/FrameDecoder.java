@@ -65,6 +65,9 @@ public final class FrameDecoder {
         if ((header.get(5) & ~allowed) != 0 || header.getShort(6) != 0) {
             throw new ProtocolException(type + " has reserved bits set");
         }
+        if (type == FrameType.RELEASE && header.getLong(8) != 0) {
+            throw new ProtocolException("RELEASE is not allowed for a call");
+        }
     }
 
     private Frame parse(ByteBuffer in) {

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.InputCoercionException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -72,7 +74,7 @@ public record Json(Map<String, Object> fields) {
         return type.cast(value);
     }
 
-    /** Consumes the rest of a heap buffer. */
+    /** Consumes the rest of a buffer. Jackson limits the depth, and so the recursion here. */
     public static Json parse(ByteBuffer in) {
         byte[] bytes = new byte[in.remaining()];
         in.get(bytes);
@@ -81,6 +83,8 @@ public record Json(Map<String, Object> fields) {
                 return json;
             }
             throw new ProtocolException("the payload is not one JSON object");
+        } catch (StreamConstraintsException | InputCoercionException e) {
+            throw new ProtocolException("the JSON is over a limit: " + e.getOriginalMessage(), e);
         } catch (IOException e) {
             throw new ProtocolException("the payload is not JSON", e);
         }
@@ -110,12 +114,19 @@ public record Json(Map<String, Object> fields) {
                 return switch (parser.currentToken()) {
                     case VALUE_STRING -> parser.getText();
                     case VALUE_NUMBER_INT -> parser.getLongValue();
-                    case VALUE_NUMBER_FLOAT -> parser.getDoubleValue();
+                    case VALUE_NUMBER_FLOAT -> finite(parser.getDoubleValue());
                     case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
                     default -> null;
                 };
             }
         }
+    }
+
+    private static double finite(double number) {
+        if (Double.isInfinite(number)) {
+            throw new ProtocolException("a number in the JSON is out of range");
+        }
+        return number;
     }
 
     public ByteBuffer toBytes() {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class FrameCodecTest {
@@ -112,6 +114,22 @@ class FrameCodecTest {
         assertThat(thrown == null || thrown instanceof ProtocolException)
                 .as("%s", thrown)
                 .isTrue();
+    }
+
+    @Test
+    void aReleaseBelongsToNoCall() {
+        byte[] bytes = encode(List.of(new Frame.Release(0)));
+        bytes[8] = 1;
+        assertThatThrownBy(() -> decode(bytes, 1000)).isInstanceOf(ProtocolException.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1e999, out of range", "99999999999999999999, out of range"})
+    void aNumberIsNeverChangedToFit(String number, String message) {
+        ByteBuffer json = StandardCharsets.UTF_8.encode("{\"a\":" + number + "}");
+        assertThatThrownBy(() -> Json.parse(json))
+                .isInstanceOf(ProtocolException.class)
+                .hasMessageContaining(message);
     }
 
     @Test

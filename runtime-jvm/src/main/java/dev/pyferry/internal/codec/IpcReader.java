@@ -50,6 +50,9 @@ final class IpcReader {
             columns.add(column);
             require(columns.size() < types.size() || (!nodes.hasNext() && !buffers.hasNext()), column);
             check(column);
+            if (hasStrayNull(column)) {
+                checkNulls(column, 0, column.length());
+            }
         }
         return columns;
     }
@@ -78,6 +81,28 @@ final class IpcReader {
         for (Column child : column.children()) {
             require(child.length() >= column.start(rows), column);
             check(child);
+        }
+    }
+
+    /** Whether a part that allows no null holds one. It may well lie under a null parent, where it means nothing. */
+    private static boolean hasStrayNull(Column column) {
+        for (Column child : column.children()) {
+            if ((!child.type().nullable() && child.all().nulls() > 0) || hasStrayNull(child)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static void checkNulls(Column column, int from, int to) {
+        for (int row = from; row < to; row++) {
+            if (column.isNull(row)) {
+                require(column.type().nullable(), column);
+            } else {
+                for (Column child : column.children()) {
+                    checkNulls(child, column.start(row), column.start(row + 1));
+                }
+            }
         }
     }
 

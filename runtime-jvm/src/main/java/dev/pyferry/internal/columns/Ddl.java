@@ -16,18 +16,21 @@ public final class Ddl {
                     + "(`(?:[^`]++|``)*+`|'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|-?\\w++|\\S)",
             Pattern.UNICODE_CHARACTER_CLASS | Pattern.DOTALL);
     private static final String UNIT = "(?i)day|hour|minute|second";
+    /** A null takes the room of all the items, so a short text could otherwise ask for any amount of memory. */
+    private static final int MAX_FIXED_ITEMS = 1 << 24;
+
+    private static final int MAX_QUOTED = 200;
 
     private final String text;
+    private final Matcher matcher;
+    /** Read only as they are needed, so that a bad text costs no more than the part before its fault. */
     private final List<String> tokens = new ArrayList<>();
+
     private int position;
 
     private Ddl(String text) {
         this.text = text;
-        Matcher matcher = TOKEN.matcher(text);
-        while (matcher.lookingAt()) {
-            tokens.add(matcher.group(1));
-            matcher.region(matcher.end(), text.length());
-        }
+        matcher = TOKEN.matcher(text);
     }
 
     /** Parses one type, or a list of fields as a struct. */
@@ -125,11 +128,25 @@ public final class Ddl {
         } else {
             type = Type.list(type(depth + 1));
             if (accept(",")) {
-                type = Type.nested(Kind.FIXED_LIST, number(1, 1 << 24), type.children());
+                type = Type.nested(Kind.FIXED_LIST, number(1, MAX_FIXED_ITEMS), type.children());
+                if (fixedItems(type) > MAX_FIXED_ITEMS) {
+                    throw unreadable(
+                            "one value would hold more than " + MAX_FIXED_ITEMS + " items, which is the limit");
+                }
             }
         }
         expect(">");
         return type;
+    }
+
+    /** The items that even a null of this type has. */
+    private static long fixedItems(Type type) {
+        return switch (type.kind()) {
+            case FIXED_LIST -> type.size() * fixedItems(type.item());
+            case STRUCT ->
+                Math.max(1, type.children().stream().mapToLong(Ddl::fixedItems).sum());
+            default -> 1;
+        };
     }
 
     private Type decimal() {
@@ -182,6 +199,10 @@ public final class Ddl {
     }
 
     private String peek(int ahead) {
+        while (tokens.size() <= position + ahead && matcher.lookingAt()) {
+            tokens.add(matcher.group(1));
+            matcher.region(matcher.end(), text.length());
+        }
         return position + ahead < tokens.size() ? tokens.get(position + ahead) : "";
     }
 
@@ -205,8 +226,19 @@ public final class Ddl {
     }
 
     private BindingException unexpected(String wanted) {
-        String found = peek(0).isEmpty() ? "the end" : "\"" + peek(0) + "\"";
-        return new BindingException(
-                "Cannot read the type \"" + text + "\": expected " + wanted + ", but found " + found + ".");
+        String found = peek(0).isEmpty() ? "the end" : quote(peek(0));
+        // The message shows only the start of a long text, so it has to say where the fault is.
+        String place = text.length() > MAX_QUOTED && position > 0
+                ? " after " + quote(String.join(" ", tokens.subList(Math.max(0, position - 4), position)))
+                : "";
+        return unreadable("expected " + wanted + place + ", but found " + found);
+    }
+
+    private BindingException unreadable(String why) {
+        return new BindingException("Cannot read the type " + quote(text) + ": " + why + ".");
+    }
+
+    private static String quote(String text) {
+        return "\"" + (text.length() > MAX_QUOTED ? text.substring(0, MAX_QUOTED) + "..." : text) + "\"";
     }
 }

@@ -1,13 +1,16 @@
 package dev.pyferry.internal.columns;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pyferry.BindingException;
 import dev.pyferry.internal.vectors.ArrowTypes;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DdlTest {
     @ParameterizedTest
@@ -64,11 +67,29 @@ class DdlTest {
             interval year         | day, hour, minute or second
             a int comment b       | a comment in quotes
             int not               | expected "null"
+            array<struct<a array<int, 4096>, b int>, 4096> | more than 16777216 items
             """)
     void saysWhatIsWrong(String text, String message) {
         assertThatThrownBy(() -> Ddl.parse(text))
                 .isInstanceOf(BindingException.class)
                 .hasMessageContaining(message);
+    }
+
+    @Test
+    void showsThePlaceOfAFaultInALongTextButNotAllOfIt() {
+        String text =
+                IntStream.range(0, 10_000).mapToObj(i -> "c" + i + " int, ").collect(joining()) + "last lung";
+        assertThatThrownBy(() -> Ddl.parse(text))
+                .hasMessageContaining("after \"c9999 int , last\", but found \"lung\"")
+                .message()
+                .hasSizeLessThan(500);
+    }
+
+    /** To look for the end of every one of these would take hours. */
+    @ParameterizedTest
+    @ValueSource(strings = {"/* ", "\\'", "\\\""})
+    void stopsAtTheFirstCommentOrQuoteWithNoEnd(String start) {
+        assertThatThrownBy(() -> Ddl.parse(start.repeat(1_000_000))).isInstanceOf(BindingException.class);
     }
 
     @Test
