@@ -42,8 +42,6 @@ def loaded_by(modules):
 
 def test_there_is_no_cycle():
     graph = {module: {used for used in imports(module) if (module, used) != HOOK} for module in FILES}
-    # Scalar picks the handler of async functions, which builds its answers as Scalar does.
-    graph["pyferry.worker.shapes.scalar"].discard("pyferry.worker.shapes.overlapping")
     assert set(TopologicalSorter(graph).static_order()) >= set(FILES)
 
 

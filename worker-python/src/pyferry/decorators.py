@@ -31,7 +31,7 @@ def udf(returns: Any = None, *, pure: bool = False, concurrency: int = 64) -> An
             then merge and split batches, and run a call once more after a crash.
         concurrency: How many rows of an ``async def`` function one worker runs at once.
     """
-    if callable(returns) and not isinstance(returns, type):
+    if callable(returns) and (hasattr(returns, "eval") or not isinstance(returns, type)):
         return udf()(returns)
     if returns is not None and not isinstance(returns, str):
         raise TypeError(f'the return type must be DDL text such as "double", not {returns!r}')

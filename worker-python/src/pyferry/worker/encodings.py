@@ -2,10 +2,11 @@
 
 import io
 import pickle
+from collections.abc import Iterable
 from typing import Any, Protocol
 
-from pyferry.worker.answers import Body
-from pyferry.worker.errors import not_utf8
+from pyferry.worker.answers import Answer, Body, Outcome
+from pyferry.worker.errors import Failed, not_utf8
 from pyferry.worker.plans import Plan
 from pyferry.worker.types import CODES, Type
 from pyferry.worker.values import columns
@@ -75,3 +76,32 @@ def encoding_of(plan: Plan) -> Encoding:
     from pyferry.worker.arrow.ipc import Ipc
 
     return Ipc(plan.columns, plan.result)
+
+
+def bodies(plan: Plan, encoding: Encoding, outcomes: Iterable[Outcome], rows: int) -> list[Answer]:
+    """Unless the plan isolates failures, the first one also stands for the rows after it."""
+    answers: list[Answer] = []
+    parts: list[Any] = []
+    good = 0
+
+    def answer_parts() -> None:
+        if parts:
+            answers.append(
+                (good, encoding.write(encoding.join(parts, plan.result) if parts[1:] else parts[0]))
+            )
+
+    for count, outcome in outcomes:
+        if isinstance(outcome, Failed):
+            answer_parts()
+            rows -= good
+            parts, good = [], 0
+            if not plan.isolate:
+                if count == 1:
+                    outcome.error["row"] = 0
+                return [*answers, (rows, outcome)]
+            answers.append((count, outcome))
+        else:
+            parts.append(outcome)
+            good += count
+    answer_parts()
+    return answers

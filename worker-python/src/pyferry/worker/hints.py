@@ -81,7 +81,7 @@ def class_fields(kind: Any) -> dict[str, tuple[Any, bool]] | None:
 def ddl(hint: Any, required_only: bool = False, enclosing: tuple[Any, ...] = ()) -> str | None:
     """The type that a hint names, or None if it does not name one in full."""
     kind, arguments = unwrap(hint)
-    if kind in enclosing and not arguments:
+    if (kind in enclosing and not arguments) or hint in enclosing:
         return None
     fields = class_fields(kind)
     if fields is not None:
@@ -89,7 +89,7 @@ def ddl(hint: Any, required_only: bool = False, enclosing: tuple[Any, ...] = ())
         parts = [ddl(fields[name][0], required_only, (*enclosing, kind)) for name in names]
         members = (f"`{name.replace('`', '``')}`: {part}" for name, part in zip(names, parts))
         return None if None in parts else f"struct<{', '.join(members)}>"
-    parts = [ddl(argument, required_only, enclosing) for argument in arguments]
+    parts = [ddl(argument, required_only, (*enclosing, hint)) for argument in arguments]
     if (kind in _LISTS and len(parts) == 1) or (kind is tuple and arguments[1:] == (...,)):
         return parts[0] and f"array<{parts[0]}>"
     if kind in _MAPS and len(parts) == 2:

@@ -38,9 +38,13 @@ class _PinnedLoader(machinery.SourceFileLoader):
         imported[self.path] = self._digest
 
 
+def _is_installed(path: str) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.split(os.sep))
+
+
 def _finder(directory: str) -> machinery.FileFinder:
-    inside = any((directory + os.sep).startswith(root + os.sep) for root in _roots)
-    if not inside or "-packages" in directory or not os.path.isdir(directory):
+    below = [directory[len(root) :] for root in _roots if (directory + os.sep).startswith(root + os.sep)]
+    if all(map(_is_installed, below)) or not os.path.isdir(directory):
         raise ImportError
     return machinery.FileFinder(
         directory,
@@ -57,7 +61,7 @@ def add_directory(directory: str) -> None:
         if not _roots:
             sys.path_hooks.insert(0, _finder)
         _roots.append(directory)
-        packages = (i for i, entry in enumerate(sys.path) if entry.endswith("-packages"))
+        packages = (i for i, entry in enumerate(sys.path) if entry not in _roots and _is_installed(entry))
         sys.path.insert(next(packages, len(sys.path)), directory)
         sys.path_importer_cache.pop(directory, None)
 

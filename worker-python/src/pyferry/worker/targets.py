@@ -123,11 +123,17 @@ def _public(target: Any) -> list[str]:
             and (getattr(member, "__module__", None) == target.__name__ or ATTRIBUTE in dir(member))
         ]
     members = ((name, getattr(target, name, None)) for name in names)
-    return [
-        name
-        for name, each in members
-        if callable(each) and (hasattr(each, "eval") or not isinstance(each, type))
-    ]
+    return [name for name, each in members if callable(each) and not _is_plain_class(each)]
+
+
+def _is_plain_class(member: Any) -> bool:
+    """A torch module has an ``eval`` too, but it takes no column and yields no row."""
+    if not isinstance(member, type) or hasattr(member, ATTRIBUTE):
+        return False
+    method = getattr(member, "eval", None)
+    return not inspect.isfunction(method) or (
+        len(inspect.signature(method).parameters) < 2 and not inspect.isgeneratorfunction(method)
+    )
 
 
 def _describe(target: Any, names: list[str]) -> Json:
@@ -136,3 +142,5 @@ def _describe(target: Any, names: list[str]) -> Json:
         return {"name": name, **Signature(function).describe()}
     except Failed as failure:
         return {"name": names[-1], "problem": failure.error["message"]}
+    except Exception as error:
+        return {"name": names[-1], "problem": f"Reading its hints raised {type(error).__name__}: {error}"}

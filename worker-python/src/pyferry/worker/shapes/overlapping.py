@@ -9,13 +9,12 @@ from typing import Any
 from pyferry.worker import event_loop, frames
 from pyferry.worker.answers import Clock, Outcome
 from pyferry.worker.connection import Connection
-from pyferry.worker.encodings import Encoding
+from pyferry.worker.encodings import Encoding, bodies
 from pyferry.worker.errors import Failed, raised
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
 from pyferry.worker.plans import Plan, Use
 from pyferry.worker.shapes.rows import RowStep
-from pyferry.worker.shapes.scalar import bodies
 
 _limits: dict[str, asyncio.Semaphore] = {}
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, Protocol
 
-from pyferry.worker.answers import Answer, Clock, Outcome
+from pyferry.worker.answers import Clock, Outcome
 from pyferry.worker.connection import Connection
-from pyferry.worker.encodings import Encoding, encoding_of
+from pyferry.worker.encodings import Encoding, bodies, encoding_of
 from pyferry.worker.errors import Failed
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
@@ -63,35 +63,6 @@ class Scalar(Handler):
         except Failed as failure:
             answers = [(rows, failure.with_traceback(None))]
         return self._connection.encode(call, answers, clock, last), last
-
-
-def bodies(plan: Plan, encoding: Encoding, outcomes: Iterable[Outcome], rows: int) -> list[Answer]:
-    """Unless the plan isolates failures, the first one also stands for the rows after it."""
-    answers: list[Answer] = []
-    parts: list[Any] = []
-    good = 0
-
-    def answer_parts() -> None:
-        if parts:
-            answers.append(
-                (good, encoding.write(encoding.join(parts, plan.result) if parts[1:] else parts[0]))
-            )
-
-    for count, outcome in outcomes:
-        if isinstance(outcome, Failed):
-            answer_parts()
-            rows -= good
-            parts, good = [], 0
-            if not plan.isolate:
-                if count == 1:
-                    outcome.error["row"] = 0
-                return [*answers, (rows, outcome)]
-            answers.append((count, outcome))
-        else:
-            parts.append(outcome)
-            good += count
-    answer_parts()
-    return answers
 
 
 class Forgiving:

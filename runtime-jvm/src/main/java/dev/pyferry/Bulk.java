@@ -6,7 +6,10 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Marks a method whose arguments are lists or arrays of equal length, one item per row, and which returns a list or array with a result per row. With {@code List<Outcome<T>>}, a row that fails does not fail the others. */
+/**
+ * Marks a method whose arguments are lists or arrays of equal length, one item per row, and which returns a list or
+ * array with a result per row. With {@code List<Outcome<T>>}, a row that fails does not fail the others.
+ */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)

@@ -1,6 +1,7 @@
 package dev.pyferry;
 
 import dev.pyferry.internal.vectors.Grouped;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -18,6 +19,9 @@ public final class Groups {
 
     /** Groups by the given columns. With none, all rows are one group. */
     public static Groups by(String... keys) {
+        if (Arrays.stream(keys).distinct().count() < keys.length) {
+            throw new IllegalArgumentException("A key is named twice in " + List.of(keys));
+        }
         return new Groups(List.of(keys), List.of(), false);
     }
 

@@ -2,7 +2,10 @@ package dev.pyferry;
 
 /** How values are encoded on their way to Python and back. The mode never changes a result. */
 public enum Mode {
-    /** The fastest for the call: a pickle of packed columns for a function of single values, and Arrow for a vectorised one. */
+    /**
+     * The fastest for the call: a pickle of packed columns for a function of single values, and Arrow for a vectorised
+     * one.
+     */
     AUTO,
     /** Arrow record batches. Needs pyarrow and numpy. */
     ARROW,

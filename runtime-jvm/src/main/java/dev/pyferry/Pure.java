@@ -6,7 +6,10 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Promises that the function has no side effects, and that each result depends on its own row alone. pyferry may then merge and split its batches, and run a call once more after a crash. */
+/**
+ * Promises that the function has no side effects, and that each result depends on its own row alone. pyferry may then
+ * merge and split its batches, and run a call once more after a crash.
+ */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)

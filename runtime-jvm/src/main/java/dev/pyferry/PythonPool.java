@@ -134,22 +134,22 @@ public final class PythonPool implements AutoCloseable {
 
     /** Streams the results of several scalar calls, which may be nested, computed in one trip to Python. */
     public ArrowReader select(ArrowReader input, Expression first, Expression... more) {
-        return ScalarStream.open(input, Udf.project(engine.functions(), input, Expression.terms(first, more), false));
+        return ScalarStream.open(engine.functions(), input, Expression.terms(first, more), false);
     }
 
     /** The same, with the results after the input's columns, or in place of those with their names. */
     public ArrowReader append(ArrowReader input, Expression first, Expression... more) {
-        return ScalarStream.open(input, Udf.project(engine.functions(), input, Expression.terms(first, more), true));
+        return ScalarStream.open(engine.functions(), input, Expression.terms(first, more), true);
     }
 
     /** {@link #select(ArrowReader, Expression, Expression...)} for one batch. */
     public VectorSchemaRoot select(VectorSchemaRoot input, Expression first, Expression... more) {
-        return OneBatch.apply(input, Udf.project(engine.functions(), input, Expression.terms(first, more), false));
+        return OneBatch.apply(engine.functions(), input, Expression.terms(first, more), false);
     }
 
     /** {@link #append(ArrowReader, Expression, Expression...)} for one batch. */
     public VectorSchemaRoot append(VectorSchemaRoot input, Expression first, Expression... more) {
-        return OneBatch.apply(input, Udf.project(engine.functions(), input, Expression.terms(first, more), true));
+        return OneBatch.apply(engine.functions(), input, Expression.terms(first, more), true);
     }
 
     /** Gives one row for each group: its keys, and the value of each aggregate. */
@@ -192,7 +192,7 @@ public final class PythonPool implements AutoCloseable {
 
     /** The totals of each loaded function, by its name: {@code module:function} or {@code module:Class.method}. */
     public SortedMap<String, FunctionStatistics> statistics() {
-        return engine.functions().statistics();
+        return engine.functions().statistics().snapshot();
     }
 
     /**
@@ -200,7 +200,7 @@ public final class PythonPool implements AutoCloseable {
      * runs on the thread that loads, so it must be quick and must not load a function itself.
      */
     public void onFunction(Consumer<String> listener) {
-        engine.functions().onFunction(listener);
+        engine.functions().statistics().onFunction(listener);
     }
 
     /**
@@ -210,7 +210,7 @@ public final class PythonPool implements AutoCloseable {
      * @param function a key of {@link #statistics}
      */
     public String profile(String function, Runnable during) {
-        return engine.functions().profile(function, during);
+        return engine.functions().statistics().profile(function, during);
     }
 
     /** Refuses new calls, waits up to the close timeout for those already made, and then ends every worker. */

@@ -12,8 +12,6 @@ import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.vectors.ArrowTypes;
 import dev.pyferry.internal.vectors.Grouped;
 import dev.pyferry.internal.vectors.OneBatch;
-import dev.pyferry.internal.vectors.Projection;
-import dev.pyferry.internal.vectors.Readers;
 import dev.pyferry.internal.vectors.RowStream;
 import dev.pyferry.internal.vectors.ScalarStream;
 import dev.pyferry.internal.vectors.Term;
@@ -31,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A Python function, to be run over Arrow data. It is immutable and thread-safe: each setting returns a new one.
  *
- * <p>Results are allocated by the input's allocator, and the caller closes them. A result reader keeps the order of its input, and closes the input when it is closed. A scalar function gives one batch for each input batch. The input's data is never changed.
+ * <p>Results are allocated by the input's allocator, and the caller closes them. A result reader keeps the order of
+ * its input, and closes the input when it is closed. A scalar function gives one batch for each input batch. The input's
+ * data is never changed.
  */
 public final class Udf {
     private static final String RESULT = "result";
@@ -66,9 +66,9 @@ public final class Udf {
         return withOptions(use.options().withMode(Objects.requireNonNull(mode)));
     }
 
-    /** Sets the view, for a function whose hints do not. */
+    /** Sets the view, in place of the one that the hints name. */
     public Udf view(View view) {
-        return withOptions(use.options().withView(view));
+        return withOptions(use.options().withView(Objects.requireNonNull(view)));
     }
 
     /** Splits larger input batches at so many rows; 131,072 by default. Smaller ones are never joined. */
@@ -167,32 +167,32 @@ public final class Udf {
      * #applyAsync}.
      */
     public ArrowReader apply(ArrowReader input, String... columns) {
-        return ScalarStream.open(input, project(functions, input, named(RESULT, columns), false));
+        return ScalarStream.open(functions, input, named(RESULT, columns), false);
     }
 
     /** Streams the input with the result as a last column, or in place of the column of that name. */
     public ArrowReader append(ArrowReader input, String name, String... columns) {
-        return ScalarStream.open(input, project(functions, input, named(name, columns), true));
+        return ScalarStream.open(functions, input, named(name, columns), true);
     }
 
     /** Runs the function over one batch. */
     public VectorSchemaRoot apply(VectorSchemaRoot input, String... columns) {
-        return OneBatch.apply(input, project(functions, input, named(RESULT, columns), false));
+        return OneBatch.apply(functions, input, named(RESULT, columns), false);
     }
 
     /** Returns a copy of one batch with the result added. */
     public VectorSchemaRoot append(VectorSchemaRoot input, String name, String... columns) {
-        return OneBatch.apply(input, project(functions, input, named(name, columns), true));
+        return OneBatch.apply(functions, input, named(name, columns), true);
     }
 
     /** Runs the function over one batch, which may be changed or closed at once. Cancelling stops Python. */
     public CompletableFuture<VectorSchemaRoot> applyAsync(VectorSchemaRoot input, String... columns) {
-        return OneBatch.applyAsync(input, project(functions, input, named(RESULT, columns), false));
+        return OneBatch.applyAsync(functions, input, named(RESULT, columns), false);
     }
 
     /** The asynchronous form of {@link #append(VectorSchemaRoot, String, String...)}. */
     public CompletableFuture<VectorSchemaRoot> appendAsync(VectorSchemaRoot input, String name, String... columns) {
-        return OneBatch.applyAsync(input, project(functions, input, named(name, columns), true));
+        return OneBatch.applyAsync(functions, input, named(name, columns), true);
     }
 
     /** Calls the function once, with any values that a bound interface could pass. A struct comes back as a Map. */
@@ -275,14 +275,6 @@ public final class Udf {
 
     private List<Term.Named> named(String name, String... columns) {
         return List.of(new Term.Named(on(columns), name, ""));
-    }
-
-    static Projection project(Functions functions, ArrowReader input, List<Term.Named> terms, boolean append) {
-        return new Projection(functions, Readers.root(input), input, terms, append, true);
-    }
-
-    static Projection project(Functions functions, VectorSchemaRoot input, List<Term.Named> terms, boolean append) {
-        return new Projection(functions, input, ArrowTypes.NO_DICTIONARIES, terms, append, false);
     }
 
     /** The function's name, as {@code module:name}. */

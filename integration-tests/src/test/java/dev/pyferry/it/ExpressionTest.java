@@ -12,7 +12,9 @@ import dev.pyferry.Broadcast;
 import dev.pyferry.Expression;
 import dev.pyferry.Mode;
 import dev.pyferry.OnError;
+import dev.pyferry.Source;
 import dev.pyferry.Udf;
+import dev.pyferry.View;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +54,24 @@ class ExpressionTest extends ShapeTest {
                         grow.of(once).as("b"),
                         grow.of("x").as("c"))))
                 .containsExactly("x a b c", "[7] [7,1] [7,1,2] [7,1]", "[7] [7,1] [7,1,2] [7,1]");
+    }
+
+    @Test
+    void aCallThatIsSharedAtEveryLevelIsPlannedOnce() throws IOException {
+        Udf add = POOL.udf(Source.text("def add(a: int, b: int) -> int: return a + b"), "add");
+        Expression sum = Expression.column("x");
+        for (int level = 0; level < 50; level++) {
+            sum = add.of(sum, sum);
+        }
+        assertThat(lines(POOL.select(tables.of("x=[1]"), sum))).containsExactly("add", "" + (1L << 50));
+    }
+
+    @Test
+    void aTripTakesTheModeThatAllItsFunctionsCanUse() throws IOException {
+        Udf same = POOL.udf(Source.text("def same(x): return x"), "same").returns("long");
+        Expression rows = same.mode(Mode.PICKLE_BATCH).of("x").as("a");
+        Expression batches = same.view(View.PANDAS).mode(Mode.ARROW).of("x").as("b");
+        assertThat(lines(POOL.select(tables.of("x=[1]"), rows, batches))).containsExactly("a b", "1 1");
     }
 
     @Test

@@ -131,6 +131,15 @@ class GroupTest extends ShapeTest {
     }
 
     @Test
+    void cogroupRefusesKeysThatOnlyPrintAlike() throws IOException {
+        try (var left = tables.of("k=pa.array([1], pa.decimal128(10)), v=[1]");
+                var right = tables.of("k=pa.array([1], pa.decimal256(10)), w=[1]")) {
+            assertThatThrownBy(() -> udf("both").cogroup(left, right, BY_K))
+                    .hasMessageContainingAll("different types", "128", "256");
+        }
+    }
+
+    @Test
     void windowsCoverAPartitionOrASpanOfRows() throws IOException {
         assertThat(lines(udf("total").window(tables.of(UNSORTED), Window.over(BY_K), "sum", "v")))
                 .containsExactly("k v sum", "b 5 12", "b 3 12", "b 4 12", "a 2 3", "a 1 3", "null 9 9");

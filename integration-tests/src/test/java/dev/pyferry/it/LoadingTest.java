@@ -10,9 +10,11 @@ import dev.pyferry.Mode;
 import dev.pyferry.PythonPool;
 import dev.pyferry.Source;
 import dev.pyferry.Udf;
+import dev.pyferry.WorkerCrashedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZonedDateTime;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -51,6 +53,8 @@ class LoadingTest {
                 class Point: x: int
                 class Split:
                     def eval(self, text): yield text
+                class Model:
+                    def eval(self): return self
                 def _hidden(x): return x
                 @pyferry.udf("long", pure=True)
                 def twice(x): return 2 * x
@@ -68,6 +72,34 @@ class LoadingTest {
             assertThat(udfs.get("twice").call(2)).isEqualTo(4L);
             assertThat(pool.udfs(Source.text(code + "__all__ = ['sqrt']"))).containsOnlyKeys("sqrt");
         }
+    }
+
+    @Test
+    void reloadRefusesToRenameOnlyAParameterThatIsPassedByName() throws IOException {
+        Path root = Files.createDirectory(directory.resolve("my-packages"));
+        Path file = Files.writeString(root.resolve("scaled.py"), "def f(x: int, rate: int) -> int: return x * rate");
+        try (PythonPool pool = pool(1).path(root).build()) {
+            var scaled = pool.udf("scaled:f").with("rate", 2);
+            assertThat(scaled.call(3)).isEqualTo(6L);
+            Files.writeString(file, "def f(x: int, factor: int) -> int: return x * factor");
+            assertThatThrownBy(pool::reload).hasMessageContaining("does not fit the callers of scaled:f");
+            Files.writeString(file, "def f(y: int, rate: int) -> int: return y + rate");
+            pool.reload();
+            assertThat(scaled.call(3)).isEqualTo(5L);
+
+            // A directory's name does not make its files pass for installed ones, which are not pinned.
+            Files.writeString(file, "def f(y: int, rate: int) -> int: return 0");
+            assertThatThrownBy(() -> pool.udf("os:_exit").returns("void").call(1))
+                    .isInstanceOf(WorkerCrashedException.class);
+            assertThatThrownBy(() -> scaled.call(3)).hasMessageContaining("has changed since the pool loaded it");
+        }
+    }
+
+    @Test
+    void aZoneThatOnlyJavaKnowsArrivesAsItsOffset() {
+        var text = POOL.udf(Source.text("def text(moment) -> str: return str(moment)"), "text");
+        assertThat(text.call(ZonedDateTime.parse("2024-01-01T00:00+02:00[GMT+02:00]")))
+                .isEqualTo("2024-01-01 00:00:00+02:00");
     }
 
     @Test

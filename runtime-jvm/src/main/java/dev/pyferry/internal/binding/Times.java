@@ -19,6 +19,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
+import java.time.zone.ZoneRulesProvider;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +92,9 @@ final class Times {
 
     private static String zoned(ZonedDateTime value) {
         var unused = micros(value, 0, value.getNano());
-        return WITH_OFFSET.format(value) + (value.getZone() instanceof ZoneOffset ? "" : "[" + value.getZone() + "]");
+        // Java has ids, such as GMT+02:00, that are in no database. Their offset says all there is to them.
+        boolean region =
+                ZoneRulesProvider.getAvailableZoneIds().contains(value.getZone().getId());
+        return WITH_OFFSET.format(value) + (region ? "[" + value.getZone() + "]" : "");
     }
 }

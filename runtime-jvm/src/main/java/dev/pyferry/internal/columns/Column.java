@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Values in Arrow's layout, wherever they lie: in a caller's vectors, in shared memory or on the heap. A column owns no
  * memory. Buffers that its layout lacks are empty.
  *
- * @param validity null when no value is
+ * @param validity null if no value is null
  */
 public record Column(
         Type type, int length, @Nullable Bytes validity, Bytes offsets, Bytes data, List<Column> children) {

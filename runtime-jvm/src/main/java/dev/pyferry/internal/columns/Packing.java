@@ -10,9 +10,8 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Slices, joined end to end and laid out as fresh Arrow buffers in IPC order. This is the only place that cuts or joins
- * columns: a frame's body is one slice of each argument, and a result vector is the answers to a batch. Nothing is
- * copied until a buffer's payload is written.
+ * Slices, joined end to end and laid out as fresh Arrow buffers in IPC order. A frame's body is one slice of
+ * each argument, and a result vector is the answers to a batch. Nothing is copied until a buffer's payload is written.
  */
 public final class Packing {
     private final List<Column.Node> nodes = new ArrayList<>();
@@ -28,11 +27,16 @@ public final class Packing {
 
     /** A copy of a column that outlives the original's memory. */
     public static Column copy(Column column) {
+        return copy(column, Payload::onHeap);
+    }
+
+    /** The same, in the memory that {@code write} puts each buffer into. */
+    public static Column copy(Column column, Function<Payload, Bytes> write) {
         Packing packing = new Packing().add(column.type(), List.of(column.all()));
         return Column.assemble(
                 column.type(),
                 packing.nodes.iterator(),
-                packing.buffers.stream().map(Payload::onHeap).iterator());
+                packing.buffers.stream().map(write).iterator());
     }
 
     /** Adds one column, made of the given slices. */

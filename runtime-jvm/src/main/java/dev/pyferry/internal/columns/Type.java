@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * The type of a column or of a part of one, with its name. Arrow's own Field is not used inside, so that typed calls
@@ -85,6 +86,26 @@ public record Type(
 
     public Type withChildren(List<Type> children) {
         return new Type(name, alias, nullable, kind, size, scale, detail, children);
+    }
+
+    /** Whether the values of both types are laid out alike and mean the same, whatever may be null. */
+    public boolean holdsSame(Type other) {
+        return kind == other.kind
+                && size == other.size
+                && scale == other.scale
+                && detail.equals(other.detail)
+                && children.size() == other.children.size()
+                && IntStream.range(0, children.size())
+                        .allMatch(i -> children.get(i).holdsSame(other.children.get(i))
+                                && (kind != Kind.STRUCT || children.get(i).name.equals(other.children.get(i).name)));
+    }
+
+    /** The same, with nulls allowed wherever another type that {@link #holdsSame} allows them. */
+    public Type union(Type other) {
+        return nullable(nullable || other.nullable)
+                .withChildren(IntStream.range(0, children.size())
+                        .mapToObj(i -> children.get(i).union(other.children.get(i)))
+                        .toList());
     }
 
     public Kind.Layout layout() {

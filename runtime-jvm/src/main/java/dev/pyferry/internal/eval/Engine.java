@@ -17,7 +17,7 @@ public final class Engine implements AutoCloseable {
     final Callbacks callbacks = new Callbacks();
     final Polling polling = new Polling();
 
-    private final Functions functions = new Functions(this);
+    private final Functions functions;
     private final int queueLimit;
     private final AtomicInteger queued = new AtomicInteger();
 
@@ -25,6 +25,7 @@ public final class Engine implements AutoCloseable {
         this.workers = workers;
         this.queueLimit = queueLimit;
         this.merging = merging;
+        functions = new Functions(this);
     }
 
     public Functions functions() {

@@ -89,7 +89,7 @@ public final class Evaluation implements Client, AutoCloseable {
     /** Cancels what is under way, and returns once nothing reads the lent columns any more. */
     @Override
     public void close() {
-        lock.run(() -> fail(() -> new PyFerryException("The call was cancelled.")));
+        lock.run(() -> fail(Failures::cancelled));
         lock.awaitUninterruptibly(() -> staging == 0);
         lock.run(() -> {
             batches.forEach(Batch::release);

@@ -5,11 +5,28 @@ import dev.pyferry.ConversionException;
 import dev.pyferry.PyFerryException;
 import dev.pyferry.PythonException;
 import dev.pyferry.internal.protocol.Json;
+import java.io.IOException;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a worker's account of an error into an exception. Only the host knows a row's number in the whole input. */
 public final class Failures {
     private Failures() {}
+
+    static PyFerryException cancelled() {
+        return new PyFerryException("The call was cancelled.");
+    }
+
+    /** Throws a failure of a stream that was kept for its turn, if there is one. */
+    public static void rethrow(@Nullable Throwable failure) throws IOException {
+        if (failure instanceof IOException e) {
+            throw e;
+        } else if (failure instanceof RuntimeException e) {
+            throw e;
+        } else if (failure instanceof Error e) {
+            throw e;
+        }
+    }
 
     static PyFerryException ofRows(String label, Json error, long firstRow, int rows) {
         boolean exact = error.has("row") || rows == 1;

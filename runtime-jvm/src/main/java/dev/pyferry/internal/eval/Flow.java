@@ -114,11 +114,7 @@ public final class Flow<T> implements AutoCloseable {
             feed();
             Slot<T> head = slots.peek();
             if (head == null) {
-                if (feederFailure instanceof IOException e) {
-                    throw e;
-                } else if (feederFailure instanceof RuntimeException e) {
-                    throw e;
-                }
+                Failures.rethrow(feederFailure);
                 return null;
             }
             Column column = await(head);
@@ -158,7 +154,7 @@ public final class Flow<T> implements AutoCloseable {
     @Override
     public void close() {
         for (Task<T> task : lock.get(() -> List.copyOf(tasks))) {
-            task.cancel(() -> new PyFerryException("The call was cancelled."));
+            task.cancel(Failures::cancelled);
         }
         slots.clear();
         fed = true;

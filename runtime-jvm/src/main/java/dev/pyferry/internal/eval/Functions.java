@@ -1,21 +1,17 @@
 package dev.pyferry.internal.eval;
 
 import dev.pyferry.BindingException;
-import dev.pyferry.FunctionStatistics;
 import dev.pyferry.internal.codec.Codec;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.protocol.ProtocolException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -33,12 +29,18 @@ public final class Functions {
     private final Map<Json, List<Found>> loads = new ConcurrentHashMap<>();
     private final Map<Recipe, Plan> plans = new ConcurrentHashMap<>();
     private final Map<Json, Integer> planIds = new ConcurrentHashMap<>();
-    private final Map<String, Counters> counters = new ConcurrentHashMap<>();
-    /** Its monitor also guards additions to the counters, so that each listener hears of each function once. */
-    private final List<Consumer<String>> listeners = new ArrayList<>();
+    /** Each a function's label, and a parameter that some plan passes by name. */
+    private final Set<List<String>> keywords = ConcurrentHashMap.newKeySet();
+
+    private final Statistics statistics;
 
     Functions(Engine engine) {
         this.engine = engine;
+        statistics = new Statistics(engine.workers);
+    }
+
+    public Statistics statistics() {
+        return statistics;
     }
 
     /**
@@ -96,7 +98,7 @@ public final class Functions {
             String label = prefix + described.text("name");
             try {
                 Signature signature = signature(described);
-                countersOf(label);
+                statistics.of(label);
                 found.add(new Found(new PythonFunction(this, id, described.text("name"), label, signature), ""));
             } catch (BindingException e) {
                 found.add(new Found(null, "Cannot use " + label + ". " + e.getMessage()));
@@ -123,25 +125,6 @@ public final class Functions {
         }
     }
 
-    private Counters countersOf(String label) {
-        synchronized (listeners) {
-            Counters fresh = new Counters();
-            Counters known = counters.putIfAbsent(label, fresh);
-            if (known != null) {
-                return known;
-            }
-            listeners.forEach(listener -> listener.accept(label));
-            return fresh;
-        }
-    }
-
-    public void onFunction(Consumer<String> listener) {
-        synchronized (listeners) {
-            counters.keySet().forEach(listener);
-            listeners.add(listener);
-        }
-    }
-
     private static Signature signature(Json described) {
         if (described.has("problem")) {
             throw new BindingException(described.text("problem"));
@@ -149,14 +132,18 @@ public final class Functions {
         return Signature.of(described);
     }
 
-    private static void checkChange(String prefix, Json before, Json after) {
+    private void checkChange(String prefix, Json before, Json after) {
         Map<String, Json> later = new HashMap<>();
         after.list("functions", Json.class).forEach(described -> later.put(described.text("name"), described));
         for (Json old : before.list("functions", Json.class)) {
             Json next = later.getOrDefault(old.text("name"), Json.EMPTY.with("problem", "It is gone."));
             if (!old.has("problem")
                     && !next.equals(old)
-                    && (next.has("problem") || !signature(next).canReplace(signature(old)))) {
+                    && (next.has("problem")
+                            || !signature(next)
+                                    .canReplace(
+                                            signature(old),
+                                            name -> keywords.contains(List.of(prefix + old.text("name"), name))))) {
                 throw new BindingException("The new code does not fit the callers of " + prefix + old.text("name")
                         + ". " + next.text("problem", "Its parameters, view, return type or purity have changed."));
             }
@@ -174,6 +161,8 @@ public final class Functions {
             }
         }
         Codec codec = recipe.check(engine.workers.hello());
+        recipe.invocations()
+                .forEach(each -> each.keywords().forEach(name -> keywords.add(List.of(each.label(), name))));
         String label =
                 recipe.invocations().stream().map(Invocation::label).distinct().collect(Collectors.joining(" + "));
         Json request = recipe.request(codec).with("label", label);
@@ -185,7 +174,7 @@ public final class Functions {
         if (plans.size() > MAX_CACHED_PLANS) {
             plans.clear();
         }
-        Counters totals = countersOf(label);
+        Counters totals = statistics.of(label);
         return plans.computeIfAbsent(recipe, unused -> new Plan(engine, id, recipe, codec, label, totals));
     }
 
@@ -200,19 +189,5 @@ public final class Functions {
         return new Held(
                 Json.EMPTY.with("broadcast", name.number("id")),
                 () -> engine.workers.undefine(request, name, "dropping a broadcast"));
-    }
-
-    public SortedMap<String, FunctionStatistics> statistics() {
-        SortedMap<String, FunctionStatistics> all = new TreeMap<>();
-        counters.forEach((label, totals) -> all.put(label, totals.snapshot()));
-        return Collections.unmodifiableSortedMap(all);
-    }
-
-    public String profile(String label, Runnable during) {
-        if (!counters.containsKey(label)) {
-            throw new BindingException("No function is called " + label + ". The pool has "
-                    + statistics().keySet() + ".");
-        }
-        return Profile.take(engine.workers, label, during);
     }
 }

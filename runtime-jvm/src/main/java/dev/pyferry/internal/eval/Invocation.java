@@ -75,6 +75,12 @@ public record Invocation(Use use, List<Argument> arguments) {
         return use.skipNulls() || use.onError() != OnError.FAIL;
     }
 
+    List<String> keywords() {
+        return Stream.concat(arguments.stream().map(Argument::keyword), use.bound().fields().keySet().stream())
+                .filter(keyword -> !keyword.isEmpty())
+                .toList();
+    }
+
     void check(Shape shape, int sides) {
         Signature signature = use.function().signature();
         // An iterator of tables is also how a function of a struct column is hinted.
@@ -94,10 +100,7 @@ public record Invocation(Use use, List<Argument> arguments) {
         if (signature.concurrency() > 0 && (shape != Shape.SCALAR || isVectorised(shape))) {
             throw new BindingException(label() + " is async, so it must be a scalar function of single values.");
         }
-        List<String> keywords = Stream.concat(
-                        arguments.stream().map(Argument::keyword), use.bound().fields().keySet().stream())
-                .filter(keyword -> !keyword.isEmpty())
-                .toList();
+        List<String> keywords = keywords();
         int positional = (int) arguments.stream()
                 .filter(argument -> argument.keyword.isEmpty())
                 .count();

@@ -103,7 +103,7 @@ abstract class Piece implements Job {
 
     @Override
     public void finished(long workerNanos, FrameType reason) {
-        end(workerNanos, () -> new PyFerryException("The call was cancelled."));
+        end(workerNanos, Failures::cancelled);
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.pyferry.internal.columns.Slice;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.protocol.Json;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -68,12 +69,12 @@ public record Recipe(
         return invocations.stream().anyMatch(invocation -> invocation.isVectorised(shape));
     }
 
-    /** The first mode that a caller has chosen. */
+    /** Of the modes that callers have chosen, the one that can carry the most. */
     Mode mode() {
         return invocations.stream()
                 .map(invocation -> invocation.use().options().mode())
                 .filter(chosen -> chosen != Mode.AUTO)
-                .findFirst()
+                .min(Comparator.naturalOrder())
                 .orElse(Mode.AUTO);
     }
 

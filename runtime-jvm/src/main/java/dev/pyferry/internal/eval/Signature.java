@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -133,6 +134,10 @@ public record Signature(
                         .toList());
     }
 
+    private boolean has(String name) {
+        return parameters.stream().anyMatch(p -> p.name.equals(name));
+    }
+
     private int most() {
         return variadic || frame ? Integer.MAX_VALUE : positional().size();
     }
@@ -142,7 +147,7 @@ public record Signature(
         List<String> names = positional().stream().map(Parameter::name).toList();
         Set<String> given = new HashSet<>(names.subList(0, Math.min(frame ? 1 : names.size(), arguments)));
         for (String keyword : keywords) {
-            if (!anyKeyword && parameters.stream().noneMatch(p -> p.name.equals(keyword))) {
+            if (!anyKeyword && !has(keyword)) {
                 return "has no parameter \"" + keyword + "\"";
             } else if (!given.add(keyword)) {
                 return "is given \"" + keyword + "\" twice";
@@ -163,8 +168,13 @@ public record Signature(
     }
 
     /** Whether every plan made for an earlier signature is right for this one too. */
-    boolean canReplace(Signature earlier) {
-        return requiredCount() <= earlier.requiredCount()
+    boolean canReplace(Signature earlier, Predicate<String> isPassedByName) {
+        return (anyKeyword
+                        || earlier.parameters.stream()
+                                .map(Parameter::name)
+                                .filter(isPassedByName)
+                                .allMatch(this::has))
+                && requiredCount() <= earlier.requiredCount()
                 && most() >= earlier.most()
                 && shape == earlier.shape
                 && view == earlier.view

@@ -5,7 +5,6 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.Packing;
 import dev.pyferry.internal.memory.Bytes;
 import java.util.IdentityHashMap;
-import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
@@ -41,13 +40,11 @@ final class Arena implements AutoCloseable {
     }
 
     Column copy(Column column) {
-        Packing packing = new Packing().add(column.type(), List.of(column.all()));
-        var copies = packing.buffers().stream().map(payload -> {
+        return Packing.copy(column, payload -> {
             Bytes target = allocate(payload.size());
             payload.writer().accept(target);
             return target;
         });
-        return Column.assemble(column.type(), packing.nodes().iterator(), copies.iterator());
     }
 
     void free(Bytes bytes) {

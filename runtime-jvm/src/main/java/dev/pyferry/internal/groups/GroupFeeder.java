@@ -58,36 +58,37 @@ public final class GroupFeeder implements Flow.Feeder<Integer> {
 
     @Override
     public boolean feed(Flow<Integer> flow) throws IOException {
-        Frame frame = new Frame();
-        Task<Integer> task = unfinished != null ? unfinished : flow.open();
+        Draft frame = new Draft();
+        if (unfinished != null) {
+            frame.send(flow, unfinished, frame.addGroup());
+            return true;
+        }
+        int wanted = plan.pacedRows();
         boolean more = true;
-        boolean whole = unfinished == null || frame.addGroup();
-        if (unfinished == null) {
-            int wanted = plan.pacedRows();
-            while (whole && frame.rows < wanted && frame.bytes() < Plan.MAX_JOB_BYTES && more) {
-                more = grouping.next();
-                whole = !more || frame.addGroup();
-            }
+        boolean whole = true;
+        while (whole && frame.rows < wanted && frame.bytes() < Plan.MAX_JOB_BYTES && more) {
+            more = grouping.next();
+            whole = !more || frame.addGroup();
         }
         // An aggregate with no key has one group even when there are no rows.
         if (!more && !anyGroup && keyTypes.isEmpty() && plan.shape() == Shape.AGGREGATE) {
             frame.endGroup();
         }
         if (frame.groups > 0) {
-            frame.send(flow, task, whole);
+            frame.send(flow, flow.open(), whole);
         }
-        unfinished = whole ? null : task;
         return more;
     }
 
-    private final class Frame {
+    /** A frame that is being filled. */
+    private final class Draft {
         final List<ColumnBuilder> keys = builders(keyTypes);
         final List<ColumnBuilder> lists = new ArrayList<>();
         final List<List<ColumnBuilder>> values = new ArrayList<>();
         int groups;
         int rows;
 
-        Frame() {
+        Draft() {
             for (Side side : sides) {
                 List<ColumnBuilder> own = builders(columns(List.of(), List.of(side)));
                 lists.addAll(own);
@@ -137,7 +138,9 @@ public final class GroupFeeder implements Flow.Feeder<Integer> {
             return bytes;
         }
 
+        /** @param whole whether the last group ends here */
         void send(Flow<Integer> flow, Task<Integer> task, boolean whole) {
+            unfinished = whole ? null : task;
             List<Column> columns = new ArrayList<>(built(keys));
             int ended = whole ? groups : groups - 1;
             List<ColumnBuilder> kept =

@@ -14,20 +14,20 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** Feeds a flow with the batches of a reader: each piece to a call of its own, or all to the same few calls. */
-final class BatchFeeder implements Flow.Feeder<BatchFeeder.Piece> {
+final class BatchFeeder implements Flow.Feeder<BatchFeeder.Origin> {
     /**
      * Where an input went, and what stays on the host for its results.
      *
      * @param kept the rows of the columns that are not sent; none for the end of a call's input
      */
-    record Piece(int call, List<Slice> kept) {}
+    record Origin(int call, List<Slice> kept) {}
 
     private final ArrowReader input;
     private final Inputs inputs;
     private final Plan plan;
     private final int calls;
     private final ObjIntConsumer<VectorSchemaRoot> onBatch;
-    private final List<Task<Piece>> tasks = new ArrayList<>();
+    private final List<Task<Origin>> tasks = new ArrayList<>();
     private List<Column> sent = List.of();
     private List<Column> kept = List.of();
     private int rows;
@@ -49,7 +49,7 @@ final class BatchFeeder implements Flow.Feeder<BatchFeeder.Piece> {
     }
 
     @Override
-    public boolean feed(Flow<Piece> flow) throws IOException {
+    public boolean feed(Flow<Origin> flow) throws IOException {
         while (tasks.size() < calls) {
             tasks.add(flow.open());
         }
@@ -59,15 +59,15 @@ final class BatchFeeder implements Flow.Feeder<BatchFeeder.Piece> {
         while (next == rows) {
             if (!pull()) {
                 for (int i = 0; i < calls; i++) {
-                    flow.end(tasks.get(i), new Piece(i, List.of()));
+                    flow.end(tasks.get(i), new Origin(i, List.of()));
                 }
                 return false;
             }
         }
         int count = plan.fit(sent, next, plan.isVectorised() ? rows - next : Math.min(rows - next, plan.pacedRows()));
-        Piece piece = new Piece(call, Slice.of(kept, next, count));
-        Task<Piece> task = calls == 0 ? flow.open() : tasks.get(call);
-        flow.send(task, Slice.of(sent, next, count), count, count, rowsBefore + next, calls == 0, piece);
+        Origin origin = new Origin(call, Slice.of(kept, next, count));
+        Task<Origin> task = calls == 0 ? flow.open() : tasks.get(call);
+        flow.send(task, Slice.of(sent, next, count), count, count, rowsBefore + next, calls == 0, origin);
         next += count;
         return true;
     }

@@ -39,18 +39,25 @@ public final class Grouped {
         this.functions = functions;
         this.by = by;
         this.readers = readers;
-        List<List<Type>> keysOfSides = new ArrayList<>();
+        List<Type> keysOfSides = new ArrayList<>();
         for (ArrowReader reader : readers) {
             Inputs side = Readers.inputs(reader);
             inputs.add(side);
-            keysOfSides.add(side.addAll(by.keys));
+            keysOfSides.add(Type.struct(side.addAll(by.keys)));
             side.addAll(by.order);
         }
-        if (keysOfSides.stream().map(List::toString).distinct().count() > 1) {
-            throw new BindingException(
-                    "The keys " + by.keys + " have different types on the two sides: " + keysOfSides + ".");
+        Type left = keysOfSides.get(0);
+        Type right = keysOfSides.get(readers.size() - 1);
+        if (!left.holdsSame(right)) {
+            throw new BindingException("The keys " + by.keys + " have different types on the two sides: "
+                    + inputs.stream()
+                            .map(side -> by.keys.stream()
+                                    .map(key -> side.fields.get(side.find(key)))
+                                    .toList())
+                            .toList()
+                    + ". Cast one side.");
         }
-        keys = keysOfSides.get(0);
+        keys = left.union(right).children();
     }
 
     /** With no columns named, the function gets all of them. */
@@ -88,8 +95,7 @@ public final class Grouped {
         int sent = columns.size();
         List<Type> output = new ArrayList<>(keys);
         if (shape == Shape.WINDOW) {
-            output = new ArrayList<>(input.addAll(
-                    input.names().stream().filter(name -> !names.contains(name)).toList()));
+            output = new ArrayList<>(input.addAllBut(names));
             columns.addAll(output);
         }
         sides.add(new Side(columns, sent));

@@ -8,11 +8,13 @@ import dev.pyferry.internal.eval.Invocation;
 import dev.pyferry.internal.memory.Bytes;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -31,6 +33,9 @@ final class Inputs {
     final BufferAllocator allocator;
     private final DictionaryProvider dictionaries;
     private final List<Input> inputs = new ArrayList<>();
+    /** The position of each name, or -1 if several columns have it. */
+    private final Map<String, Integer> places = new HashMap<>();
+
     private final Set<Integer> positions = new HashSet<>();
     private @Nullable ArrowRecordBatch held;
 
@@ -41,6 +46,9 @@ final class Inputs {
             throw new BindingException("The input has no columns, so it names no allocator for the result.");
         }
         allocator = root.getVector(0).getAllocator();
+        for (int i = 0; i < fields.size(); i++) {
+            places.merge(fields.get(i).getName(), i, (first, second) -> -1);
+        }
     }
 
     List<String> names() {
@@ -49,13 +57,12 @@ final class Inputs {
 
     /** The position of a column in the input, or -1. */
     int find(String column) {
-        int[] found = IntStream.range(0, fields.size())
-                .filter(i -> column.equals(fields.get(i).getName()))
-                .toArray();
-        if (found.length > 1) {
-            throw new BindingException("The input has " + found.length + " columns named \"" + column + "\".");
+        Integer found = places.get(column);
+        if (found != null && found < 0) {
+            throw new BindingException(
+                    "The input has " + Collections.frequency(names(), column) + " columns named \"" + column + "\".");
         }
-        return found.length == 0 ? -1 : found[0];
+        return found == null ? -1 : found;
     }
 
     Type add(Term.Named term) {
@@ -66,6 +73,10 @@ final class Inputs {
 
     List<Type> addAll(List<String> columns) {
         return Term.references(columns).stream().map(this::add).toList();
+    }
+
+    List<Type> addAllBut(List<String> columns) {
+        return addAll(names().stream().filter(name -> !columns.contains(name)).toList());
     }
 
     /** Adds a call's arguments, each as a column of its own. */

@@ -18,7 +18,7 @@ final class IteratorStream implements Producer {
     private final String label;
     private final List<Backlog> backlogs;
     private final Deque<Pending> pending = new ArrayDeque<>();
-    private final Flow<BatchFeeder.Piece> flow;
+    private final Flow<BatchFeeder.Origin> flow;
 
     IteratorStream(ArrowReader input, Projection projection, Set<Long> keptDictionaries) {
         int calls = projection.plan.recipe().invocations().get(0).use().parallel();
@@ -38,7 +38,7 @@ final class IteratorStream implements Producer {
     @Override
     public boolean next(VectorSchemaRoot output, DictionaryProvider dictionaries) throws IOException {
         while (!isReady()) {
-            Flow.Output<BatchFeeder.Piece> results = flow.next();
+            Flow.Output<BatchFeeder.Origin> results = flow.next();
             if (results != null) {
                 backlogs.get(results.tag().call()).add(results.column());
             } else if (pending.isEmpty() && backlogs.stream().allMatch(backlog -> backlog.rows() == 0)) {

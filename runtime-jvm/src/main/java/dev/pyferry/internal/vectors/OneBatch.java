@@ -2,7 +2,9 @@ package dev.pyferry.internal.vectors;
 
 import dev.pyferry.internal.columns.Packing;
 import dev.pyferry.internal.eval.Batch;
+import dev.pyferry.internal.eval.Functions;
 import dev.pyferry.internal.eval.OneShot;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -12,7 +14,9 @@ import org.apache.arrow.vector.types.pojo.Schema;
 public final class OneBatch {
     private OneBatch() {}
 
-    public static VectorSchemaRoot apply(VectorSchemaRoot input, Projection projection) {
+    public static VectorSchemaRoot apply(
+            Functions functions, VectorSchemaRoot input, List<Term.Named> terms, boolean append) {
+        Projection projection = new Projection(functions, input, ArrowTypes.NO_DICTIONARIES, terms, append, false);
         try (PendingBatch output = new PendingBatch(projection, input, ArrowTypes.NO_DICTIONARIES, Set.of())) {
             return OneShot.run(
                     projection.plan,
@@ -23,7 +27,9 @@ public final class OneBatch {
     }
 
     /** The input is copied, so the caller may change or close it at once. */
-    public static CompletableFuture<VectorSchemaRoot> applyAsync(VectorSchemaRoot input, Projection projection) {
+    public static CompletableFuture<VectorSchemaRoot> applyAsync(
+            Functions functions, VectorSchemaRoot input, List<Term.Named> terms, boolean append) {
+        Projection projection = new Projection(functions, input, ArrowTypes.NO_DICTIONARIES, terms, append, false);
         var arguments =
                 projection.inputs.borrow(input).stream().map(Packing::copy).toList();
         PendingBatch output = new PendingBatch(projection, input, ArrowTypes.NO_DICTIONARIES, Set.of());

@@ -9,16 +9,18 @@ import dev.pyferry.internal.eval.Plan;
 import dev.pyferry.internal.eval.Recipe;
 import dev.pyferry.internal.protocol.Json;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** Expressions over an input: the one trip that computes them, and where their results go among the input's columns. */
-public final class Projection {
+final class Projection {
     final Inputs inputs;
     final Plan plan;
     /** For each output column, its position in the input or, if negative, the complement of its number as a result. */
@@ -34,7 +36,7 @@ public final class Projection {
     private final IdentityHashMap<Term.Call, Integer> places = new IdentityHashMap<>();
 
     /** @param append whether the input's columns stay, with each result after them or in place of its namesake */
-    public Projection(
+    Projection(
             Functions functions,
             VectorSchemaRoot root,
             DictionaryProvider dictionaries,
@@ -47,7 +49,8 @@ public final class Projection {
                 && call(terms.get(0)).arguments().stream().noneMatch(each -> each.term() instanceof Term.Call)) {
             invocations.add(inputs.invoke(call(terms.get(0))));
         } else {
-            terms.forEach(term -> addColumns(call(term)));
+            Set<Term.Call> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+            terms.forEach(term -> addColumns(call(term), seen));
             outputs = terms.stream().map(term -> invoke(call(term))).toList();
         }
         boolean iterates = streams
@@ -77,9 +80,8 @@ public final class Projection {
 
     static List<String> names(List<Term.Named> terms) {
         List<String> names = terms.stream().map(Term.Named::name).toList();
-        if (names.isEmpty() || names.stream().distinct().count() < names.size()) {
-            throw new BindingException(
-                    "Give at least one expression, and each a name of its own with as(...), not " + names + ".");
+        if (names.stream().distinct().count() < names.size()) {
+            throw new BindingException("Give each expression a name of its own with as(...), not " + names + ".");
         }
         return names;
     }
@@ -92,10 +94,13 @@ public final class Projection {
     }
 
     /** A column that several functions take is sent once. */
-    private void addColumns(Term.Call call) {
+    private void addColumns(Term.Call call, Set<Term.Call> seen) {
+        if (!seen.add(call)) {
+            return;
+        }
         for (Term.Named argument : call.arguments()) {
             if (argument.term() instanceof Term.Call inner) {
-                addColumns(inner);
+                addColumns(inner, seen);
             } else if (columns.putIfAbsent(positional(argument), columns.size()) == null) {
                 inputs.add(argument);
             }

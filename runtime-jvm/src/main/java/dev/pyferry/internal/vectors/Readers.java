@@ -6,10 +6,10 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** Reads a reader's schema, which is the only I/O before its first batch is asked for. */
-public final class Readers {
+final class Readers {
     private Readers() {}
 
-    public static VectorSchemaRoot root(ArrowReader reader) {
+    static VectorSchemaRoot root(ArrowReader reader) {
         try {
             return reader.getVectorSchemaRoot();
         } catch (IOException e) {

@@ -1,5 +1,6 @@
 package dev.pyferry.internal.vectors;
 
+import dev.pyferry.internal.eval.Failures;
 import java.io.IOException;
 import java.util.List;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -46,13 +47,7 @@ final class ResultReader extends ArrowReader {
             stop();
         }
         getVectorSchemaRoot().clear();
-        if (failure instanceof IOException e) {
-            throw e;
-        } else if (failure instanceof RuntimeException e) {
-            throw e;
-        } else if (failure instanceof Error e) {
-            throw e;
-        }
+        Failures.rethrow(failure);
         return false;
     }
 

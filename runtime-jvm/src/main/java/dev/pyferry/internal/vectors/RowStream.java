@@ -25,12 +25,12 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** The rows that a map or a table function yields, in the batches in which they arrive. */
 public final class RowStream implements Producer {
-    private final Flow<BatchFeeder.Piece> flow;
+    private final Flow<BatchFeeder.Origin> flow;
     private final Table table;
     private final boolean isTable;
     private final List<Type> kept;
 
-    private RowStream(Flow<BatchFeeder.Piece> flow, Table table, boolean isTable, List<Type> kept) {
+    private RowStream(Flow<BatchFeeder.Origin> flow, Table table, boolean isTable, List<Type> kept) {
         this.flow = flow;
         this.table = table;
         this.isTable = isTable;
@@ -53,13 +53,8 @@ public final class RowStream implements Producer {
                 functions.plan(new Recipe(shape, inputs.types(), List.of(invocation), List.of(0), false, Json.EMPTY));
 
         List<Type> yielded = Table.spread(invocation.result(shape));
-        List<String> names = yielded.stream().map(Type::name).toList();
-        List<Type> kept = inputs.addAll(
-                lateral
-                        ? inputs.names().stream()
-                                .filter(name -> !names.contains(name))
-                                .toList()
-                        : List.of());
+        List<Type> kept =
+                lateral ? inputs.addAllBut(yielded.stream().map(Type::name).toList()) : List.of();
         List<Type> columns = new ArrayList<>(kept);
         columns.addAll(yielded);
         Table table = new Table(columns);
@@ -75,7 +70,7 @@ public final class RowStream implements Producer {
 
     @Override
     public boolean next(VectorSchemaRoot output, DictionaryProvider dictionaries) throws IOException {
-        Flow.Output<BatchFeeder.Piece> results = flow.next();
+        Flow.Output<BatchFeeder.Origin> results = flow.next();
         if (results == null) {
             return false;
         }

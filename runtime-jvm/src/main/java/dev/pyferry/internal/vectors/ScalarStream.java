@@ -3,6 +3,8 @@ package dev.pyferry.internal.vectors;
 import dev.pyferry.Shape;
 import dev.pyferry.internal.eval.Batch;
 import dev.pyferry.internal.eval.Evaluation;
+import dev.pyferry.internal.eval.Failures;
+import dev.pyferry.internal.eval.Functions;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -40,7 +42,8 @@ public final class ScalarStream implements Producer {
         evaluation = new Evaluation(projection.plan);
     }
 
-    public static ArrowReader open(ArrowReader input, Projection projection) {
+    public static ArrowReader open(Functions functions, ArrowReader input, List<Term.Named> terms, boolean append) {
+        Projection projection = new Projection(functions, Readers.root(input), input, terms, append, true);
         Set<Long> kept = new HashSet<>();
         List<Field> fields = projection.fields.stream()
                 .map(field -> DictionaryUtility.toMessageFormat(field, input, kept))
@@ -59,11 +62,7 @@ public final class ScalarStream implements Producer {
             }
             Pending next = pending.peek();
             if (next == null) {
-                if (inputFailure instanceof IOException e) {
-                    throw e;
-                } else if (inputFailure instanceof RuntimeException e) {
-                    throw e;
-                }
+                Failures.rethrow(inputFailure);
                 return false;
             }
             if (evaluation.await(next.result, hasRoom())) {
