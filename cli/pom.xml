@@ -23,8 +23,9 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.arrow</groupId>
-      <artifactId>arrow-c-data</artifactId>
+      <groupId>dev.pyferry</groupId>
+      <artifactId>pyferry-duckdb</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.pyferry</groupId>
@@ -34,11 +35,6 @@
     <dependency>
       <groupId>org.apache.arrow</groupId>
       <artifactId>arrow-compression</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.duckdb</groupId>
-      <artifactId>duckdb_jdbc</artifactId>
-      <version>2.0.0.1</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -68,6 +64,15 @@
   <build>
     <finalName>pyferry-cli</finalName>
     <plugins>
+      <!-- As in the launcher: in the C locale Java cannot open a file whose name is not ASCII. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <LC_ALL>C.UTF-8</LC_ALL>
+          </environmentVariables>
+        </configuration>
+      </plugin>
       <!-- The launcher reads the class path from this file. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

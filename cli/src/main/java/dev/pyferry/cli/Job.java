@@ -18,7 +18,6 @@ import dev.pyferry.cli.files.Rows;
 import dev.pyferry.cli.files.UsageException;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -155,8 +154,7 @@ final class Job {
                         grouping.second + " has no column '" + name + "'. Its columns are " + second.columns() + ".");
             }
         }
-        List<ArrowType> hints = Collections.nCopies(second.columns().size(), ArrowType.Null.INSTANCE);
-        return second.read(new Request(second.columns(), hints, false, names, Format.ARROW, batchRows));
+        return second.readWhole(batchRows);
     }
 
     ArrowReader start(Rows rows, @Nullable Rows second) throws IOException {

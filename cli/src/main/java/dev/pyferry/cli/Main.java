@@ -18,6 +18,7 @@ import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -28,7 +29,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "pyferry",
         description = "Runs Python functions in a pool of worker processes.",
-        subcommands = {RunCommand.class, TaxCommand.class, BenchCommand.class, ConformCommand.class})
+        subcommands = {RunCommand.class, SqlCommand.class, TaxCommand.class, BenchCommand.class, ConformCommand.class})
 public final class Main {
     @Option(
             names = {"-h", "--help"},
@@ -66,6 +67,11 @@ public final class Main {
                 .execute(arguments);
     }
 
+    /** For a mixin, which picocli gives no parent command. */
+    static Terminal terminal(CommandSpec command) {
+        return ((Main) command.root().userObject()).terminal;
+    }
+
     private int misused(ParameterException failure) {
         CommandLine command = failure.getCommandLine();
         terminal.say(String.valueOf(failure.getMessage()));
@@ -81,8 +87,8 @@ public final class Main {
     }
 
     private int failed(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
-        if (failure instanceof PyFerryException) {
-            terminal.say(failure.getClass().getSimpleName() + ": " + withOptions(String.valueOf(failure.getMessage())));
+        if (failure instanceof PyFerryException library) {
+            terminal.say(failure.getClass().getSimpleName() + ": " + Rewording.of(library));
         } else if (failure instanceof UsageException || failure instanceof FileException) {
             terminal.say(String.valueOf(failure.getMessage()));
         } else {
@@ -91,20 +97,5 @@ public final class Main {
         // A module that raises as it is imported was named correctly.
         boolean misnamed = failure instanceof BindingException && !(failure.getCause() instanceof PythonException);
         return misnamed || failure instanceof UsageException ? ExitCode.USAGE : ExitCode.SOFTWARE;
-    }
-
-    /** The library's advice names its Java methods. */
-    private static String withOptions(String message) {
-        return message.replace("call returns(\"double\")", "pass --returns double")
-                .replace("with python(...)", "with --python")
-                .replace("with path(...)", "to PYTHONPATH")
-                .replace("Lower batchRows", "Lower --batch-rows")
-                .replace("Raise its limit,", "Raise it with -Xmx in PYFERRY_JAVA_OPTIONS,")
-                .replace("sorted().", "--sorted.")
-                .replace("skipNulls and onError", "--skip-nulls and --on-error")
-                .replace("Pass it by with()", "Pass a constant by keyword, as in --args x,rate=0.1")
-                .replace("needs an ArrowReader, and a trip", "needs a run")
-                .replace("Call it with flatMap or lateral", "Run it by itself, with --shape table")
-                .replace("Call it with aggregate, window or mapGroups", "Run it with --group-by or --window");
     }
 }

@@ -3,6 +3,7 @@ package dev.pyferry.cli;
 import dev.pyferry.Mode;
 import dev.pyferry.PythonPool;
 import java.nio.file.Path;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -45,7 +46,7 @@ final class PoolOptions {
 
     PythonPool start() {
         var builder = PythonPool.builder().mode(mode);
-        Terminal terminal = ((Main) command.root().userObject()).terminal;
+        Terminal terminal = Main.terminal(command);
         if (traceValues) {
             builder.traceValues(terminal::say);
         } else if (trace) {
@@ -58,5 +59,11 @@ final class PoolOptions {
             builder.python(python);
         }
         return builder.build();
+    }
+
+    void showCounters(PythonPool pool) {
+        pool.counters()
+                .forEach((name, count) ->
+                        Main.terminal(command).say(String.format(Locale.ROOT, "%s: %,d", name, count)));
     }
 }

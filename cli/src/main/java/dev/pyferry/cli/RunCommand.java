@@ -4,25 +4,19 @@ import dev.pyferry.PythonPool;
 import dev.pyferry.Udf;
 import dev.pyferry.cli.files.Format;
 import dev.pyferry.cli.files.Input;
-import dev.pyferry.cli.files.Output;
 import dev.pyferry.cli.files.ReadOptions;
 import dev.pyferry.cli.files.Rows;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
-import picocli.CommandLine.Spec;
 
 /** {@code pyferry run}: streams a file through a function, into another file or onto the screen. */
 @Command(
@@ -35,12 +29,8 @@ final class RunCommand implements Callable<Integer> {
     @Parameters(index = "1", paramLabel = "INPUT", description = "A .csv, .tsv, .jsonl, .parquet or .arrow file.")
     Path inputFile;
 
-    @Option(
-            names = {"-o", "--output"},
-            paramLabel = "OUT",
-            description = "The file to write, in any of those formats. Default: print the first rows.")
-    @Nullable
-    Path outputFile;
+    @Mixin
+    OutputOptions output;
 
     @Mixin
     FunctionOptions functionOptions;
@@ -54,29 +44,22 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     ReadOptions readOptions;
 
-    @Option(names = "--keep-formulas", description = "Write CSV text such as =A1 with no apostrophe in front.")
-    boolean keepFormulas;
-
     @ParentCommand
     Main main;
 
-    @Spec
-    CommandSpec spec;
-
     @Override
     public Integer call() throws IOException {
-        Output output = outputFile == null ? null : new Output(outputFile);
+        Format format = output.check();
         try (Progress progress = new Progress(main.terminal);
                 PythonPool pool = poolOptions.start()) {
             // First, so that a mistake in the function shows before a long file has been read.
-            run(pool, functionOptions.load(pool), output, progress);
-            pool.counters()
-                    .forEach((name, count) -> main.terminal.say(String.format(Locale.ROOT, "%s: %,d", name, count)));
+            run(pool, functionOptions.load(pool), format, progress);
+            poolOptions.showCounters(pool);
         }
         return ExitCode.OK;
     }
 
-    private void run(PythonPool pool, Udf udf, @Nullable Output output, Progress progress) throws IOException {
+    private void run(PythonPool pool, Udf udf, Format format, Progress progress) throws IOException {
         try (BufferAllocator allocator = new RootAllocator();
                 BufferAllocator library = allocator.newChildAllocator("library", 0, Long.MAX_VALUE);
                 Input input = open(inputFile, allocator);
@@ -87,20 +70,11 @@ final class RunCommand implements Callable<Integer> {
                 // The files' readers stay outside the limit, because they cannot give that error.
                 library.setLimit(Runtime.getRuntime().maxMemory());
             }
-            // The table shows text as it was spelled, as a CSV file would. The result closes its inputs too, unless the
-            // function is refused first.
-            try (Rows rows = job.read(output == null ? Format.CSV : output.format())
-                            .under(library);
+            // The result closes its inputs too, unless the function is refused first.
+            try (Rows rows = job.read(format).under(library);
                     Rows others = second == null ? null : job.readWhole(second);
                     ArrowReader result = rows.finish(job.start(rows, others), allocator, progress::advance)) {
-                if (output == null) {
-                    String table = Preview.of(result);
-                    progress.close();
-                    spec.commandLine().getOut().println(table);
-                } else {
-                    output.write(result, keepFormulas, allocator, main.terminal::say);
-                    progress.finish("written to " + outputFile);
-                }
+                output.deliver(result, allocator, progress);
             }
         }
     }

@@ -35,6 +35,10 @@ abstract class CommandTest {
                                         ? directory.resolve(word).toString()
                                         : word))
                 .toArray(String[]::new);
+        return execute(arguments);
+    }
+
+    Outcome execute(String... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         int status = Main.execute(new PrintWriter(out), new Terminal(new PrintWriter(err), interactive), arguments);

@@ -17,7 +17,6 @@ import org.apache.arrow.vector.types.pojo.Schema;
 class Batches extends ArrowReader {
     private final ArrowReader source;
     private final Schema schema;
-    private boolean closed;
 
     Batches(BufferAllocator allocator, ArrowReader source, List<Field> fields) throws IOException {
         super(allocator);
@@ -50,15 +49,6 @@ class Batches extends ArrowReader {
     @Override
     protected Schema readSchema() {
         return schema;
-    }
-
-    /** May be called again, which the reader of a DuckDB result does not allow. */
-    @Override
-    public void close(boolean closeSource) throws IOException {
-        if (!closed) {
-            closed = true;
-            super.close(closeSource);
-        }
     }
 
     @Override

@@ -1,31 +1,23 @@
 package dev.pyferry.cli.files;
 
+import dev.pyferry.duckdb.ArrowView;
+import dev.pyferry.duckdb.Sql;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.types.TimeUnit;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** DuckDB's COPY statement, guarded against the types and names that it would change. */
 final class Copy {
     private Copy() {}
 
-    /** The select list names the reader's columns by {@link Sql#column}, with the types of the fields. */
+    /** The select list names the reader's columns by {@link DuckDb#column}, with the types of the fields. */
     static void run(DuckDb database, ArrowReader rows, List<Field> fields, String select, Path file, String options)
             throws IOException {
         for (Field column : fields) {
-            for (Field part : Fields.tree(column).toList()) {
-                if (!survives(part.getType())) {
-                    throw new IOException("column '" + column.getName() + "' holds " + part.getType()
-                            + ", which this format would change. Write an .arrow file.");
-                }
-                if (part.getType() instanceof ArrowType.Struct) {
-                    requireDistinct(part.getChildren(), "in column '" + column.getName() + "', the field");
-                }
-            }
+            refuse(ArrowView.refusal(column));
         }
         database.consume(
                 rows,
@@ -33,21 +25,14 @@ final class Copy {
                 "COPY (SELECT " + select + " FROM batches) TO " + Sql.literal(file) + " (" + options + ")");
     }
 
-    static void requireDistinct(List<Field> fields, String what) throws IOException {
-        Optional<String> clash = Fields.clash(Fields.names(fields));
-        if (clash.isPresent()) {
-            throw new IOException(what + " name '" + clash.get()
-                    + "' is empty or repeats another, letter case aside. Rename it, or write an .arrow file.");
-        }
+    /** For a format whose header DuckDB writes. */
+    static void requireNames(List<Field> columns) throws IOException {
+        refuse(ArrowView.refusal(columns));
     }
 
-    private static boolean survives(ArrowType type) {
-        if (type instanceof ArrowType.Decimal decimal) {
-            return decimal.getBitWidth() == 128 && decimal.getScale() >= 0;
+    private static void refuse(Optional<String> refusal) throws IOException {
+        if (refusal.isPresent()) {
+            throw new IOException(refusal.get() + ". Change it, or write an .arrow file.");
         }
-        if (type instanceof ArrowType.Duration duration) {
-            return duration.getUnit() != TimeUnit.NANOSECOND;
-        }
-        return !(type instanceof ArrowType.Interval || type instanceof ArrowType.Union);
     }
 }

@@ -1,5 +1,6 @@
 package dev.pyferry.cli.files;
 
+import dev.pyferry.duckdb.Sql;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +27,7 @@ final class CsvSink {
             ArrowReader rows, Path file, DuckDb database, Format format, boolean keepFormulas, Consumer<String> notes)
             throws IOException {
         List<Field> fields = Fields.of(rows);
-        Copy.requireDistinct(fields, "the column");
+        Copy.requireNames(fields);
         database.execute("CREATE SEQUENCE formulas");
         long formulas = 0;
         StringJoiner select = new StringJoiner(", ");
@@ -36,8 +37,8 @@ final class CsvSink {
                 name = "'" + name;
                 formulas++;
             }
-            select.add(
-                    cell(fields.get(index).getType(), Sql.column(index), keepFormulas) + " AS " + Sql.identifier(name));
+            select.add(cell(fields.get(index).getType(), DuckDb.column(index), keepFormulas) + " AS "
+                    + Sql.identifier(name));
         }
         String delimiter = Sql.literal(format == Format.TSV ? "\t" : ",");
         Copy.run(database, rows, fields, select.toString(), file, "FORMAT csv, HEADER true, DELIMITER " + delimiter);

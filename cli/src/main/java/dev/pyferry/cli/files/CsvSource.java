@@ -3,6 +3,7 @@ package dev.pyferry.cli.files;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.pyferry.duckdb.Sql;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,10 +48,12 @@ final class CsvSource implements Source {
             notes.accept("Row " + (layout.skip() + 1) + " is taken as the header.");
         }
         textColumns = options.text.stream()
+                .filter(name ->
+                        !options.shared || !ColumnNames.matches(name, columns).isEmpty())
                 .map(name -> ColumnNames.find(name, columns, format, "Check --text."))
                 .toList();
         List<String> names =
-                IntStream.range(0, columns.size()).mapToObj(Sql::column).toList();
+                IntStream.range(0, columns.size()).mapToObj(DuckDb::column).toList();
         table = "(FROM read_csv(" + Sql.literal(file) + ", auto_detect = false, hive_partitioning = false"
                 + ", strict_mode = true, comment = '', quote = '\"', escape = '\"', allow_quoted_nulls = "
                 + layout.quoted()
@@ -158,7 +161,9 @@ final class CsvSource implements Source {
 
     private String text(String name) {
         int index = columns.indexOf(name);
-        return layout.spaced() && index > 0 ? "nullif(ltrim(" + Sql.column(index) + ", ' '), '')" : Sql.column(index);
+        return layout.spaced() && index > 0
+                ? "nullif(ltrim(" + DuckDb.column(index) + ", ' '), '')"
+                : DuckDb.column(index);
     }
 
     private static String cast(String value, String type) {

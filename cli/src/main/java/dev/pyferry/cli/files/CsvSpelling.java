@@ -1,5 +1,7 @@
 package dev.pyferry.cli.files;
 
+import dev.pyferry.duckdb.Sql;
+
 /**
  * SQL that rewrites a CSV cell, as the options say, into the spelling that {@link CsvType} knows. Only
  * typed columns are made from the result.

@@ -1,5 +1,6 @@
 package dev.pyferry.cli.files;
 
+import dev.pyferry.duckdb.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.EnumSet;

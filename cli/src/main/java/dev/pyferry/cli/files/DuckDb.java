@@ -1,29 +1,30 @@
 package dev.pyferry.cli.files;
 
+import dev.pyferry.duckdb.ArrowView;
+import dev.pyferry.duckdb.PythonSql;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import org.apache.arrow.c.ArrowArrayStream;
-import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
-import org.duckdb.DuckDBResultSet;
 
-/** A private in-memory DuckDB that reads or writes one file. It never uses the network. */
+/** A private in-memory DuckDB for reading or writing files. It never uses the network. */
 public final class DuckDb implements AutoCloseable {
     private final BufferAllocator allocator;
     private final UnaryOperator<String> explain;
-    private final DuckDBConnection connection;
+    private final boolean streams;
+    private final Connection connection;
+    private final PythonSql adapter;
 
     /** The explainer turns the cause of a failure into the whole message. */
     DuckDb(BufferAllocator allocator, UnaryOperator<String> explain) {
@@ -34,24 +35,34 @@ public final class DuckDb implements AutoCloseable {
     public DuckDb(BufferAllocator allocator, UnaryOperator<String> explain, boolean streams) {
         this.allocator = allocator;
         this.explain = explain;
+        this.streams = streams;
         Properties settings = new Properties();
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("autoload_known_extensions", "false");
-        settings.setProperty("jdbc_stream_results", String.valueOf(streams));
         // The first would spill into the working directory, the second keep what has been read.
         settings.setProperty("temp_directory", "");
         settings.setProperty("enable_external_file_cache", "false");
         try {
-            connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
+            connection = new DuckDBDriver().connect("jdbc:duckdb:", settings);
+            adapter = new PythonSql(connection, allocator);
         } catch (SQLException e) {
             throw failure(e);
         }
-        execute("SET TimeZone = 'UTC'");
+        execute("SET GLOBAL TimeZone = 'UTC'");
+    }
+
+    /** Queries name columns by position, since DuckDB ignores letter case and files do not. */
+    static String column(int index) {
+        return "c" + index;
+    }
+
+    PythonSql adapter() {
+        return adapter;
     }
 
     void execute(String sql) {
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
+        try {
+            adapter.execute(sql);
         } catch (SQLException e) {
             throw failure(e);
         }
@@ -62,7 +73,8 @@ public final class DuckDb implements AutoCloseable {
     }
 
     <T> List<T> list(String sql, RowMapper<T> mapper) {
-        try (ResultSet rows = query(sql)) {
+        try (Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery(sql)) {
             List<T> values = new ArrayList<>();
             while (rows.next()) {
                 values.add(mapper.map(rows));
@@ -73,11 +85,14 @@ public final class DuckDb implements AutoCloseable {
         }
     }
 
-    /** Streams a query's result, with the given column names. The next query ends the stream. */
+    /** Streams a query's result, with the given column names. */
     public ArrowReader stream(String sql, List<String> names, int batchRows) throws IOException {
         ArrowReader result;
         try {
-            result = (ArrowReader) query(sql).arrowExportStream(allocator, batchRows);
+            // The connection closes the statement.
+            result = streams
+                    ? adapter.query(batchRows, sql)
+                    : adapter.read(connection.createStatement().executeQuery(sql), batchRows);
         } catch (SQLException e) {
             throw failure(e);
         }
@@ -94,48 +109,24 @@ public final class DuckDb implements AutoCloseable {
     }
 
     /**
-     * Runs a statement over the table "batches", whose columns are named by {@link Sql#column}. A
+     * Runs a statement over the table "batches", whose columns are named by {@link #column}. A
      * failure of the reader is thrown as it was, not as the text that DuckDB makes of it.
      */
     public void consume(ArrowReader reader, List<Field> fields, String sql) throws IOException {
         List<String> names =
-                IntStream.range(0, fields.size()).mapToObj(Sql::column).toList();
-        AtomicReference<RuntimeException> failure = new AtomicReference<>();
-        try (Batches batches = new Batches(allocator, reader, renamed(fields, names)) {
-                    @Override
-                    public boolean loadNextBatch() throws IOException {
-                        try {
-                            return failure.get() == null && super.loadNextBatch();
-                        } catch (RuntimeException e) {
-                            failure.set(e);
-                            return false;
-                        }
-                    }
-
-                    @Override
-                    protected void closeReadSource() {}
-                };
-                ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator)) {
-            Data.exportArrayStream(allocator, batches, stream);
-            // With more, this thread spins on a core that Python needs while another waits for the reader.
-            execute("SET threads = 1");
-            connection.registerArrowStream("batches", stream);
+                IntStream.range(0, fields.size()).mapToObj(DuckDb::column).toList();
+        Batches borrowed = new Batches(allocator, reader, renamed(fields, names)) {
+            @Override
+            protected void closeReadSource() {}
+        };
+        // With more, this thread spins on a core that Python needs while another waits for the reader.
+        execute("SET threads = 1");
+        try (ArrowView unused = adapter.view("batches", borrowed)) {
             execute(sql);
-        }
-        RuntimeException cause = failure.get();
-        if (cause != null) {
-            throw cause;
-        }
-    }
-
-    /** The connection closes the statement. */
-    private DuckDBResultSet query(String sql) throws SQLException {
-        try {
-            return (DuckDBResultSet) connection.createStatement().executeQuery(sql);
         } catch (SQLException e) {
-            // Of a stream that fails early, the driver says only "Invalid result set". This fails with the reason.
-            execute("CREATE TABLE counts AS SELECT count(COLUMNS(*)) FROM (" + sql + ")");
-            throw e;
+            throw failure(e);
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
         }
     }
 

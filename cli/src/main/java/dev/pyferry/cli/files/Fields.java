@@ -1,11 +1,7 @@
 package dev.pyferry.cli.files;
 
 import java.io.IOException;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -35,16 +31,5 @@ final class Fields {
 
     static Field retyped(Field field, ArrowType type, List<Field> children) {
         return new Field(field.getName(), new FieldType(field.isNullable(), type, null, field.getMetadata()), children);
-    }
-
-    /** The first name that DuckDB would change: an empty one, or a repeat in any letter case. */
-    static Optional<String> clash(List<String> names) {
-        Set<String> seen = new HashSet<>(Set.of(""));
-        for (String name : names) {
-            if (!seen.add(name.toLowerCase(Locale.ROOT))) {
-                return Optional.of(name);
-            }
-        }
-        return Optional.empty();
     }
 }

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The kinds of data file, told apart by extension. */
@@ -26,16 +27,19 @@ public enum Format {
         return this == CSV || this == TSV;
     }
 
+    static Optional<Format> named(String file) {
+        String name = file.toLowerCase(Locale.ROOT);
+        return Arrays.stream(values())
+                .filter(format -> format.extensions.stream().anyMatch(name::endsWith))
+                .findFirst();
+    }
+
     static Format of(Path file) {
-        String name = file.toString().toLowerCase(Locale.ROOT);
-        for (Format format : values()) {
-            if (format.extensions.stream().anyMatch(name::endsWith)) {
-                return format;
-            }
-        }
-        throw new UsageException("Cannot tell the format of " + file + ". Its name must end in one of "
-                + Arrays.stream(values())
-                        .flatMap(format -> format.extensions.stream())
-                        .collect(Collectors.joining(" ")));
+        return named(file.toString())
+                .orElseThrow(
+                        () -> new UsageException("Cannot tell the format of " + file + ". Its name must end in one of "
+                                + Arrays.stream(values())
+                                        .flatMap(format -> format.extensions.stream())
+                                        .collect(Collectors.joining(" "))));
     }
 }

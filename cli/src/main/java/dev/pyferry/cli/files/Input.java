@@ -8,9 +8,12 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
 /** A data file to read, in any {@link Format}. */
@@ -68,6 +71,21 @@ public final class Input implements AutoCloseable {
     public Rows read(Request request) {
         try {
             return source.read(request);
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    /** The same for all columns, each as a function without hints would receive it. */
+    public Rows readWhole(int batchRows) {
+        List<ArrowType> hints = Collections.nCopies(columns().size(), ArrowType.Null.INSTANCE);
+        return read(new Request(columns(), hints, false, List.of(), Format.ARROW, batchRows));
+    }
+
+    /** See {@link Source#inPlace}. It is valid until this input is closed. */
+    Optional<String> inPlace() {
+        try {
+            return source.inPlace();
         } catch (IOException e) {
             throw failure(e);
         }

@@ -1,6 +1,7 @@
 package dev.pyferry.cli.files;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.pyferry.duckdb.Sql;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,7 +20,7 @@ final class JsonSink {
         String before = "'{'";
         for (int index = 0; index < fields.size(); index++) {
             Field field = fields.get(index);
-            String column = Sql.column(index);
+            String column = DuckDb.column(index);
             if (index == 0 && field.getName().equals(JsonSource.LINE)) {
                 line.add("left(" + column + ", -1)");
                 before = "CASE WHEN contains(" + column + ", '\"') THEN ',' END";

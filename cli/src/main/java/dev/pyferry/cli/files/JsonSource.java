@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.pyferry.duckdb.Sql;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -76,7 +77,7 @@ final class JsonSource implements Source {
         List<String> parsed = wholeLines || !request.passesThrough()
                 ? arguments.stream().distinct().toList()
                 : columns();
-        Optional<String> clash = Fields.clash(parsed);
+        Optional<String> clash = Sql.clash(parsed);
         if (clash.isPresent()) {
             throw new IOException("the key '" + clash.get() + "' is empty, or differs from another only in letter"
                     + " case. Rename it, or write JSON Lines.");

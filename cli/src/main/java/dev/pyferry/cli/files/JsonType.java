@@ -2,6 +2,7 @@ package dev.pyferry.cli.files;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.pyferry.duckdb.Sql;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.EnumSet;
@@ -130,7 +131,7 @@ final class JsonType {
         if (only(Kind.OBJECT)
                 && !fields.isEmpty()
                 && fields.size() <= MOST_FIELDS
-                && Fields.clash(List.copyOf(fields.keySet())).isEmpty()) {
+                && Sql.clash(List.copyOf(fields.keySet())).isEmpty()) {
             return fields.entrySet().stream()
                     .map(field -> Sql.identifier(field.getKey()) + " "
                             + field.getValue().sql())

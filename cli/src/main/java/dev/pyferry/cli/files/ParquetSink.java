@@ -2,6 +2,7 @@ package dev.pyferry.cli.files;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.pyferry.duckdb.Sql;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -17,9 +18,9 @@ final class ParquetSink {
 
     static void write(ArrowReader rows, Path file, DuckDb database) throws IOException {
         List<Field> fields = Fields.of(rows);
-        Copy.requireDistinct(fields, "the column");
+        Copy.requireNames(stored(fields));
         String select = IntStream.range(0, fields.size())
-                .mapToObj(index -> withPlainLists(fields.get(index), Sql.column(index)) + " AS "
+                .mapToObj(index -> withPlainLists(fields.get(index), DuckDb.column(index)) + " AS "
                         + Sql.identifier(fields.get(index).getName()))
                 .collect(joining(", "));
         String schema = Base64.getEncoder()

@@ -1,5 +1,6 @@
 package dev.pyferry.cli.files;
 
+import dev.pyferry.duckdb.Sql;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -61,7 +62,7 @@ final class ParquetSource implements Source {
             check(column, child, rest);
             names.add(child.name());
         }
-        Optional<String> clash = Fields.clash(names);
+        Optional<String> clash = Sql.clash(names);
         if (clash.isPresent()) {
             throw new IOException("column '" + column + "' has a field '" + clash.get()
                     + "' whose name is empty or repeats another, letter case aside. Convert the file to Arrow.");
@@ -76,10 +77,21 @@ final class ParquetSource implements Source {
     @Override
     public Rows read(Request request) throws IOException {
         List<Field> stored = storedFields();
-        ArrowReader reader = database.stream(
-                "FROM " + table(needsNanoseconds() ? "timestamp_ns" : "timestamp"), columns, request.batchRows());
+        ArrowReader reader = database.stream("FROM " + table(), columns, request.batchRows());
         return new Rows(
                 new Batches(allocator, reader, restore(Fields.of(reader), stored)), request.arguments(), List.of());
+    }
+
+    @Override
+    public Optional<String> inPlace() throws IOException {
+        boolean durations = storedFields().stream()
+                .flatMap(Fields::tree)
+                .anyMatch(part -> part.getType() instanceof ArrowType.Duration);
+        return durations || Sql.clash(columns).isPresent() ? Optional.empty() : Optional.of(table());
+    }
+
+    private String table() throws IOException {
+        return table(needsNanoseconds() ? "timestamp_ns" : "timestamp");
     }
 
     private String table(String int96Type) {

@@ -41,4 +41,7 @@ public final class ReadOptions {
     @Option(names = "--date-format", paramLabel = "FORMAT", description = "Of CSV dates, such as %%d/%%m/%%Y.")
     @Nullable
     String dateFormat;
+
+    /** Whether several files are read with these options, so that one may lack a column that they name. */
+    boolean shared;
 }

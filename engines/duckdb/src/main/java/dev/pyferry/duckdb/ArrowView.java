@@ -26,8 +26,7 @@ public final class ArrowView implements AutoCloseable {
             throws SQLException, IOException {
         this.connection = connection;
         this.name = name;
-        Optional<String> refusal =
-                refusal(rows.getVectorSchemaRoot().getSchema().getFields());
+        Optional<String> refusal = refusal(rows.getVectorSchemaRoot().getSchema().getFields());
         if (refusal.isPresent()) {
             throw new BindingException("DuckDB cannot take the rows of \"" + name + "\": " + refusal.get() + ".");
         }
@@ -38,14 +37,16 @@ public final class ArrowView implements AutoCloseable {
         }
     }
 
-    /** Why DuckDB would change these columns, if it would: a type that it cannot hold, or a name that it would replace. */
+    /** Why DuckDB would change a table of these columns, if it would: by renaming a column, or in its values. */
     public static Optional<String> refusal(List<Field> columns) {
-        return clash(columns)
-                .map(clash -> "the column " + clash)
-                .or(() -> columns.stream()
-                        .flatMap(column ->
-                                change(column).map(change -> "column '" + column.getName() + "' " + change).stream())
-                        .findFirst());
+        return clash(columns).map(clash -> "the column " + clash).or(() -> columns.stream()
+                .flatMap(column -> refusal(column).stream())
+                .findFirst());
+    }
+
+    /** Why DuckDB would change a column's values, if it would: it cannot hold a type, or would rename a struct's field. */
+    public static Optional<String> refusal(Field column) {
+        return change(column).map(change -> "column '" + column.getName() + "' " + change);
     }
 
     private static Optional<String> change(Field part) {

@@ -143,7 +143,7 @@ public final class PythonSql {
      * once, and a second scan fails with "This stream has been released". Keep rows that are needed again with {@code CREATE
      * TABLE ... AS FROM name}. The view owns the reader from now on, also if this call fails.
      *
-     * @throws BindingException if DuckDB would {@linkplain ArrowView#refusal change a column}
+     * @throws BindingException if DuckDB would {@linkplain ArrowView#refusal(List) change a column}
      */
     public ArrowView view(String name, ArrowReader rows) throws SQLException, IOException {
         try {

@@ -1,0 +1,45 @@
+package dev.pyferry.cli;
+
+import dev.pyferry.cli.files.Format;
+import dev.pyferry.cli.files.Output;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** Where a command's rows go: into a file, or onto the screen. A picocli mixin. */
+final class OutputOptions {
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "OUT",
+            description = "The .csv, .tsv, .jsonl, .parquet or .arrow file to write. Default: print the first rows.")
+    @Nullable
+    Path file;
+
+    @Option(names = "--keep-formulas", description = "Write CSV text such as =A1 with no apostrophe in front.")
+    boolean keepFormulas;
+
+    @Spec(Spec.Target.MIXEE)
+    @SuppressWarnings("NullAway.Init") // picocli sets it.
+    CommandSpec command;
+
+    /** Fails before any work is done if the file cannot be written. The screen shows text as a CSV file would. */
+    Format check() {
+        return file == null ? Format.CSV : new Output(file).format();
+    }
+
+    void deliver(ArrowReader rows, BufferAllocator allocator, Progress progress) throws IOException {
+        if (file == null) {
+            String table = Preview.of(rows);
+            progress.close();
+            command.commandLine().getOut().println(table);
+        } else {
+            new Output(file).write(rows, keepFormulas, allocator, Main.terminal(command)::say);
+            progress.finish("written to " + file);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package dev.pyferry.cli;
+
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** The value of {@code --signature}, such as {@code price(long, decimal(10,2)) -> double}. Either part may be left out. */
+record Signature(
+        String function, List<String> parameters, @Nullable String returns) {
+    static final class Parser implements ITypeConverter<Signature> {
+        private static final Pattern FORM = Pattern.compile("(?U)\\s*(\\w+)\\s*(?:\\((.*?)\\))?\\s*(?:->(.+))?");
+
+        /** One outside brackets. A type with brackets in brackets is nested, and refused however it is split. */
+        private static final Pattern COMMA = Pattern.compile(",(?![^()<>]*[)>])");
+
+        @Override
+        public Signature convert(String text) {
+            Matcher parts = FORM.matcher(text);
+            if (!parts.matches()) {
+                throw new TypeConversionException(
+                        "'" + text + "' is not a signature, such as f(long, string) -> double");
+            }
+            String types = parts.group(2);
+            return new Signature(
+                    parts.group(1),
+                    types == null || types.isBlank() ? List.of() : List.of(COMMA.split(types, -1)),
+                    parts.group(3));
+        }
+    }
+}
