@@ -13,6 +13,7 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <excludedGroups>large</excludedGroups>
   </properties>
 
   <dependencies>
@@ -36,6 +37,23 @@
   </dependencies>
 
   <profiles>
+    <!-- Adds the tests tagged "large", which move gigabytes. -->
+    <profile>
+      <id>large</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -Xmx6g</argLine>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Adds the comparison with real PySpark, which is a large download and takes a minute or two. -->
     <profile>
       <id>spark</id>

@@ -23,6 +23,10 @@ Answer = tuple[int, Body | Failed]
 """The same, encoded."""
 
 
+def size_of(body: Body) -> int:
+    return body.size if isinstance(body, Unwritten) else len(body)
+
+
 class Clock:
     """Splits the time of one DATA frame into steps."""
 

@@ -9,7 +9,7 @@ from time import perf_counter_ns
 
 from pyferry import counters
 from pyferry.worker import frames
-from pyferry.worker.answers import Answer, Body, Clock, Unwritten
+from pyferry.worker.answers import Answer, Body, Clock, Unwritten, size_of
 from pyferry.worker.errors import Failed, mismatch
 from pyferry.worker.frames import Json, ProtocolError
 from pyferry.worker.handlers import Handler
@@ -110,9 +110,9 @@ class Connection:
         return [frames.result_head(call, rows, times, len(payload), flags | shared), payload]
 
     def _place(self, body: Body) -> tuple[int, bytes | bytearray]:
-        size = body.size if isinstance(body, Unwritten) else len(body)
-        if size > frames.MAX_PAYLOAD - 32:
-            raise mismatch(f"returned {size:,} bytes", "the limit for a batch is 1 GiB. Lower batchRows.")
+        size = size_of(body)
+        if size > frames.MAX_RESULT_BODY:
+            raise mismatch(f"returned {size:,} bytes", "the limit for one row is 1 GiB.")
         room = None
         if size >= SHARED_BODY_BYTES and self._shared is not None:
             with self._lock:

@@ -5,8 +5,9 @@ import pickle
 from collections.abc import Iterable
 from typing import Any, Protocol
 
-from pyferry.worker.answers import Answer, Body, Outcome
+from pyferry.worker.answers import Answer, Body, Outcome, size_of
 from pyferry.worker.errors import Failed, not_utf8
+from pyferry.worker.frames import MAX_RESULT_BODY
 from pyferry.worker.plans import Plan
 from pyferry.worker.types import CODES, Type
 from pyferry.worker.values import columns
@@ -19,6 +20,9 @@ class Encoding(Protocol):
 
     def read(self, body: memoryview) -> list[Any]: ...
     def write(self, native: Any) -> Body: ...
+    def cut(self, native: Any, start: int, end: int) -> Any:
+        """Some rows of a result."""
+
     def to_column(self, native: Any, kind: Type) -> Column:
         """Parts of it may be packed."""
 
@@ -35,7 +39,8 @@ class Encoding(Protocol):
 class Pickle:
     """The list form is what is pickled. It comes from the host that started this process."""
 
-    def __init__(self, packed: bool) -> None:
+    def __init__(self, packed: bool, result: Type) -> None:
+        self._result = result
         self.packs = frozenset([*CODES, "string"] if packed else [])
 
     def read(self, body: memoryview) -> list[Column]:
@@ -54,6 +59,9 @@ class Pickle:
         pickler.dump([native])
         return out.getvalue()
 
+    def cut(self, native: Column, start: int, end: int) -> Column:
+        return columns.cut(columns.unpack(native, self._result, nested=True), self._result, start, end)
+
     def to_column(self, native: Column, kind: Type) -> Column:
         return native
 
@@ -70,9 +78,19 @@ class Pickle:
         return [rows, *natives]
 
 
+def framed(encoding: Encoding, native: Any, rows: int) -> list[tuple[int, Body]]:
+    """A result as one body or, if that would not fit a frame, as several. Each comes with its rows."""
+    body = encoding.write(native)
+    if rows == 1 or size_of(body) <= MAX_RESULT_BODY:
+        return [(rows, body)]
+    del body
+    halves = (0, rows // 2), (rows // 2, rows)
+    return [part for a, b in halves for part in framed(encoding, encoding.cut(native, a, b), b - a)]
+
+
 def encoding_of(plan: Plan) -> Encoding:
     if plan.encoding != "arrow":
-        return Pickle(plan.encoding == "packed")
+        return Pickle(plan.encoding == "packed", plan.result)
     from pyferry.worker.arrow.ipc import Ipc
 
     return Ipc(plan.columns, plan.result)
@@ -86,8 +104,8 @@ def bodies(plan: Plan, encoding: Encoding, outcomes: Iterable[Outcome], rows: in
 
     def answer_parts() -> None:
         if parts:
-            answers.append(
-                (good, encoding.write(encoding.join(parts, plan.result) if parts[1:] else parts[0]))
+            answers.extend(
+                framed(encoding, encoding.join(parts, plan.result) if parts[1:] else parts[0], good)
             )
 
     for count, outcome in outcomes:

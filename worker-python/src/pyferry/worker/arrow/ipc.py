@@ -41,6 +41,9 @@ class Ipc:
 
         return Unwritten(size + self._framing, write)
 
+    def cut(self, native: Any, start: int, end: int) -> Any:
+        return native[start:end]
+
     def to_column(self, native: Any, kind: Type) -> Column:
         try:
             return lists.to_column(native, kind)

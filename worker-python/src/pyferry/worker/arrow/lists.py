@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from pyferry.worker.arrow.types import arrow_type
+from pyferry.worker.errors import mismatch
 from pyferry.worker.types import CODES, NESTED, Type
 from pyferry.worker.values.columns import Column, spread
 
@@ -98,6 +99,11 @@ def to_array(column: Column, kind: Type, target: Any = None) -> Any:
         width = stored.byte_width
         column = [None if value is None else value.to_bytes(width, "little", signed=True) for value in column]
     array = pa.array(column, stored)
+    if isinstance(array, pa.ChunkedArray):
+        raise mismatch(
+            "returned more than 2 GiB of text or bytes",
+            "that is the limit for one batch. Pass smaller batches.",
+        )
     return array if stored == target else array.view(target)
 
 

@@ -16,9 +16,9 @@ from time import perf_counter_ns
 from typing import Any
 
 from pyferry.worker import frames
-from pyferry.worker.answers import Clock, Unwritten
+from pyferry.worker.answers import Clock, size_of
 from pyferry.worker.connection import Connection, Parts
-from pyferry.worker.encodings import Encoding
+from pyferry.worker.encodings import Encoding, framed
 from pyferry.worker.errors import Cancelled, Failed
 from pyferry.worker.guard import Guard, is_importing
 from pyferry.worker.handlers import Handler, Turn
@@ -94,10 +94,10 @@ class Flow(Handler):
             native, rows = event
             if rows:
                 # Written now, since the function may use the same memory for what it yields next.
-                body = self._encoding.write(native)
-                size += 1024 + (body.size if isinstance(body, Unwritten) else len(body))
                 try:
-                    parts += self._connection.result(call, rows, body, clock, 0)
+                    for count, body in framed(self._encoding, native, rows):
+                        size += 1024 + size_of(body)
+                        parts += self._connection.result(call, count, body, clock, 0)
                 except Failed as failure:
                     return self._fail(call, parts, failure)
             if size >= _PAUSE_BYTES or (size and perf_counter_ns() > deadline):

@@ -15,7 +15,7 @@ from pyferry.worker.answers import whole
 from pyferry.worker.arrow import lists
 from pyferry.worker.connection import Connection
 from pyferry.worker.encodings import Encoding, encoding_of
-from pyferry.worker.errors import Failed, Locating, brief
+from pyferry.worker.errors import Failed, Locating, brief, mismatch
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler
 from pyferry.worker.plans import Plan, Use
@@ -64,10 +64,17 @@ class Groups:
         """Columns of the rows of all groups."""
         if not self._more:
             return [self._arrays[source].values for source in sources]
-        return [
-            pa.concat_arrays([frame[source].values for frame in [self._arrays, *self._more]])
-            for source in sources
-        ]
+        try:
+            return [
+                pa.concat_arrays([frame[source].values for frame in [self._arrays, *self._more]])
+                for source in sources
+            ]
+        except pa.ArrowInvalid:
+            self.current = self.count - 1
+            raise mismatch(
+                "was given more than 2 GiB of text, bytes or list items in one column",
+                "that is the limit for a whole group. Take the group as an iterator of batches.",
+            ) from None
 
     def spans(self, source: int) -> list[Span]:
         offsets = self._arrays[source].offsets.to_pylist()

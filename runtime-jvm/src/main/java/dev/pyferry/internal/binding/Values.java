@@ -1,9 +1,10 @@
 package dev.pyferry.internal.binding;
 
+import dev.pyferry.ConversionException;
 import dev.pyferry.internal.codec.Codec;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
-import dev.pyferry.internal.columns.Slice;
+import dev.pyferry.internal.memory.Payload;
 import dev.pyferry.internal.protocol.Json;
 import java.util.Base64;
 import java.util.List;
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Single Java values that are not a call's row: constants, bound arguments, broadcasts and constructor arguments. */
 public final class Values {
+    /** In Base64, this still fits a frame. */
+    private static final long MAX_BYTES = 512 << 20;
+
     private Values() {}
 
     /** A column of one row. The receiver's name is for the error message. */
@@ -24,13 +28,15 @@ public final class Values {
     /** The value as a request carries it. */
     public static Json toJson(String receiver, @Nullable Object value) {
         Column column = column(receiver, value);
-        List<Slice> row = List.of(column.all());
+        Payload pickle = Codec.PICKLE.encode(List.of(column.all()), 1);
+        if (pickle.size() > MAX_BYTES) {
+            throw new ConversionException(receiver + " was given a value of " + pickle.size()
+                    + " bytes, but the limit is 512 MiB. Pass the path of a file that holds it.");
+        }
         return Json.EMPTY
                 .with("type", column.type().toJson())
                 .with(
                         "pickle",
-                        Base64.getEncoder()
-                                .encodeToString(
-                                        Codec.PICKLE.encode(row, 1).onHeap().toArray()));
+                        Base64.getEncoder().encodeToString(pickle.onHeap().toArray()));
     }
 }

@@ -35,7 +35,8 @@ public enum Codec {
     /** The same for any number of columns, as in a DATA frame. */
     public List<Column> decode(Bytes body, List<Type> types, int rows) {
         try {
-            List<Column> columns = this == ARROW ? IpcReader.read(body, types) : PickleReader.read(body, types, rows);
+            List<Column> columns =
+                    this == ARROW ? IpcReader.read(body, types) : PickleReader.read(body, types, rows, this == PACKED);
             for (Column column : columns) {
                 if (column.length() != rows
                         || (!column.type().nullable() && column.all().nulls() > 0)) {

@@ -1,6 +1,7 @@
 package dev.pyferry.internal.codec;
 
 import dev.pyferry.internal.memory.Bytes;
+import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.ProtocolException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -55,15 +56,23 @@ final class PickleParser {
 
     private final Bytes in;
     final int expectedRows;
+    /** Whether bytes may stand for a whole column. That is then a view of the input, which must outlive it. */
+    final boolean packs;
+
     private final Values stack = new Values();
     private final Values marks = new Values();
     private final Values memo = new Values();
     private final List<Values> lists = new ArrayList<>();
     private long at;
+    /** The items that lists have been given room for on a guess. Each real one takes a byte of input or more. */
+    private long guessed;
+    /** The bytes of the strings that the memo has repeated, each of which will be copied. */
+    private long repeated;
 
-    PickleParser(Bytes in, int expectedRows) {
+    PickleParser(Bytes in, int expectedRows, boolean packs) {
         this.in = in;
         this.expectedRows = expectedRows;
+        this.packs = packs;
     }
 
     /** The list that is item {@code index} of another. */
@@ -99,8 +108,8 @@ final class PickleParser {
                 case Opcode.APPEND -> appendFrom(stack.size - 1);
                 case Opcode.APPENDS -> appendFrom(popMark());
                 case Opcode.MEMOIZE -> memo.addFrom(stack, stack.size - 1, 1);
-                case Opcode.BINGET -> stack.addFrom(memo, nextByte(), 1);
-                case Opcode.LONG_BINGET -> stack.addFrom(memo, in.getInt(skip(4)), 1);
+                case Opcode.BINGET -> recall(nextByte());
+                case Opcode.LONG_BINGET -> recall(in.getInt(skip(4)));
                 case Opcode.STOP -> {
                     return list(stack, stack.size - 1);
                 }
@@ -140,6 +149,16 @@ final class PickleParser {
         stack.add(INTEGER, value);
     }
 
+    private void recall(int index) {
+        stack.addFrom(memo, index, 1);
+        if (memo.tags[index] == STRING || memo.tags[index] == BYTES) {
+            repeated += (int) memo.values[index];
+            if (repeated > Frame.MAX_PAYLOAD_BYTES) {
+                throw new ProtocolException("a pickle repeats more than 1 GiB of strings, which is the limit");
+            }
+        }
+    }
+
     private int popMark() {
         return (int) marks.values[--marks.size];
     }
@@ -154,7 +173,9 @@ final class PickleParser {
     private void appendFrom(int from) {
         Values list = list(stack, from - 1);
         // Python appends a thousand items at a time. A list that comes back for more is most likely a whole column.
-        if (list.size > 0 && list.size < expectedRows && expectedRows - list.size <= in.size() - at) {
+        int lacking = expectedRows - list.tags.length;
+        if (list.size > 0 && lacking > 0 && guessed + lacking <= in.size()) {
+            guessed += lacking;
             list.reserve(expectedRows - list.size);
         }
         moveTo(list, from);

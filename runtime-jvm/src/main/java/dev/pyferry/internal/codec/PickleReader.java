@@ -26,8 +26,8 @@ final class PickleReader {
     private final long rows;
     private int next;
 
-    static List<Column> read(Bytes in, List<Type> types, int rows) {
-        PickleParser parser = new PickleParser(in, rows);
+    static List<Column> read(Bytes in, List<Type> types, int rows, boolean packs) {
+        PickleParser parser = new PickleParser(in, rows, packs);
         Values columns = parser.parse();
         List<Column> read = new ArrayList<>(types.size());
         for (int i = 0; i < types.size(); i++) {
@@ -55,7 +55,7 @@ final class PickleReader {
     private PickleReader(Bytes in, PickleParser parser, Values parent, int index, Type type) {
         this.in = in;
         this.type = type;
-        if (index < parent.size && parent.tags[index] == PickleParser.BYTES) {
+        if (parser.packs && index < parent.size && parent.tags[index] == PickleParser.BYTES) {
             packed = Runs.unpack(span(parent.values[index]), type, parser.expectedRows);
             items = null;
             rows = packed.length();

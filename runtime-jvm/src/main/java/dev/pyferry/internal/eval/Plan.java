@@ -108,12 +108,21 @@ public final class Plan {
     }
 
     Payload encode(List<Slice> columns, int rows) {
-        Payload payload = codec.encode(columns, rows);
-        if (payload.size() > Frame.MAX_PAYLOAD_BYTES - 64) {
-            throw new ConversionException(
-                    label + " was given a row of " + payload.size() + " bytes, but the limit is 1 GiB.");
+        // Checked before as well as after, since a pickle is written to the heap first.
+        long bytes = 0;
+        for (Slice column : columns) {
+            bytes += column.bytes();
         }
+        checkSize(bytes);
+        Payload payload = codec.encode(columns, rows);
+        checkSize(payload.size());
         return payload;
+    }
+
+    private void checkSize(long bytes) {
+        if (bytes > Frame.MAX_PAYLOAD_BYTES - 64) {
+            throw new ConversionException(label + " was given a row of " + bytes + " bytes, but the limit is 1 GiB.");
+        }
     }
 
     Codec codec() {
