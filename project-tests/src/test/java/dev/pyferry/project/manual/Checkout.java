@@ -20,6 +20,8 @@ record Checkout(Path directory) {
     static final Path ROOT = Path.of(System.getProperty("repository.root"));
     static final Path PYTHON = Path.of(System.getProperty("test.python"));
     static final String CLASS_PATH = System.getProperty("java.class.path");
+    /** The start of a command. An example is too short to gain from the optimising compiler. */
+    static final String JAVA = "java \"@$ROOT/cli/jvm.options\" -XX:TieredStopAtLevel=1 -cp '.:.pyferry/lib/*'";
 
     /** @param output standard output and error together, with no space at the ends of lines */
     record Outcome(int status, String output) {}
@@ -31,9 +33,8 @@ record Checkout(Path directory) {
         }
         checkout.append("pyferry", """
                 #!/bin/sh
-                exec java "@$ROOT/cli/jvm.options" "-Dpyferry.home=$ROOT" "-Dpyferry.python=$PYTHON" \\
-                    -cp '.pyferry/lib/*' %s "$@"
-                """.formatted(Launcher.class.getName()));
+                exec %s "-Dpyferry.home=$ROOT" "-Dpyferry.python=$PYTHON" %s "$@"
+                """.formatted(JAVA, Launcher.class.getName()));
         Files.setPosixFilePermissions(directory.resolve("pyferry"), PosixFilePermissions.fromString("rwx------"));
 
         // The launcher's directory of jars, as one jar that points to this build's classes.

@@ -55,7 +55,7 @@ final class Program {
         int status = ToolProvider.getSystemJavaCompiler()
                 .run(null, errors, errors, "-proc:none", "-cp", Checkout.CLASS_PATH, file.toString());
         assertThat(status).as(errors.toString(StandardCharsets.UTF_8)).isZero();
-        return "java \"@$ROOT/cli/jvm.options\" -XX:TieredStopAtLevel=1 -cp '.:.pyferry/lib/*' Example";
+        return Checkout.JAVA + " Example";
     }
 
     private static String asJava(Block block) {
