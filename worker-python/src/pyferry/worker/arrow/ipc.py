@@ -54,7 +54,10 @@ class Ipc:
         return lists.to_array(column, kind)
 
     def join(self, natives: list[Any], kind: Type) -> Any:
-        return pa.concat_arrays(natives)
+        try:
+            return pa.concat_arrays(natives)
+        except pa.ArrowInvalid:
+            raise lists.too_large() from None
 
     pass_on = join
 

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from pyferry.worker.arrow.types import arrow_type
-from pyferry.worker.errors import mismatch
+from pyferry.worker.errors import Failed, mismatch
 from pyferry.worker.types import CODES, NESTED, Type
 from pyferry.worker.values.columns import Column, spread
 
@@ -81,6 +81,12 @@ def _nested_column(array: Any, kind: Type) -> Column:
     return [list(map(sub, offsets[1:], offsets)), to_column(items, kind.children[0])]
 
 
+def too_large() -> Failed:
+    return mismatch(
+        "returned more than 2 GiB of text or bytes", "that is the limit for one batch. Pass smaller batches."
+    )
+
+
 def to_array(column: Column, kind: Type, target: Any = None) -> Any:
     target = arrow_type(kind) if target is None else target
     if kind.kind in NESTED:
@@ -100,10 +106,7 @@ def to_array(column: Column, kind: Type, target: Any = None) -> Any:
         column = [None if value is None else value.to_bytes(width, "little", signed=True) for value in column]
     array = pa.array(column, stored)
     if isinstance(array, pa.ChunkedArray):
-        raise mismatch(
-            "returned more than 2 GiB of text or bytes",
-            "that is the limit for one batch. Pass smaller batches.",
-        )
+        raise too_large()
     return array if stored == target else array.view(target)
 
 

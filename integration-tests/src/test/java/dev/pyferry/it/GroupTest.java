@@ -63,6 +63,24 @@ class GroupTest extends ShapeTest {
         }
     }
 
+    /** Each list is in ascending order, and is given in reverse. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "[None, -1e300, -1.5, -1e-300, 0.0, 2.5, nan]",
+                "[None, -2**63, -2**63 + 1, -1, 0, 1, 2**63 - 1]",
+                "[None, 0, 1, 2**63 - 1, 2**63, 2**63 + 1, 2**64 - 1], pa.uint64()",
+                "[None, '', 'abcdefgh', 'abcdefgh\\0', 'abcdefghi', 'abcdefghé', 'b']",
+                "[None, [], [None], [''], ['a'] * 9, ['a'] * 9 + [None], ['b']]"
+            })
+    void rowsAreOrderedByAnyType(String order) throws IOException {
+        String input = "k=[1] * 7, o=pa.array(" + order + ")[::-1], v=list(range(7))";
+        assertThat(lines(udf("listed").aggregate(tables.of(input), BY_K.orderBy("o"), "v")))
+                .containsExactly("k result", "1 [6,5,4,3,2,1,0]");
+        assertThat(drain(udf("total").aggregate(tables.of(input), Groups.by("o"), "v"), "result"))
+                .containsExactly(0L, 1L, 2L, 3L, 4L, 5L, 6L);
+    }
+
     @Test
     void aGroupDoesNotFeelTheOthersInItsFrame() throws IOException {
         String input = "k=list(range(200)), v=[None if i == 150 else 2**60 + 1 for i in range(200)]";

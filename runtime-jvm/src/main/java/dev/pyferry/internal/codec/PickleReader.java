@@ -4,7 +4,6 @@ import dev.pyferry.internal.codec.PickleParser.Values;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Kind;
-import dev.pyferry.internal.columns.Slice;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.memory.Bytes;
 import dev.pyferry.internal.protocol.ProtocolException;
@@ -86,7 +85,7 @@ final class PickleReader {
                 value(items.tags[i], items.values[i], out);
             }
         } else if (packed != null) {
-            out.appendPresent(new Slice(packed, next, (int) count));
+            out.append(packed, next, (int) count);
         } else {
             for (int i = 0; i < children.size(); i++) {
                 children.get(i).copy(count, out.child(i));

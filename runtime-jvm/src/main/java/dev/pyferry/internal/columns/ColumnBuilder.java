@@ -53,6 +53,15 @@ public final class ColumnBuilder {
         finishRow(true);
     }
 
+    /** Appends values that are eight bytes wide. */
+    public void appendLongs(long[] values) {
+        data = data.grownTo(8L * (length + values.length));
+        for (int i = 0; i < values.length; i++) {
+            data.putLong(8L * (length + i), values[i]);
+        }
+        finishRows(values.length);
+    }
+
     public void appendDouble(double value) {
         appendLong(width == 4 ? Float.floatToRawIntBits((float) value) : Double.doubleToRawLongBits(value));
     }
@@ -131,18 +140,31 @@ public final class ColumnBuilder {
             }
             case BYTES -> appendBytes(source.data(), source.start(row), source.start(row + 1) - source.start(row));
             default -> {
+                int start = source.start(row);
+                int size = source.start(row + 1) - start;
                 for (int i = 0; i < children.size(); i++) {
-                    for (int item = source.start(row); item < source.start(row + 1); item++) {
-                        child(i).append(source.children().get(i), item);
-                    }
+                    child(i).append(source.children().get(i), start, size);
                 }
                 appendNested();
             }
         }
     }
 
+    /** Appends a run of rows of a column of the same type. */
+    public void append(Column source, int from, int rows) {
+        if (rows > 8
+                && (width > 0 || type.layout() == Kind.Layout.BYTES)
+                && new Slice(source, from, rows).nulls() == 0) {
+            appendPresent(new Slice(source, from, rows));
+            return;
+        }
+        for (int row = from; row < from + rows; row++) {
+            append(source, row);
+        }
+    }
+
     /** Appends rows of a fixed-width or string column, none of which is null. */
-    public void appendPresent(Slice rows) {
+    private void appendPresent(Slice rows) {
         Column source = rows.column();
         int unit = Math.max(1, width);
         long at = width > 0 ? (long) length * width : offsets.getInt(4L * length);
@@ -153,12 +175,13 @@ public final class ColumnBuilder {
         data = data.grownTo(at + size);
         source.data().copyTo((long) source.start(rows.from()) * unit, data, at, size);
         int shift = (int) at - source.start(rows.from());
-        for (int row = rows.from(); row < rows.to(); row++) {
-            if (width == 0) {
-                putEnd(source.offsets().getInt(4L * row + 4) + shift);
+        if (width == 0) {
+            offsets = offsets.grownTo(4L * (length + rows.rows()) + 4);
+            for (int i = 1; i <= rows.rows(); i++) {
+                offsets.putInt(4L * (length + i), source.offsets().getInt(4L * (rows.from() + i)) + shift);
             }
-            finishRow(true);
         }
+        finishRows(rows.rows());
     }
 
     /** Drops the rows from {@code rows} on, and whatever a failed append left in the children. */
@@ -196,6 +219,16 @@ public final class ColumnBuilder {
     private void putEnd(int end) {
         offsets = offsets.grownTo(4L * length + 8);
         offsets.putInt(4L * length + 4, end);
+    }
+
+    private void finishRows(int present) {
+        if (validity == null) {
+            length += present;
+        } else {
+            for (int i = 0; i < present; i++) {
+                finishRow(true);
+            }
+        }
     }
 
     private void finishRow(boolean present) {

@@ -111,7 +111,7 @@ public final class GroupFeeder implements Flow.Feeder<Integer> {
             boolean whole = true;
             for (int side = 0; side < sides.size() && whole; side++) {
                 // The first rows show how large rows are: a few may be more than a frame can hold.
-                for (int stride = 1; whole && grouping.hasRows(side); stride = Math.min(4 * stride, MAX_STRIDE)) {
+                for (int stride = 1; whole && grouping.hasRows(side); stride = Math.min(16 * stride, MAX_STRIDE)) {
                     whole = taken == 0 || (taken < plan.batchRows() && bytes() - bytesBefore < Plan.MAX_JOB_BYTES);
                     taken += whole
                             ? grouping.take(side, values.get(side), Math.min(stride, plan.batchRows() - taken))

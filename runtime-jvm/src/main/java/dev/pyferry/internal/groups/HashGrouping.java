@@ -8,15 +8,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Groups of unsorted inputs, which are read whole into memory. Groups come in the order of their first rows, and rows
  * keep their order within a group.
  *
  * <p>A hash table gives each row the number of its group, and a counting sort then lists the rows by group. The values
- * are never moved: a row is a <em>reference</em>, with its batch in the high 32 bits and its place in the low 32.
+ * are not moved until their group is taken: see {@link Stored}.
  */
 public final class HashGrouping implements Grouping {
     /** A slot is a key's hash, then its group's number plus one, 64 bits each. Zero there is empty. */
@@ -42,7 +43,20 @@ public final class HashGrouping implements Grouping {
         Bytes references = Bytes.EMPTY;
         Bytes ends = Bytes.EMPTY;
         long next;
-        final List<Bytes @Nullable []> words = new ArrayList<>();
+        final List<Stored> order = new ArrayList<>();
+        final List<Stored> values = new ArrayList<>();
+
+        long[] peek(int rows) {
+            long[] some = new long[rows];
+            for (int i = 0; i < rows; i++) {
+                some[i] = references.getLong(8 * (next + i));
+            }
+            return some;
+        }
+
+        long left(int group) {
+            return ends.getLong(8L * group) - next;
+        }
     }
 
     public HashGrouping(List<Rows.Source> sources, int keyCount, BufferAllocator allocator) {
@@ -82,11 +96,9 @@ public final class HashGrouping implements Grouping {
         long[] hashes = new long[rows.count()];
         Arrays.fill(hashes, seed);
         for (Column key : keys.subList(0, keyCount)) {
-            for (int row = 0; row < hashes.length; row++) {
-                hashes[row] = Keys.hash(hashes[row], key, row);
-            }
+            Keys.hash(hashes, key);
         }
-        boolean exact = keyCount == 1 && Keys.hashesExactly(keys.get(0).type());
+        boolean exact = keyCount == 1 && Keys.isWord(keys.get(0).type());
         long ofNull = Keys.hashNull(seed);
         Bytes numbers = arena.allocate(4L * rows.count());
         for (int row = 0; row < hashes.length; row++) {
@@ -104,7 +116,7 @@ public final class HashGrouping implements Grouping {
             }
             at = (at + SLOT) & (slots.size() - 1);
         }
-        firstRows.putLong(8L * groups, (long) batch << 32 | row);
+        firstRows.putLong(8L * groups, Stored.reference(batch, row));
         groups = Math.incrementExact(groups);
         slots.putLong(at, hash);
         slots.putLong(at + 8, groups);
@@ -161,10 +173,10 @@ public final class HashGrouping implements Grouping {
         }
         Side side = new Side();
         side.ends = places;
-        for (int i = 0;
-                fromBatch < toBatch && i < batches.get(fromBatch).values().size();
-                i++) {
-            side.words.add(words(i, fromBatch, toBatch));
+        List<Rows> own = batches.subList(fromBatch, toBatch);
+        if (!own.isEmpty()) {
+            side.values.addAll(store(own, Rows::values, 0));
+            side.order.addAll(store(own, Rows::keys, keyCount));
         }
         side.references = arena.allocate(8 * total);
         for (int batch = fromBatch; batch < toBatch; batch++) {
@@ -172,7 +184,7 @@ public final class HashGrouping implements Grouping {
             for (int row = 0; 4L * row < ofBatch.size(); row++) {
                 long place = 8L * ofBatch.getInt(4L * row);
                 long index = places.getLong(place);
-                side.references.putLong(8 * index, (long) batch << 32 | row);
+                side.references.putLong(8 * index, Stored.reference(batch - fromBatch, row));
                 places.putLong(place, index + 1);
             }
             arena.free(ofBatch);
@@ -180,8 +192,15 @@ public final class HashGrouping implements Grouping {
         return side;
     }
 
+    private static List<Stored> store(List<Rows> batches, Function<Rows, List<Column>> part, int from) {
+        return IntStream.range(from, part.apply(batches.get(0)).size())
+                .mapToObj(i -> new Stored(
+                        batches.stream().map(rows -> part.apply(rows).get(i)).toList()))
+                .toList();
+    }
+
     private Rows batch(long reference) {
-        return batches.get((int) (reference >>> 32));
+        return batches.get(Stored.batch(reference));
     }
 
     @Override
@@ -192,21 +211,22 @@ public final class HashGrouping implements Grouping {
         if (++group >= groups) {
             return false;
         }
-        int keys = batch(firstRows.getLong(8L * group)).keys().size();
-        if (keys > keyCount) {
-            sides.forEach(side -> orderRows(side, keys));
+        for (Side side : sides) {
+            if (!side.order.isEmpty()) {
+                orderRows(side);
+            }
         }
         return true;
     }
 
-    private void orderRows(Side side, int keys) {
-        List<Long> rows = new ArrayList<>();
-        for (long i = side.next; i < side.ends.getLong(8L * group); i++) {
-            rows.add(side.references.getLong(8 * i));
-        }
-        rows.sort((a, b) -> Keys.compare(batch(a).keys(), a.intValue(), batch(b).keys(), b.intValue(), keyCount, keys));
-        for (int i = 0; i < rows.size(); i++) {
-            side.references.putLong(8 * (side.next + i), rows.get(i));
+    private void orderRows(Side side) {
+        long[] rows = side.peek(Math.toIntExact(side.left(group)));
+        List<Column> keys = side.order.stream().map(key -> key.gather(rows)).toList();
+        Integer[] order = new Integer[rows.length];
+        Arrays.setAll(order, i -> i);
+        Arrays.sort(order, Keys.comparator(keys));
+        for (int i = 0; i < rows.length; i++) {
+            side.references.putLong(8 * (side.next + i), rows[order[i]]);
         }
     }
 
@@ -221,51 +241,18 @@ public final class HashGrouping implements Grouping {
     @Override
     public int take(int index, List<ColumnBuilder> values, int most) {
         Side side = sides.get(index);
-        int rows = (int) Math.min(most, side.ends.getLong(8L * group) - side.next);
-        for (int column = 0; rows > 0 && column < values.size(); column++) {
-            ColumnBuilder builder = values.get(column);
-            Bytes[] words = side.words.get(column);
-            if (words != null) {
-                gather(words, side, rows, builder);
-                continue;
-            }
-            for (int i = 0; i < rows; i++) {
-                long reference = side.references.getLong(8 * (side.next + i));
-                builder.append(batch(reference).values().get(column), (int) reference);
-            }
+        int rows = (int) Math.min(most, side.left(group));
+        long[] references = side.peek(rows);
+        for (int column = 0; column < side.values.size(); column++) {
+            side.values.get(column).gather(references, values.get(column));
         }
         side.next += rows;
         return rows;
     }
 
-    /** Nearly every read misses the cache. A loop that does nothing else lets the processor wait for many at once. */
-    private static void gather(Bytes[] words, Side side, int rows, ColumnBuilder builder) {
-        long[] values = new long[rows];
-        for (int i = 0; i < rows; i++) {
-            long reference = side.references.getLong(8 * (side.next + i));
-            values[i] = words[(int) (reference >>> 32)].getLong(8L * (int) reference);
-        }
-        for (long value : values) {
-            builder.appendLong(value);
-        }
-    }
-
-    /** The data of one column in each of a side's batches, if all its values are eight bytes and none is null. */
-    private Bytes @Nullable [] words(int column, int fromBatch, int toBatch) {
-        Bytes[] words = new Bytes[toBatch];
-        for (int batch = fromBatch; batch < toBatch; batch++) {
-            Column values = batches.get(batch).values().get(column);
-            if (values.type().width() != 8 || values.validity() != null) {
-                return null;
-            }
-            words[batch] = values.data();
-        }
-        return words;
-    }
-
     @Override
     public boolean hasRows(int side) {
-        return sides.get(side).next < sides.get(side).ends.getLong(8L * group);
+        return sides.get(side).left(group) > 0;
     }
 
     @Override

@@ -4,6 +4,8 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.memory.Bytes;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -24,6 +26,35 @@ final class Keys {
         return order;
     }
 
+    /** Compares the rows of some columns by their numbers. */
+    static Comparator<Integer> comparator(List<Column> columns) {
+        Column first = columns.get(0);
+        Comparator<Integer> full = (a, b) -> compare(columns, a, columns, b, 0, columns.size());
+        if (!isWord(first.type())) {
+            return full;
+        }
+        long[] ranks = new long[first.length()];
+        Arrays.setAll(ranks, row -> first.isNull(row) ? Long.MIN_VALUE : rank(first, row));
+        return (a, b) -> ranks[a] != ranks[b] ? Long.compare(ranks[a], ranks[b]) : full.compare(a, b);
+    }
+
+    /** Whether {@link #rank} applies, so that two values, neither null, have the same hash only if they are equal. */
+    static boolean isWord(Type type) {
+        return type.layout() == Kind.Layout.FIXED && type.width() <= 8;
+    }
+
+    /** A number that is ordered, and equal, as the value is. */
+    private static long rank(Column column, int row) {
+        return switch (column.type().kind()) {
+            case FLOAT, DOUBLE -> {
+                long bits = Double.doubleToLongBits(column.getDouble(row) + 0.0);
+                yield bits < 0 ? bits ^ Long.MAX_VALUE : bits;
+            }
+            case UINT64 -> column.getLong(row) + Long.MIN_VALUE;
+            default -> column.getLong(row);
+        };
+    }
+
     private static int compare(Column left, int leftRow, Column right, int rightRow) {
         if (left.isNull(leftRow) || right.isNull(rightRow)) {
             return Boolean.compare(right.isNull(rightRow), left.isNull(leftRow));
@@ -31,9 +62,7 @@ final class Keys {
         return switch (left.type().kind()) {
             case BOOLEAN ->
                 Boolean.compare(left.data().getBit(leftRow), right.data().getBit(rightRow));
-            case FLOAT, DOUBLE -> Double.compare(left.getDouble(leftRow) + 0.0, right.getDouble(rightRow) + 0.0);
             case DECIMAL, DECIMAL256 -> left.getUnscaled(leftRow).compareTo(right.getUnscaled(rightRow));
-            case UINT64 -> Long.compareUnsigned(left.getLong(leftRow), right.getLong(rightRow));
             case STRUCT ->
                 compare(
                         left.children(),
@@ -43,7 +72,7 @@ final class Keys {
                         0,
                         left.children().size());
             case STRING, BINARY, LIST, FIXED_LIST, MAP -> compareItems(left, leftRow, right, rightRow);
-            default -> Long.compare(left.getLong(leftRow), right.getLong(rightRow));
+            default -> Long.compare(rank(left, leftRow), rank(right, rightRow));
         };
     }
 
@@ -52,26 +81,42 @@ final class Keys {
         int rightStart = right.start(rightRow);
         int leftSize = left.start(leftRow + 1) - leftStart;
         int rightSize = right.start(rightRow + 1) - rightStart;
-        boolean bytes = left.type().layout() == Kind.Layout.BYTES;
+        int shared = Math.min(leftSize, rightSize);
         int order = 0;
-        for (int i = 0; i < Math.min(leftSize, rightSize) && order == 0; i++) {
-            order = bytes
-                    ? Byte.compareUnsigned(
-                            left.data().getByte(leftStart + i), right.data().getByte(rightStart + i))
-                    : compare(left.items(), leftStart + i, right.items(), rightStart + i);
+        if (left.type().layout() == Kind.Layout.BYTES) {
+            for (int i = 0; i < shared && order == 0; i += 8) {
+                order = Long.compareUnsigned(
+                        Long.reverseBytes(left.data().getWord(leftStart + i, shared - i)),
+                        Long.reverseBytes(right.data().getWord(rightStart + i, shared - i)));
+            }
+        } else {
+            for (int i = 0; i < shared && order == 0; i++) {
+                order = compare(left.items(), leftStart + i, right.items(), rightStart + i);
+            }
         }
         return order != 0 ? order : Integer.compare(leftSize, rightSize);
     }
 
-    /** Adds one value to a hash. Equal values give equal hashes. */
-    static long hash(long hash, Column column, int row) {
+    /** Adds each row's value to its hash. Equal values give equal hashes. */
+    static void hash(long[] hashes, Column column) {
+        if (isWord(column.type()) && column.all().nulls() == 0) {
+            for (int row = 0; row < hashes.length; row++) {
+                hashes[row] = mix(hashes[row], rank(column, row));
+            }
+        } else {
+            Arrays.setAll(hashes, row -> hash(hashes[row], column, row));
+        }
+    }
+
+    private static long hash(long hash, Column column, int row) {
         if (column.isNull(row)) {
             return hashNull(hash);
         }
         return switch (column.type().kind()) {
             case BOOLEAN -> mix(hash, column.data().getBit(row) ? 1 : 0);
-            case FLOAT, DOUBLE -> mix(hash, Double.doubleToLongBits(column.getDouble(row) + 0.0));
-            case STRING, BINARY, DECIMAL, DECIMAL256 -> hashBytes(hash, column.getBytes(row));
+            case STRING, BINARY -> hashBytes(hash, column.data(), column.start(row), column.start(row + 1));
+            case DECIMAL, DECIMAL256 ->
+                hashBytes(hash, column.getBytes(row), 0, column.type().width());
             case STRUCT, LIST, FIXED_LIST, MAP -> {
                 for (Column child : column.children()) {
                     for (int item = column.start(row); item < column.start(row + 1); item++) {
@@ -80,7 +125,7 @@ final class Keys {
                 }
                 yield mix(hash, 1);
             }
-            default -> mix(hash, column.getLong(row));
+            default -> mix(hash, rank(column, row));
         };
     }
 
@@ -88,21 +133,11 @@ final class Keys {
         return mix(hash, MIX);
     }
 
-    /** Whether two values of this type, neither null, have the same hash only if they are equal. */
-    static boolean hashesExactly(Type type) {
-        return type.layout() == Kind.Layout.FIXED && type.width() <= 8;
-    }
-
-    private static long hashBytes(long hash, Bytes bytes) {
-        long at = 0;
-        for (; at + 8 <= bytes.size(); at += 8) {
-            hash = mix(hash, bytes.getLong(at));
+    private static long hashBytes(long hash, Bytes bytes, long start, long end) {
+        for (long at = start; at < end; at += 8) {
+            hash = mix(hash, bytes.getWord(at, end - at));
         }
-        long tail = bytes.size();
-        for (; at < bytes.size(); at++) {
-            tail = tail << 8 | (bytes.getByte(at) & 0xff);
-        }
-        return mix(hash, tail);
+        return mix(hash, end - start);
     }
 
     /** Each step can be undone, so different values give different results. */

@@ -90,6 +90,19 @@ public final class Bytes {
         return array == null ? MemoryUtil.getLong(at) : (long) LONGS.get(array, (int) at);
     }
 
+    /** The first eight of so many bytes, or all of them followed by zeros. There must be at least one. */
+    public long getWord(long index, long length) {
+        long word = 0;
+        if (index + 8 <= size) {
+            word = getLong(index);
+        } else {
+            for (long i = 0; index + i < size; i++) {
+                word |= (getByte(index + i) & 0xffL) << (8 * i);
+            }
+        }
+        return word & (-1L >>> (64 - 8 * Math.min(length, 8)));
+    }
+
     public boolean getBit(long index) {
         return (getByte(index >> 3) >> (index & 7) & 1) != 0;
     }
@@ -159,19 +172,25 @@ public final class Bytes {
         }
     }
 
-    /** The place of the next zero byte, or the size if there is none. It tests eight bytes at a time. */
+    /** The place of the next zero byte, or the size if there is none. It tests sixteen bytes at a time. */
     public long indexOfZero(long from) {
-        for (; from + 8 <= size; from += 8) {
-            long word = getLong(from);
-            long zeros = (word - 0x0101010101010101L) & ~word & 0x8080808080808080L;
-            if (zeros != 0) {
-                return from + Long.numberOfTrailingZeros(zeros) / 8;
+        for (; from + SHORT <= size; from += SHORT) {
+            // No branch depends on which of the two words has it, since that could not be predicted.
+            int first = zeroAt(getLong(from));
+            int place = first + (zeroAt(getLong(from + 8)) & -(first >> 3));
+            if (place < SHORT) {
+                return from + place;
             }
         }
         while (from < size && getByte(from) != 0) {
             from++;
         }
         return from;
+    }
+
+    /** The place of a word's first zero byte, or 8. */
+    private static int zeroAt(long word) {
+        return Long.numberOfTrailingZeros((word - 0x0101010101010101L) & ~word & 0x8080808080808080L) >> 3;
     }
 
     public byte[] toArray() {
