@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>pyferry-benchmarks</artifactId>
-  <description>Measures pyferry beside PySpark, Py4J and Jep.</description>
+  <description>Measures pyferry beside PySpark, Py4J, Jep and DuckDB's own Python functions.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -19,6 +19,11 @@
     <dependency>
       <groupId>dev.pyferry</groupId>
       <artifactId>pyferry-runtime</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.pyferry</groupId>
+      <artifactId>pyferry-duckdb</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 
 def celsius(fahrenheit: pd.Series) -> pd.Series:
@@ -14,6 +15,10 @@ def shout(words: pd.Series) -> pd.Series:
 
 def echo(a: pa.Array, b: pa.Array, c: pa.Array, d: pa.Array) -> pa.Array:
     return pa.StructArray.from_arrays([a, b, c, d], names=["a", "b", "c", "d"])
+
+
+def increment(numbers: pa.Array) -> pa.Array:
+    return pc.add(numbers, 1)
 
 
 def rank(group: pd.DataFrame) -> pd.DataFrame:

@@ -4,14 +4,12 @@ import sys
 
 import pyarrow as pa
 
-from exchange import BATCH_ROWS, read_table, write_table
-
-_MOST_BYTES = 32 << 20
+from exchange import batch_rows, read_table, write_table
 
 
 def main(source: str, target: str) -> None:
     table = read_table(source)
-    rows = max(1, min(BATCH_ROWS, _MOST_BYTES * table.num_rows // max(1, table.nbytes)))
+    rows = batch_rows(table)
     copies = -(-rows // table.num_rows)
     write_table(target, pa.concat_tables([table] * copies).slice(0, rows).combine_chunks())
 

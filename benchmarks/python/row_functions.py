@@ -11,3 +11,12 @@ def shout(word: str) -> str:
 
 def review(name: str, salary: float, years: int) -> tuple[str, float]:
     return ("senior " + name if years >= 10 else name), salary * years / 100
+
+
+def increment(number: int) -> int:
+    return number + 1
+
+
+def remainders(number: int) -> int:
+    """Takes some tens of microseconds."""
+    return sum(number % divisor for divisor in range(1, 700))

@@ -2,36 +2,30 @@
 
 import json
 
+import pyarrow.parquet as pq
 import pyspark
 from pyspark.sql.pandas.types import from_arrow_type
+from pyspark.sql.types import StructField, StructType
 
-import spark_session
-from exchange import read_table, serve
+from exchange import Request, read_table, serve
 from spark_peer import Setting, Spark
 
 
-class Rung:
-    _spark: Spark
+def main() -> None:
+    spark = Spark(1)
 
-    def __init__(self) -> None:
-        self._session = spark_session.start(1, {})
-
-    def load(self, request: str) -> Setting:
+    def load(request: str) -> str:
         """The function's type is that of an example of its results."""
         file, function, example, vectorised = json.loads(request)
         returns = from_arrow_type(read_table(example).schema[0].type)
-        setting = Setting("pandas UDF", 10_000, False) if vectorised else Setting("pickle UDF", 100, False)
-        self._spark = Spark(self._session, file, function, returns)
-        self._spark.use(setting)
-        return setting
+        ddl = StructType([StructField("result", returns)]).toDDL().removeprefix("result ")
+        pq.write_table(read_table(file), parquet := f"{file}.parquet")
+        view = "PANDAS" if vectorised else "VALUES"
+        spark.cache(Request(function, "SCALAR", view, "AUTO", ddl, file, [parquet], False, False))
+        return spark.use(Setting(False, 10_000, False) if vectorised else Setting(True, 100, False))
 
-    def measure(self, least_seconds: str) -> float:
-        return self._spark.measure(least_seconds)
-
-    def write(self, file: str) -> None:
-        self._spark.write(file)
+    serve(f"PySpark {pyspark.__version__}", load, spark.measure, spark.write)
 
 
 if __name__ == "__main__":
-    rung = Rung()
-    serve(f"PySpark {pyspark.__version__}", rung.load, rung.measure, rung.write)
+    main()

@@ -1,34 +1,41 @@
-"""Starts Spark. Run as a script, it is the peer of first-result: spark_session.py CORES NUMBER"""
+"""Spark's settings, which are the same for PySpark and for pyferry on Spark, and a session that has them."""
 
 import os
 import sys
 
 from pyspark.sql import SparkSession
-from pyspark.sql.functions import udf
 
-from row_functions import cube
+os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1", TZ="UTC")
 
 
-def start(cores: int, more_settings: dict[str, object]) -> SparkSession:
-    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
-    settings = {
+def settings(cores: int, cached_rows: int = 0) -> dict[str, str]:
+    """With a number of rows, the cache is Spark's opt-in Arrow cache, in batches of that many."""
+    chosen = {
+        "spark.master": f"local[{cores}]",
         "spark.buffer.size": 1 << 20,
         "spark.driver.memory": "4g",
         "spark.python.unix.domain.socket.enabled": True,
+        "spark.shuffle.compress": False,
+        "spark.sql.adaptive.enabled": False,
+        # Each file is one partition.
+        "spark.sql.files.maxPartitionBytes": "2g",
+        "spark.sql.files.openCostInBytes": "2g",
         "spark.sql.inMemoryColumnarStorage.compressed": False,
+        "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+        "spark.sql.shuffle.partitions": cores,
         "spark.ui.enabled": False,
         "spark.ui.showConsoleProgress": False,
-        **more_settings,
     }
-    return SparkSession.builder.master(f"local[{cores}]").config(map=settings).getOrCreate()
+    if cached_rows:
+        chosen |= {
+            "spark.sql.cache.serializer": "org.apache.spark.sql.execution.columnar.ArrowCachedBatchSerializer",
+            "spark.sql.execution.arrow.maxRecordsPerBatch": cached_rows,
+            "spark.sql.execution.arrow.maxBytesPerBatch": "1g",
+            # The cache would keep the vectorised reader's own small batches.
+            "spark.sql.parquet.enableVectorizedReader": False,
+        }
+    return {key: str(value) for key, value in chosen.items()}
 
 
-def main(cores: str, number: str) -> None:
-    row = start(int(cores), {}).range(int(number), int(number) + 1, numPartitions=1)
-    # Pickle mode answers first, since its worker does not import pyarrow.
-    function = udf(cube, "long", useArrow=False)
-    print("=", row.select(function("id")).collect()[0][0], flush=True)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+def start(cores: int, cached_rows: int = 0) -> SparkSession:
+    return SparkSession.builder.config(map=settings(cores, cached_rows)).getOrCreate()

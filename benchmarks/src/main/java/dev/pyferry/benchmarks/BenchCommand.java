@@ -1,17 +1,13 @@
 package dev.pyferry.benchmarks;
 
-import dev.pyferry.benchmarks.Comparison.Schedule;
-import dev.pyferry.benchmarks.Sides.Peers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -19,18 +15,16 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** {@code pyferry bench}. The system property {@code pyferry.home} names the checkout. */
-@Command(name = "bench", description = "Measure pyferry beside PySpark, Py4J and Jep, and print a Markdown table.")
+@Command(name = "bench", description = "Measure pyferry beside its peers and its floor, and print a Markdown table.")
 public final class BenchCommand implements Callable<Integer> {
-    private static final List<String> NAMES = Stream.concat(
-                    Workload.ALL.stream().map(Workload::name), Stream.of(Memory.NAME))
-            .toList();
+    @Option(names = "--wide", description = "Time every shape, view, mode, type and interface, at several sizes.")
+    private boolean wide;
 
     @Option(
             names = "--only",
-            paramLabel = "WORKLOAD",
+            paramLabel = "NAME",
             split = ",",
-            completionCandidates = Names.class,
-            description = "Run only these: ${COMPLETION-CANDIDATES}.")
+            description = "Run only the workloads with this text at the start of their name, or after a hyphen in it.")
     private List<String> only = new ArrayList<>();
 
     @Option(names = "--json", paramLabel = "FILE", description = "Also write the figures to this file.")
@@ -44,27 +38,36 @@ public final class BenchCommand implements Callable<Integer> {
             description = "Give vectorised Spark UDFs the default cache, not the faster Arrow one.")
     private boolean sparkDefaultCache;
 
+    @Option(
+            names = "--scale",
+            paramLabel = "FRACTION",
+            description = "Shrink the inputs and the waits, to see that all runs. Such figures mean little.")
+    private double scale = 1;
+
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it.
     private CommandSpec spec;
 
     private boolean failed;
 
-    public static void main(String[] arguments) {
-        System.exit(new CommandLine(new BenchCommand()).execute(arguments));
-    }
-
     /** A missed target is a finding; the status is 1 only if something could not be measured. */
     @Override
     public Integer call() throws IOException {
-        checkOptions();
+        List<Workload> all = wide ? WideCases.read() : Workload.ALL;
+        checkOptions(Stream.concat(all.stream().map(Workload::name), wide ? Stream.of() : Stream.of(Memory.NAME))
+                .toList());
+        List<Workload> chosen = all.stream()
+                .filter(workload -> isChosen(workload.name()))
+                .map(workload -> (noPeers ? workload.withoutPeer() : workload).scaled(scale))
+                .toList();
         try (Lab lab = Lab.open(Path.of(System.getProperty("pyferry.home", "")).toAbsolutePath())) {
-            Report report = measure(lab);
+            Report report = wide ? sweep(lab, chosen) : measure(lab, chosen);
             spec.commandLine()
                     .getOut()
-                    .println(report.markdown() + Workload.WORKERS + " workers on " + Machine.describe(lab.versions()));
+                    .println(report.markdown() + Pools.WORKERS + " workers on " + Machine.describe(lab.versions())
+                            + (scale < 1 ? " Scaled by " + scale + "." : ""));
             if (json != null) {
-                Files.writeString(json, report.json());
+                Files.writeString(json, report.json().toPrettyString() + "\n");
             }
         } catch (BenchException failure) {
             fail("bench", failure);
@@ -72,13 +75,16 @@ public final class BenchCommand implements Callable<Integer> {
         return failed ? 1 : 0;
     }
 
-    private void checkOptions() {
-        for (String name : only) {
-            if (!NAMES.contains(name)) {
+    private void checkOptions(List<String> names) {
+        for (String text : only) {
+            if (names.stream().noneMatch(name -> matches(name, text))) {
                 throw new ParameterException(
                         spec.commandLine(),
-                        "There is no workload '" + name + "'. Choose from: " + String.join(", ", NAMES));
+                        "There is no workload '" + text + "'. Choose from: " + String.join(", ", names));
             }
+        }
+        if (!(scale > 0 && scale <= 1)) {
+            throw new ParameterException(spec.commandLine(), "--scale must be above 0 and at most 1, not " + scale);
         }
         if (json != null
                 && (Files.isDirectory(json)
@@ -87,26 +93,45 @@ public final class BenchCommand implements Callable<Integer> {
         }
     }
 
-    private Report measure(Lab lab) {
-        Peers peers = noPeers ? Peers.NONE : sparkDefaultCache ? Peers.WITH_DEFAULT_SPARK_CACHE : Peers.BEST;
-        Schedule schedule = noPeers ? Schedule.QUICK : Schedule.FULL;
+    /** Each workload gets new processes. */
+    private Report measure(Lab lab, List<Workload> workloads) {
+        Schedule schedule = (noPeers ? Schedule.QUICK : Schedule.FULL).scaled(scale);
         List<Speed> speeds = new ArrayList<>();
-        for (Workload workload : Workload.ALL) {
-            if (isChosen(workload.name())) {
-                attempt(workload.name(), () -> speeds.add(Comparison.run(lab, workload, peers, schedule)));
-            }
+        for (Workload workload : workloads) {
+            attempt(workload.name(), () -> {
+                try (Comparison comparison = new Comparison(lab, new Commands(lab, !sparkDefaultCache))) {
+                    speeds.add(comparison.run(workload, schedule));
+                }
+            });
         }
         List<Memory> memories = new ArrayList<>();
         if (isChosen(Memory.NAME)) {
             for (Workload workload : Memory.WORKLOADS) {
-                attempt("the memory of " + workload.name(), () -> memories.add(Memory.measure(lab, workload)));
+                attempt(
+                        "the memory of " + workload.name(),
+                        () -> memories.add(Memory.measure(lab, workload.scaled(scale))));
             }
         }
-        return new Report(speeds, memories);
+        return new SpeedReport(speeds, memories);
+    }
+
+    /** All cases share one process for each side. */
+    private Report sweep(Lab lab, List<Workload> cases) throws IOException {
+        List<Sweep> sweeps = new ArrayList<>();
+        try (Comparison comparison = new Comparison(lab, new Commands(lab, false))) {
+            for (Workload each : cases) {
+                attempt(each.name(), () -> sweeps.add(Sweep.measure(comparison, each, Schedule.WIDE.scaled(scale))));
+            }
+        }
+        return new WideReport(sweeps);
     }
 
     private boolean isChosen(String name) {
-        return only.isEmpty() || only.contains(name);
+        return only.isEmpty() || only.stream().anyMatch(text -> matches(name, text));
+    }
+
+    private static boolean matches(String name, String text) {
+        return ("-" + name).contains("-" + text);
     }
 
     /** One failure does not lose the other figures. */
@@ -126,12 +151,5 @@ public final class BenchCommand implements Callable<Integer> {
 
     private interface Step {
         void run() throws IOException;
-    }
-
-    static final class Names implements Iterable<String> {
-        @Override
-        public Iterator<String> iterator() {
-            return NAMES.iterator();
-        }
     }
 }

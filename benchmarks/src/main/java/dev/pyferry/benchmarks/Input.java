@@ -45,11 +45,6 @@ public final class Input implements AutoCloseable {
         return batches.stream().mapToLong(ArrowRecordBatch::getLength).sum();
     }
 
-    /** One stream that goes over the batches so many times, without copying them. */
-    ArrowReader reader(int passes) {
-        return head(passes * rows());
-    }
-
     /** The first rows, without a copy. After the last row it starts again. */
     public ArrowReader head(long rows) {
         return new ArrowReader(memory) {

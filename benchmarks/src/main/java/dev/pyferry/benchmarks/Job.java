@@ -1,46 +1,85 @@
 package dev.pyferry.benchmarks;
 
+import dev.pyferry.Mode;
+import dev.pyferry.View;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A Python function and the input that every side gives it.
  *
- * @param columns the kinds of column that inputs.py knows
+ * @param returns the return type, as DDL
+ * @param columns kinds of column, from columns.py
  * @param rows enough that a Spark job's fixed cost is small beside its work
  */
-record Job(String function, View view, String returns, List<String> columns, int rows) {
-    enum View {
-        VALUES,
-        PANDAS,
-        PYARROW
+public record Job(String function, Shape shape, View view, Mode mode, String returns, List<String> columns, int rows) {
+    /** What is done with the columns. Where there are groups, the first column is their key. */
+    public enum Shape {
+        SCALAR,
+        /** A scalar function of the rows whose first column is a multiple of 100. */
+        FILTERED,
+        ITERATOR,
+        MAP,
+        TABLE,
+        GROUPED_MAP,
+        /** The input is on both sides. */
+        COGROUP,
+        AGGREGATE,
+        /** Each row and the six before it, in the order of the second column. */
+        WINDOW
     }
 
-    static final Job CUBE = new Job("row_functions:cube", View.VALUES, "long", List.of("long"), 4_000_000);
-    static final Job SHOUT = new Job("row_functions:shout", View.VALUES, "string", List.of("word"), 3_000_000);
-    static final Job REVIEW = new Job(
-            "row_functions:review",
-            View.VALUES,
-            "title string, bonus double",
-            List.of("word", "double", "years"),
-            1_500_000);
-    static final Job CELSIUS = new Job("batch_functions:celsius", View.PANDAS, "double", List.of("double"), 12_000_000);
-    static final Job SHOUT_SERIES = new Job("batch_functions:shout", View.PANDAS, "string", List.of("word"), 6_000_000);
-    static final Job ECHO = new Job(
+    static final Job CUBE = scalar("row_functions:cube", View.VALUES, "long", 4_000_000, "long");
+    static final Job SHOUT = scalar("row_functions:shout", View.VALUES, "string", 3_000_000, "word");
+    static final Job REVIEW = scalar(
+            "row_functions:review", View.VALUES, "title string, bonus double", 1_500_000, "word", "double", "years");
+    static final Job CELSIUS = scalar("batch_functions:celsius", View.PANDAS, "double", 12_000_000, "double");
+    static final Job SHOUT_SERIES = scalar("batch_functions:shout", View.PANDAS, "string", 6_000_000, "word");
+    static final Job ECHO = scalar(
             "batch_functions:echo",
             View.PYARROW,
             "a long, b long, c double, d double",
-            List.of("long", "long", "double", "double"),
-            4_000_000);
-    static final Job RANK = new Job(
-            "batch_functions:rank",
-            View.PANDAS,
-            "key0 long, double1 double, rank double",
-            List.of("key", "double"),
-            4_000_000);
-    static final Job MEDIAN =
-            new Job("batch_functions:median", View.PANDAS, "double", List.of("key", "double"), 4_000_000);
+            4_000_000,
+            "long",
+            "long",
+            "double",
+            "double");
+    static final Job RANK =
+            grouped("batch_functions:rank", Shape.GROUPED_MAP, "key0 long, double1 double, rank double");
+    static final Job MEDIAN = grouped("batch_functions:median", Shape.AGGREGATE, "double");
+    static final Job INCREMENT = scalar("row_functions:increment", View.VALUES, "long", 4_000_000, "long");
+    static final Job INCREMENT_ARRAY = scalar("batch_functions:increment", View.PYARROW, "long", 8_000_000, "long");
+    static final Job REMAINDERS = scalar("row_functions:remainders", View.VALUES, "long", 50_000, "long");
+
+    static Job scalar(String function, View view, String returns, int rows, String... columns) {
+        return new Job(function, Shape.SCALAR, view, Mode.AUTO, returns, List.of(columns), rows);
+    }
+
+    private static Job grouped(String function, Shape shape, String returns) {
+        return new Job(function, shape, View.PANDAS, Mode.AUTO, returns, List.of("key", "double"), 4_000_000);
+    }
+
+    /** The names of the input's columns. */
+    public List<String> names() {
+        return IntStream.range(0, columns.size())
+                .mapToObj(index -> columns.get(index) + index)
+                .toList();
+    }
+
+    /** The names from the given position on, as the arguments of a call. */
+    String[] namesFrom(int first) {
+        return names().stream().skip(first).toArray(String[]::new);
+    }
 
     Job withRows(int count) {
-        return new Job(function, view, returns, columns, count);
+        return new Job(function, shape, view, mode, returns, columns, count);
+    }
+
+    Job filtered() {
+        return new Job(function, Shape.FILTERED, view, mode, returns, columns, rows);
+    }
+
+    Job pickled() {
+        return new Job(function, shape, view, Mode.PICKLE_BATCH, returns, columns, rows);
     }
 }

@@ -9,28 +9,42 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What the sides run in: Python environments, which are cached, and a directory that lasts for one run. */
 public final class Lab implements AutoCloseable {
     private static final List<String> LIBRARIES = List.of("numpy", "pandas", "pyarrow");
+    private static final List<String> WITH_POLARS = words(LIBRARIES, "polars");
 
     private final Path home;
     private final Path python;
     private final List<String> versions;
     private final Path scratch;
     private final Thread cleanUpOnInterrupt = new Thread(this::deleteScratch);
+    private final Map<List<String>, Path> environments = new HashMap<>();
+    private final Set<String> built = new HashSet<>();
+    private @Nullable Side inputs;
 
     /** Builds the environment of pyferry and the floor, if the checkout does not have it yet. */
     static Lab open(Path home) throws IOException {
-        return new Lab(home, environment(home, LIBRARIES));
+        return new Lab(home, environment(home, WITH_POLARS), WITH_POLARS);
     }
 
     public Lab(Path home, Path python) throws IOException {
+        this(home, python, LIBRARIES);
+    }
+
+    private Lab(Path home, Path python, List<String> libraries) throws IOException {
         this.home = home;
         this.python = python;
-        versions = List.of(runScript("versions.py", LIBRARIES).split(" "));
+        versions = List.of(runScript("versions.py", libraries).split(" "));
         scratch = Files.createTempDirectory("pyferry-bench");
         Runtime.getRuntime().addShutdownHook(cleanUpOnInterrupt);
     }
@@ -47,12 +61,30 @@ public final class Lab implements AutoCloseable {
 
     /** Installs a peer, and gives its interpreter. */
     Path install(String peer) throws IOException {
-        return environment(home, List.of(peer));
+        return install(List.of(peer));
     }
 
     /** The same, with the very libraries that pyferry's functions run on. */
     public Path installWithLibraries(String peer) throws IOException {
-        return environment(home, words(peer, versions.subList(1, versions.size())));
+        return install(words(peer, versions.subList(1, versions.size())));
+    }
+
+    private Path install(List<String> packages) throws IOException {
+        Path interpreter = environments.get(packages);
+        if (interpreter == null) {
+            interpreter = environment(home, packages);
+            environments.put(packages, interpreter);
+        }
+        return interpreter;
+    }
+
+    /** Packages a module that the launcher leaves out, and gives its target directory. */
+    Path build(String module) throws IOException {
+        if (!built.contains(module)) {
+            run(command("mvn", "-B", "-q", "-Dquick", "-f", home, "-pl", module, "-am", "package"));
+            built.add(module);
+        }
+        return home.resolve(module).resolve("target");
     }
 
     public Path script(String name) {
@@ -63,15 +95,25 @@ public final class Lab implements AutoCloseable {
         return scratch.resolve(name);
     }
 
-    Path writeInput(Job job) throws IOException {
-        return writeInput(job.rows(), job.columns());
+    /** Replaces the last input. The columns are of the kinds in columns.py. */
+    public Path writeInput(int rows, List<String> columns) throws IOException {
+        return Path.of(askInputs("generate", file("input.arrows").toString(), rows, columns));
     }
 
-    /** The columns are of the kinds that inputs.py knows. */
-    public Path writeInput(int rows, List<String> columns) throws IOException {
-        Path file = file("input.arrows");
-        runScript("inputs.py", file, rows, columns);
-        return file;
+    /** Copies an input to so many Parquet files. */
+    List<String> partition(Path input, int count) throws IOException {
+        List<String> files = IntStream.range(0, count)
+                .mapToObj(index -> input + "." + index + ".parquet")
+                .toList();
+        askInputs("partition", input.toString(), files);
+        return files;
+    }
+
+    private String askInputs(String request, Object... arguments) throws IOException {
+        if (inputs == null || inputs.hasEnded()) {
+            inputs = start(command(python, script("inputs.py")));
+        }
+        return inputs.ask(request, Request.JSON.writeValueAsString(arguments));
     }
 
     /** Returns what the script prints. */
@@ -84,6 +126,8 @@ public final class Lab implements AutoCloseable {
         ProcessBuilder command = new ProcessBuilder(words(words));
         command.environment().put("JAVA_HOME", System.getProperty("java.home"));
         command.environment().put("PYTHONPATH", script("").toString());
+        command.environment().put(Pools.PYTHON, python.toString());
+        command.environment().put(Pools.FUNCTIONS, script("").toString());
         return command;
     }
 
@@ -92,8 +136,6 @@ public final class Lab implements AutoCloseable {
         return command(
                 Path.of(System.getProperty("java.home"), "bin", "java"),
                 "--add-opens=java.base/java.nio=ALL-UNNAMED",
-                "-D" + Pools.PYTHON + "=" + python,
-                "-D" + Pools.FUNCTIONS + "=" + script(""),
                 options,
                 "-cp",
                 String.join(File.pathSeparator, words(jars, System.getProperty("java.class.path"))),
@@ -106,8 +148,11 @@ public final class Lab implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         Runtime.getRuntime().removeShutdownHook(cleanUpOnInterrupt);
+        if (inputs != null) {
+            inputs.close();
+        }
         deleteScratch();
     }
 
@@ -137,11 +182,12 @@ public final class Lab implements AutoCloseable {
         }
     }
 
-    private static String run(ProcessBuilder command) throws IOException {
+    /** Returns what the command prints. */
+    static String run(ProcessBuilder command) throws IOException {
         Process process = command.redirectError(ProcessBuilder.Redirect.INHERIT).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         if (process.onExit().join().exitValue() != 0) {
-            throw new BenchException("this command failed: " + String.join(" ", command.command()));
+            throw new BenchException("this command failed: " + String.join(" ", command.command()) + "\n" + output);
         }
         return output.strip();
     }

@@ -26,17 +26,23 @@ record Memory(Workload workload, long rows, long peakBytes, long tenfoldPeakByte
         if (!Files.exists(Path.of("/proc/self/status"))) {
             throw new BenchException("peak memory is read from /proc, which this system does not have");
         }
-        Sides sides = new Sides(lab, workload, lab.writeInput(workload.job().withRows(INPUT_ROWS)));
-        int passes = Math.max(1, workload.job().rows() / INPUT_ROWS);
+        Path input = lab.writeInput(INPUT_ROWS, workload.job().columns());
+        int rows = Math.max(1, workload.job().rows() / INPUT_ROWS) * INPUT_ROWS;
+        ProcessBuilder command = new Commands(lab, false).ours(workload, FIXED_HEAP);
         long peakBytes;
-        try (Side side = lab.start(sides.ours(FIXED_HEAP))) {
-            side.ask("stream", passes);
+        try (Side side = lab.start(command)) {
+            stream(side, workload.job().withRows(rows), input);
             peakBytes = peakBytes(side);
         }
-        try (Side side = lab.start(sides.ours(FIXED_HEAP))) {
-            double rate = Double.parseDouble(side.ask("stream", 10 * passes));
-            return new Memory(workload, (long) passes * INPUT_ROWS, peakBytes, peakBytes(side), rate);
+        try (Side side = lab.start(command)) {
+            double rate = stream(side, workload.job().withRows(10 * rows), input);
+            return new Memory(workload, rows, peakBytes, peakBytes(side), rate);
         }
+    }
+
+    private static double stream(Side side, Job job, Path input) throws IOException {
+        new Request(Workload.Style.ARROW, job, input.toString(), List.of(), false, false).loadInto(side);
+        return side.measure(0);
     }
 
     double growth() {

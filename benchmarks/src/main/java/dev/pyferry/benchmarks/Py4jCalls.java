@@ -3,18 +3,17 @@ package dev.pyferry.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
-import java.io.IOException;
 import java.io.Writer;
 import java.util.UUID;
 import java.util.function.LongUnaryOperator;
 import py4j.ClientServer;
 
-/** Py4J's side: blocking calls to a Python process. Arguments: the input file, Python and py4j_peer.py. */
+/** Py4J's side: blocking calls to a Python process. Arguments: Python and py4j_peer.py. */
 final class Py4jCalls {
     private Py4jCalls() {}
 
-    public static void main(String[] arguments) throws IOException {
-        Process python = new ProcessBuilder(arguments[1], arguments[2])
+    public static void main(String[] arguments) throws Exception {
+        Process python = new ProcessBuilder(arguments)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         try (BufferedReader output = python.inputReader(UTF_8);
@@ -28,7 +27,7 @@ final class Py4jCalls {
                     .authToken(secret)
                     .build();
             Object cube = client.getPythonServerEntryPoint(new Class<?>[] {LongUnaryOperator.class});
-            new Calls(arguments[0]).serveLatency("Py4J " + output.readLine(), (LongUnaryOperator) cube);
+            Runner.serve("Py4J " + output.readLine(), request -> Calls.latency(request, (LongUnaryOperator) cube));
             client.shutdown();
         }
     }

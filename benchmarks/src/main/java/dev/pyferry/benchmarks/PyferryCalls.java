@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 
-/** pyferry's side of a workload of typed calls. Arguments: the workload and its input file. */
+/** The typed calls that are measured beside Py4J and Jep. */
 final class PyferryCalls {
     private static final int OUTSTANDING_CALLS = 10_000;
 
@@ -26,17 +26,14 @@ final class PyferryCalls {
 
     private PyferryCalls() {}
 
-    public static void main(String[] arguments) throws IOException {
-        Calls calls = new Calls(arguments[1]);
-        try (PythonPool pool = Pools.start()) {
-            Blocking blocking = pool.bind(Blocking.class, "row_functions");
-            Asynchronous asynchronous = pool.bind(Asynchronous.class, "row_functions");
-            switch (Workload.named(arguments[0]).style()) {
-                case BLOCKING_CALLS -> calls.serveLatency("pyferry", blocking::cube);
-                case BULK_CALL -> calls.serveThroughput("pyferry", blocking::cubes);
-                default -> calls.serveThroughput("pyferry", numbers -> callEach(asynchronous, numbers));
-            }
-        }
+    static Runner load(PythonPool pool, Request request) throws IOException {
+        Blocking blocking = pool.bind(Blocking.class, "row_functions");
+        Asynchronous asynchronous = pool.bind(Asynchronous.class, "row_functions");
+        return switch (request.style()) {
+            case BLOCKING_CALLS -> Calls.latency(request, blocking::cube);
+            case BULK_CALL -> Calls.throughput(request, blocking::cubes);
+            default -> Calls.throughput(request, numbers -> callEach(asynchronous, numbers));
+        };
     }
 
     private static List<Long> callEach(Asynchronous functions, List<Long> numbers) {

@@ -1,7 +1,6 @@
 package dev.pyferry.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -10,10 +9,10 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One side of a comparison, in a process of its own so that no side's heap or compiled code affects another.
@@ -22,8 +21,9 @@ import java.util.stream.Stream;
  * {@code "= "}; other output is ignored. A side greets when it is ready and exits when its input ends.
  *
  * <ul>
+ *   <li>{@code load JSON}: prepares a {@link Request} in place of the last, and gives its own name and settings
  *   <li>{@code measure SECONDS}: works for at least one pass over the input, and gives operations per second
- *   <li>{@code write FILE}: writes its results as an Arrow stream
+ *   <li>{@code write FILE}: writes its results, and gives the name of the file, whose suffix tells the format
  * </ul>
  */
 public final class Side implements AutoCloseable {
@@ -34,32 +34,36 @@ public final class Side implements AutoCloseable {
     private final BufferedReader answers;
     private final Writer requests;
     private final Path log;
-    private final String greeting;
+    private @Nullable String greeting;
+    private boolean ended;
 
-    /** Starts the process and waits until it is ready. */
+    /** Starts the process, and does not wait for it. */
     Side(ProcessBuilder command, Path log) throws IOException {
         this.log = log;
         process = command.redirectError(log.toFile()).start();
         answers = process.inputReader(UTF_8);
         requests = process.outputWriter(UTF_8);
-        greeting = nextAnswer();
     }
 
     /** The other end, for a side that is a JVM. */
-    static void serve(String greeting, Map<String, Handler> handlers) throws IOException {
+    static void serve(String greeting, Handler handler) throws Exception {
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         System.out.println(ANSWER + greeting);
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {
             String[] request = line.split(" ", 2);
-            System.out.println(ANSWER + requireNonNull(handlers.get(request[0])).answer(request[1]));
+            System.out.println(ANSWER + handler.answer(request[0], request[1]));
         }
     }
 
     interface Handler {
-        Object answer(String argument) throws IOException;
+        Object answer(String request, String argument) throws Exception;
     }
 
-    public String greeting() {
+    /** Waits until the side is ready. */
+    public String greeting() throws IOException {
+        if (greeting == null) {
+            greeting = nextAnswer();
+        }
         return greeting;
     }
 
@@ -68,9 +72,14 @@ public final class Side implements AutoCloseable {
     }
 
     public String ask(String request, Object argument) throws IOException {
+        greeting();
         requests.write(request + " " + argument + "\n");
         requests.flush();
         return nextAnswer();
+    }
+
+    boolean hasEnded() {
+        return ended;
     }
 
     private String nextAnswer() throws IOException {
@@ -79,6 +88,7 @@ public final class Side implements AutoCloseable {
                 return line.substring(ANSWER.length());
             }
         }
+        ended = true;
         List<String> lines = new String(Files.readAllBytes(log), UTF_8).lines().toList();
         throw new BenchException("a side ended without an answer. Its last output:\n"
                 + String.join("\n", lines.subList(Math.max(0, lines.size() - REPORTED_LOG_LINES), lines.size())));

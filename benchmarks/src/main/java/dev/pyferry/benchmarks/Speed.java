@@ -16,14 +16,24 @@ record Speed(
     /** No target asks for more than this share of the floor. */
     static final double FLOOR_SHARE = 0.7;
 
-    /** The ratio that pyferry must reach over a peer of this rate. */
-    double target(double peerRate) {
-        return Math.min(workload.target(), FLOOR_SHARE * floor / peerRate);
+    /** How many times faster than the peer pyferry is. */
+    @Nullable
+    Double ratio() {
+        return peer == null ? null : ours / peer;
     }
 
-    /** Whether the target is met, or null where there is no peer to tell by. */
+    /** The ratio that pyferry must reach. */
+    @Nullable
+    Double target() {
+        Double asked = workload.target();
+        return asked == null || peer == null ? asked : Double.valueOf(Math.min(asked, FLOOR_SHARE * floor / peer));
+    }
+
+    /** Whether the target is met, or null without a target or a peer. */
     @Nullable
     Boolean met() {
-        return peer == null ? null : ours / peer >= target(peer);
+        Double ratio = ratio();
+        Double target = target();
+        return ratio == null || target == null ? null : ratio >= target;
     }
 }

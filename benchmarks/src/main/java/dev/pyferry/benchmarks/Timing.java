@@ -9,12 +9,12 @@ import java.util.stream.DoubleStream;
 final class Timing {
     private Timing() {}
 
-    interface Measurement {
-        double take() throws IOException;
+    interface Measurement<E extends Exception> {
+        double take() throws E;
     }
 
     /** The median of each measurement, taken in turns so that a change in the machine's speed affects all. */
-    static double[] alternate(int rounds, List<Measurement> measurements) throws IOException {
+    static double[] alternate(int rounds, List<Measurement<IOException>> measurements) throws IOException {
         double[][] samples = new double[measurements.size()][rounds];
         for (int round = 0; round < rounds; round++) {
             for (int index = 0; index < samples.length; index++) {
@@ -25,7 +25,7 @@ final class Timing {
     }
 
     /** Repeats a pass for at least the given time, and gives the rate of all the passes together. */
-    static double repeat(double seconds, Measurement passRate) throws IOException {
+    static <E extends Exception> double repeat(double seconds, Measurement<E> passRate) throws E {
         long end = System.nanoTime() + (long) (seconds * 1e9);
         int passes = 0;
         double secondsPerOperation = 0;

@@ -3,12 +3,16 @@ package dev.pyferry.benchmarks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.pyferry.benchmarks.Comparison.Schedule;
-import dev.pyferry.benchmarks.Sides.Peers;
+import dev.pyferry.Mode;
+import dev.pyferry.View;
+import dev.pyferry.benchmarks.Job.Shape;
+import dev.pyferry.benchmarks.Workload.Peer;
+import dev.pyferry.benchmarks.Workload.Style;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -16,13 +20,15 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs pyferry and the floor for real, on little data. */
 class ComparisonTest {
-    private static final Schedule ONCE = new Schedule(1, 0, 0);
+    private static final Schedule ONCE = new Schedule(1, 0, 0, 0, false);
 
     private static Lab lab;
+    private static Comparison comparison;
 
     /** This checkout has no environment builder, so no peer can be installed. */
     @BeforeAll
@@ -34,19 +40,27 @@ class ComparisonTest {
                 Files.copy(file, scripts.resolve(file.getFileName()));
             }
         }
+        Files.writeString(scripts.resolve("unsteady.py"), """
+                import os
+
+                def pid(values) -> int:
+                    return os.getpid()
+                """);
         lab = new Lab(home, Path.of(System.getProperty("test.python")));
+        comparison = new Comparison(lab, new Commands(lab, true));
     }
 
     @AfterAll
-    static void closeLab() {
+    static void closeLab() throws IOException {
+        comparison.close();
         lab.close();
     }
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"pickle-struct", "arrow-echo", "grouped-map", "grouped-agg", "call-throughput", "first-result"})
+            strings = {"pickle-struct", "arrow-echo", "grouped-map", "call-throughput", "first-result", "sql-filtered"})
     void measuresWithoutAPeerThatCannotBeInstalled(String name) throws IOException {
-        Speed speed = Comparison.run(lab, with(name, Workload.named(name).job().withRows(1001)), Peers.BEST, ONCE);
+        Speed speed = comparison.run(Workload.named(name).withRows(1001), ONCE);
 
         assertThat(speed.ours()).isPositive();
         assertThat(speed.floor()).isPositive();
@@ -54,40 +68,58 @@ class ComparisonTest {
         assertThat(speed.peerName()).startsWith("skipped: ").endsWith("could not be installed");
     }
 
-    @Test
-    void refusesResultsThatDifferFromTheFloors() {
-        // pyferry's side goes by the workload's name, so only the floor runs this function.
-        Job other = new Job("builtins:str.title", Job.View.VALUES, "string", List.of("word"), 100);
+    /** The others need the launcher, or PySpark's jars. */
+    static Stream<Workload> wideCases() throws IOException {
+        return WideCases.read().stream().filter(each -> each.style() != Style.RUN && each.style() != Style.SPARK);
+    }
 
-        assertThatThrownBy(() -> Comparison.run(lab, with("row-string", other), Peers.NONE, ONCE))
+    @ParameterizedTest
+    @MethodSource("wideCases")
+    void aWideCaseGivesTheFunctionsOwnResultsAtEverySize(Workload workload) throws IOException {
+        Sweep sweep = Sweep.measure(comparison, workload.withoutPeer().scaled(0.002), ONCE);
+
+        assertThat(List.of(sweep.one().ours(), sweep.full().floor(), sweep.growth()))
+                .allMatch(figure -> figure > 0);
+    }
+
+    @Test
+    void theWideCasesHaveDistinctNamesAndCoverEveryShapeViewAndMode() throws IOException {
+        List<Workload> cases = WideCases.read();
+
+        assertThat(cases).extracting(Workload::name).doesNotHaveDuplicates();
+        assertThat(cases.stream().map(each -> each.job().shape()).distinct()).hasSize(Shape.values().length - 1);
+        assertThat(cases).extracting(each -> each.job().view()).contains(View.values());
+        assertThat(cases).extracting(each -> each.job().mode()).contains(Mode.values());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"SCALAR", "AGGREGATE"})
+    void refusesResultsThatDifferFromTheFloors(Shape shape) {
+        List<String> columns = shape == Shape.SCALAR ? List.of("long") : List.of("key", "long");
+        Job job = new Job("unsteady:pid", shape, View.VALUES, Mode.AUTO, "long", columns, 1000);
+
+        assertThatThrownBy(() -> comparison.run(of(job), ONCE))
                 .hasMessage("the results of pyferry differ from the function's own");
     }
 
     @Test
-    void refusesAggregatesThatDifferFromTheFloors() {
-        Job other = new Job("statistics:mean", Job.View.PANDAS, "double", List.of("key", "double"), 1000);
+    void givesTheOutputOfASideThatFailsAndReplacesIt() throws IOException {
+        Job missing = Job.scalar("no_such_module:f", View.VALUES, "long", 100, "long");
 
-        assertThatThrownBy(() -> Comparison.run(lab, with("grouped-agg", other), Peers.NONE, ONCE))
-                .hasMessage("the results of pyferry differ from the function's own");
-    }
-
-    @Test
-    void givesTheOutputOfASideThatFails() {
-        Job missing = new Job("no_such_module:f", Job.View.VALUES, "long", List.of("long"), 100);
-
-        assertThatThrownBy(() -> Comparison.run(lab, with("row-int", missing), Peers.NONE, ONCE))
+        assertThatThrownBy(() -> comparison.run(of(missing), ONCE))
                 .hasMessageContaining("No module named 'no_such_module'");
+        assertThat(comparison.run(of(Job.CUBE.withRows(100)), ONCE).floor()).isPositive();
     }
 
     @Test
     @EnabledOnOs(OS.LINUX)
     void peakMemoryCountsMoreThanTheHeap() throws IOException {
-        Memory memory = Memory.measure(lab, with("row-int", Job.CUBE.withRows(1)));
+        Memory memory = Memory.measure(lab, of(Job.CUBE.withRows(1)));
 
         assertThat(List.of(memory.peakBytes(), memory.tenfoldPeakBytes())).allMatch(bytes -> bytes > 64 << 20);
     }
 
-    private static Workload with(String name, Job job) {
-        return new Workload(name, Workload.named(name).style(), job, 1);
+    private static Workload of(Job job) {
+        return new Workload("test", Style.ARROW, job, Peer.NONE, null);
     }
 }

@@ -12,7 +12,7 @@ class ReportTest {
 
     @Test
     void aTargetAsksForNoMoreThanItsShareOfTheFloor() {
-        Report report = new Report(
+        Report report = new SpeedReport(
                 List.of(
                         new Speed(Workload.named("row-int"), 15e6, 50e6, 5e6, "A"),
                         new Speed(Workload.named("row-string"), 15e6, 20e6, 5e6, "B"),
@@ -30,10 +30,46 @@ class ReportTest {
     }
 
     @Test
+    void aWorkloadWithoutATargetHasNoVerdict() {
+        Speed speed = new Speed(Workload.named("sql-costly"), 8e4, 1e5, 4e4, "D");
+
+        assertThat(new SpeedReport(List.of(speed), List.of()).markdown().replaceAll(" +", " "))
+                .contains("| `sql-costly` | 0.08 M rows/s | 0.04 M rows/s | 2× | 0.1 M rows/s | - | - | D |");
+    }
+
+    @Test
+    void theWideReportStartsWithGrowthThatIsNotLinearAndThenTheLowestRatio() {
+        Report report = new WideReport(List.of(
+                sweep("row-int", null, 4e6),
+                sweep("row-string", 1e6, 4e6),
+                sweep("row-struct", 4e6, 4e6),
+                sweep("pickle-int", 1e5, 2e6)));
+
+        assertThat(report.markdown().replaceAll(" +", " ").lines())
+                .containsSubsequence(
+                        "| `pickle-int` | 0.5 ms (100×) | - | 2 M | 500 ms (40×) | 50% | **20×** |",
+                        "| `row-struct` | 0.5 ms (100×) | - | 2 M | 500 ms (**1×**) | 50% | 10× |",
+                        "| `row-string` | 0.5 ms (100×) | - | 2 M | 500 ms (4×) | 50% | 10× |",
+                        "| `row-int` | 0.5 ms (100×) | - | 2 M | 500 ms | 50% | 10× |");
+        assertThat(report.json().get(1).get("met").asBoolean()).isFalse();
+        assertThat(report.json().at("/0/smaller/0/rows").asInt()).isEqualTo(1);
+    }
+
+    private static Sweep sweep(String name, Double peer, double tenfoldRate) {
+        Workload workload = Workload.named(name);
+        return new Sweep(
+                new Speed(workload.withRows(1), 2000, 1e6, 20.0, "A"),
+                null,
+                new Speed(workload.withRows(2_000_000), 4e6, 8e6, peer, "A"),
+                tenfoldRate);
+    }
+
+    @Test
     void jsonHasNullForAFigureThatWasNotMeasured() throws IOException {
         ObjectMapper mapper = new ObjectMapper();
 
-        assertThat(mapper.readTree(new Report(List.of(SKIPPED), List.of()).json()))
+        assertThat(mapper.readTree(
+                        new SpeedReport(List.of(SKIPPED), List.of()).json().toString()))
                 .isEqualTo(mapper.readTree("""
                         [{"workload": "first-result", "ours": 2.0, "peer": null, "floor": 50.0,
                           "peer_name": "skipped", "met": null}]"""));

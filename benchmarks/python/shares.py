@@ -1,0 +1,124 @@
+"""One process's share of a job: the function's calls on ready objects, and the table of their results."""
+
+import pkgutil
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+import views
+from exchange import Request, read_table
+
+# The objects of a row function stay in the processor's cache at this size, which makes it fastest.
+_VALUES_PER_CALL = 4096
+_WINDOW_ROWS = 7
+
+Span = tuple[int, int]
+
+
+class Share(NamedTuple):
+    calls: list[Callable[[], Any]]
+    # Gives the calls' results the types of a side's results, or with None the types that they have.
+    collect: Callable[[list[Any], pa.Schema | None], pa.Table]
+
+
+def prepare(request: Request, index: int, of: int) -> Share:
+    table, function = read_table(request.input), pkgutil.resolve_name(request.function)
+    if is_grouped(request):
+        return _groups(request, table, function, index, of)
+    if request.shape == "FILTERED":
+        table = table.filter(table.column(0).to_numpy() % 100 == 0)
+    rows = -(-table.num_rows // of)
+    batches = table.slice(index * rows, rows).to_batches(_VALUES_PER_CALL if request.view == "VALUES" else None)
+    return _batches(request, [batch for batch in batches if len(batch)], function)
+
+
+def is_grouped(request: Request) -> bool:
+    return request.shape in ("GROUPED_MAP", "COGROUP", "AGGREGATE", "WINDOW")
+
+
+def _batches(request: Request, batches: list[pa.RecordBatch], function: Callable[..., Any]) -> Share:
+    if request.shape == "MAP":
+        frames = [views.table(request.view, batch) for batch in batches]
+        return Share([partial(_drain, function, frames)] if frames else [], _flat(views.from_tables))
+    arguments = [views.columns(request.view, batch) for batch in batches]
+    if request.shape == "ITERATOR":
+        items = [each[0] if len(each) == 1 else tuple(each) for each in arguments]
+        return Share([partial(_drain, function, items)] if items else [], _flat(_one_column))
+    if request.shape == "TABLE":
+        return Share([partial(_each_yield, function, *each) for each in arguments], _flat(_from_tuples))
+    if request.view == "VALUES":
+        return Share([partial(_each_row, function, *each) for each in arguments], _from_values)
+    return Share([partial(function, *each) for each in arguments], _one_column)
+
+
+def _groups(request: Request, table: pa.Table, function: Callable[..., Any], index: int, of: int) -> Share:
+    if request.shape == "WINDOW":
+        table = table.sort_by(table.column_names[1])
+    rows, spans = _dealt(table, index, of)
+    if request.shape in ("GROUPED_MAP", "COGROUP"):
+        copies = 2 if request.shape == "COGROUP" else 1
+        frames = _split(request.view, rows, spans, views.table)
+        return Share([partial(function, *[frame] * copies) for frame in frames], views.from_tables)
+    if request.shape == "WINDOW":
+        kept, values = rows, rows.columns[2:]
+        spans = [(max(start, row - _WINDOW_ROWS), row) for start, end in spans for row in range(start + 1, end + 1)]
+    else:
+        kept, values = rows.select([0]).take(pa.array([start for start, _ in spans], pa.int64())), rows.columns[1:]
+
+    def collect(results: list[Any], schema: pa.Schema) -> pa.Table:
+        return pa.table([*kept.columns, pa.array(results, schema.types[-1])], schema=schema)
+
+    arguments = zip(*(_split(request.view, array, spans, views.column) for array in values))
+    return Share([partial(function, *each) for each in arguments], collect)
+
+
+def _dealt(table: pa.Table, index: int, of: int) -> tuple[pa.RecordBatch, list[Span]]:
+    """Deals out the groups from the largest down, and gives one hand's rows, group after group."""
+    rows = pa.concat_batches(table.to_batches())
+    groups = rows.column(0).dictionary_encode("encode").indices.to_numpy()
+    sizes = np.bincount(groups)
+    mine = np.zeros(len(sizes), bool)
+    mine[np.argsort(-sizes)[index::of]] = True
+    order = np.argsort(groups, kind="stable")
+    ends = np.cumsum(sizes[mine]).tolist()
+    return rows.take(order[mine[groups[order]]]), list(zip([0, *ends], ends))
+
+
+def _split(view: str, rows: Any, spans: list[Span], convert: Callable[[str, Any], Any]) -> list[Any]:
+    if view == "PANDAS":  # Converting each span by itself would take seconds.
+        whole = convert(view, rows)
+        return [whole.iloc[start:end].reset_index(drop=True) for start, end in spans]
+    return [convert(view, rows[start:end]) for start, end in spans]
+
+
+def _each_row(function: Callable[..., object], *columns: list[object]) -> list[object]:
+    return list(map(function, *columns))
+
+
+def _each_yield(function: Callable[..., Iterable[object]], *columns: list[object]) -> list[object]:
+    return list(chain.from_iterable(map(function, *columns)))
+
+
+def _drain(function: Callable[..., Iterable[object]], batches: list[object]) -> list[object]:
+    return list(function(iter(batches)))
+
+
+def _flat(collect: Callable[[list[Any], Any], pa.Table]) -> Callable[[list[Any], Any], pa.Table]:
+    return lambda results, schema: collect(list(chain.from_iterable(results)), schema)
+
+
+def _one_column(results: list[Any], schema: pa.Schema | None) -> pa.Table:
+    kind = None if schema is None else schema.types[-1]
+    return pa.table({"result": pa.chunked_array([views.from_column(each, kind) for each in results])})
+
+
+def _from_values(results: list[Any], schema: pa.Schema | None) -> pa.Table:
+    return _one_column([list(chain.from_iterable(results))], schema)
+
+
+def _from_tuples(rows: list[Any], schema: pa.Schema) -> pa.Table:
+    return pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))

@@ -1,0 +1,82 @@
+package dev.pyferry.benchmarks;
+
+import dev.pyferry.Groups;
+import dev.pyferry.PythonPool;
+import dev.pyferry.Udf;
+import dev.pyferry.Window;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.ArrowStreamWriter;
+
+/** Runs a job through the Arrow API. An input that is shorter than the job is repeated. */
+final class ArrowRunner implements Runner {
+    /** Opens a reader of a job's input. */
+    interface Rows<E extends Exception> {
+        ArrowReader get() throws E;
+    }
+
+    private final Job job;
+    private final Udf function;
+    private final Input input;
+
+    ArrowRunner(PythonPool pool, Request request) throws IOException {
+        job = request.job();
+        function = udf(pool, job);
+        input = new Input(Path.of(request.input()));
+    }
+
+    static Udf udf(PythonPool pool, Job job) {
+        return pool.udf(job.function()).returns(job.returns()).mode(job.mode());
+    }
+
+    /** The call that a job's shape stands for. */
+    static <E extends Exception> ArrowReader call(Udf function, Job job, Rows<E> rows) throws E {
+        String[] columns = job.namesFrom(0);
+        Groups groups = Groups.by(columns[0]);
+        return switch (job.shape()) {
+            case SCALAR, FILTERED -> function.apply(rows.get(), columns);
+            // Spark and the floor run a generator on each core too.
+            case ITERATOR -> function.parallel(Pools.WORKERS).apply(rows.get(), columns);
+            case MAP -> function.parallel(Pools.WORKERS).map(rows.get());
+            case TABLE -> function.flatMap(rows.get(), columns);
+            case GROUPED_MAP -> function.mapGroups(rows.get(), groups);
+            case COGROUP -> function.cogroup(rows.get(), rows.get(), groups);
+            case AGGREGATE -> function.aggregate(rows.get(), groups, job.namesFrom(1));
+            case WINDOW ->
+                function.window(
+                        rows.get(), Window.over(groups.orderBy(columns[1])).rows(-6, 0), "result", job.namesFrom(2));
+        };
+    }
+
+    @Override
+    public void run() throws IOException {
+        try (ArrowReader results = results()) {
+            while (results.loadNextBatch()) {
+                // The results are dropped, as in Spark's noop sink.
+            }
+        }
+    }
+
+    @Override
+    public Path write(Path file) throws IOException {
+        try (ArrowReader results = results();
+                ArrowStreamWriter writer = new ArrowStreamWriter(
+                        results.getVectorSchemaRoot(), null, new FileOutputStream(file.toFile()))) {
+            while (results.loadNextBatch()) {
+                writer.writeBatch();
+            }
+        }
+        return file;
+    }
+
+    private ArrowReader results() {
+        return call(function, job, () -> input.head(job.rows()));
+    }
+
+    @Override
+    public void close() {
+        input.close();
+    }
+}
