@@ -36,6 +36,7 @@
     <arrow.version>19.0.0</arrow.version>
     <netty.version>4.2.21.Final</netty.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <spark.version>4.3.0</spark.version>
     <repository.root>${maven.multiModuleProjectDirectory}</repository.root>
     <!-- -Dstrict=false lists all warnings, where javac would stop at the first file that has one. -->
     <strict>true</strict>

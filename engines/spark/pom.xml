@@ -10,12 +10,26 @@
   </parent>
 
   <artifactId>pyferry-spark</artifactId>
+  <description>Python functions on Spark's Datasets.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.pyferry</groupId>
       <artifactId>pyferry-runtime</artifactId>
       <version>${project.version}</version>
+      <exclusions>
+        <!-- Spark brings its own allocator, and Arrow warns if it finds two. -->
+        <exclusion>
+          <groupId>org.apache.arrow</groupId>
+          <artifactId>arrow-memory-unsafe</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
 </project>

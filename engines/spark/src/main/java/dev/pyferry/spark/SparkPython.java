@@ -1,0 +1,66 @@
+package dev.pyferry.spark;
+
+import dev.pyferry.BindingException;
+import dev.pyferry.spark.internal.catalyst.Queries;
+import dev.pyferry.spark.internal.pools.Code;
+import dev.pyferry.spark.internal.pools.Definition;
+import dev.pyferry.spark.internal.pools.PoolSettings;
+import dev.pyferry.spark.internal.pools.Shipment;
+import java.util.List;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Python code of a Spark job, and the settings of the pool that runs it on each executor. It lives on the driver, is
+ * safe to share between threads, and needs no closing.
+ *
+ * <pre>{@code
+ * SparkPython python = SparkPython.builder(spark).path(Path.of("udfs")).build();
+ * SparkUdf celsius = python.udf("weather:celsius");
+ * readings.withColumn("celsius", celsius.apply(col("fahrenheit"))).show();
+ * }</pre>
+ *
+ * The driver starts one worker as well, to read hints and check calls, so it needs the same Python packages.
+ */
+public final class SparkPython {
+    private final SparkSession spark;
+    private final Code code;
+    private final PoolSettings settings;
+    private @Nullable Shipment shipped;
+
+    SparkPython(SparkSession spark, Code code, PoolSettings settings) {
+        this.spark = spark;
+        this.code = code;
+        this.settings = settings;
+    }
+
+    /** Starts the settings. Spark Connect has no executors within reach, so the session must be a classic one. */
+    public static SparkPythonBuilder builder(SparkSession spark) {
+        Queries.adopt(spark);
+        return new SparkPythonBuilder(spark);
+    }
+
+    /**
+     * Loads the function {@code "module:name"} from the files as they are now. The function keeps that version of them.
+     *
+     * @throws BindingException if it cannot be loaded
+     */
+    public SparkUdf udf(String reference) {
+        if (reference.contains(".py:")) {
+            throw new BindingException("\"" + reference + "\" names a file, which the executors may not have. Give its"
+                    + " directory to path(...), and write module:name.");
+        }
+        return new SparkUdf(spark, new Definition(ship(), reference, List.of()));
+    }
+
+    private synchronized Shipment ship() {
+        byte[] archive = code.pack();
+        String digest = Code.digest(archive);
+        if (shipped == null || !shipped.digest().equals(digest)) {
+            JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
+            shipped = new Shipment(settings, digest, context.broadcast(archive));
+        }
+        return shipped;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.pyferry.spark.internal.catalyst;
+
+import static dev.pyferry.spark.internal.catalyst.Scala.seq;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.vectorized.ArrowColumnVector;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.unsafe.Platform;
+import scala.collection.AbstractIterator;
+import scala.collection.Iterator;
+
+/** Batches of results as rows, each after the columns that {@link Batcher.OfRows} has packed, if there are any. */
+final class OutputRows extends AbstractIterator<InternalRow> {
+    private final Iterator<ColumnarBatch> batches;
+    private final UnsafeProjection output;
+    private final UnsafeRow kept;
+    private final JoinedRow joined = new JoinedRow();
+    private ColumnarBatch results = new ColumnarBatch(new ColumnVector[0], 0);
+    private long keptOffsets;
+    private long keptData;
+    private int next;
+
+    OutputRows(Layout layout, Iterator<ColumnarBatch> batches) {
+        this.batches = batches;
+        List<DataType> types = new ArrayList<>();
+        layout.kept().forEach(column -> types.add(column.dataType()));
+        types.addAll(layout.results());
+        output = UnsafeProjection.create(types.toArray(DataType[]::new));
+        kept = new UnsafeRow(layout.kept().size());
+    }
+
+    @Override
+    public boolean hasNext() {
+        return next < results.numRows() || batches.hasNext();
+    }
+
+    @Override
+    public InternalRow next() {
+        if (next == results.numRows()) {
+            begin(batches.next());
+        }
+        InternalRow row = results.getRow(next);
+        if (kept.numFields() > 0) {
+            int start = Platform.getInt(null, keptOffsets + 4L * next);
+            int end = Platform.getInt(null, keptOffsets + 4L * next + 4);
+            kept.pointTo(null, keptData + start, end - start);
+            row = joined.apply(kept, row);
+        }
+        next++;
+        return output.apply(row);
+    }
+
+    private void begin(ColumnarBatch batch) {
+        next = 0;
+        results = batch;
+        if (kept.numFields() > 0) {
+            FieldVector packed = (FieldVector) ((ArrowColumnVector) batch.column(0)).getValueVector();
+            keptOffsets = packed.getOffsetBufferAddress();
+            keptData = packed.getDataBufferAddress();
+            ColumnVector[] rest = new ColumnVector[batch.numCols() - 1];
+            Arrays.setAll(rest, i -> batch.column(i + 1));
+            results = new ColumnarBatch(rest, batch.numRows());
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package dev.pyferry.spark.internal.catalyst;
+
+import dev.pyferry.BindingException;
+import dev.pyferry.Shape;
+import dev.pyferry.spark.internal.pools.Pools;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NoSuchElementException;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.util.AutoCloseables;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.util.ArrowUtils;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.util.TaskCompletionListener;
+import scala.collection.AbstractIterator;
+import scala.collection.Iterator;
+
+/**
+ * One partition's way through Python. It owns a lease of the pool, an allocator and the reader of the results, until the
+ * results or the task end. Closing the reader is what stops the Python work of a task that ends early.
+ */
+final class TaskRun {
+    private final Layout layout;
+    private final Waiting waiting;
+    /** In the order of closing. */
+    private final List<AutoCloseable> owned = new ArrayList<>();
+
+    TaskRun(Layout layout) {
+        this.layout = layout;
+        waiting = new Waiting(TaskContext.get());
+        TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> close());
+    }
+
+    static BufferAllocator newAllocator() {
+        return ArrowUtils.rootAllocator().newChildAllocator("pyferry", 0, Long.MAX_VALUE);
+    }
+
+    Iterator<ColumnarBatch> batches(Iterator<ColumnarBatch> input) {
+        return run(new Batcher.OfBatches(layout, input), layout.kept().size());
+    }
+
+    Iterator<InternalRow> rows(Iterator<InternalRow> input) {
+        return new OutputRows(
+                layout, run(new Batcher.OfRows(layout, input), layout.kept().isEmpty() ? 0 : 1));
+    }
+
+    /** @param kept how many of the batcher's columns, its last, pass through */
+    private Iterator<ColumnarBatch> run(Batcher batcher, int kept) {
+        Trip trip = layout.trip();
+        ArrowReader output = waiting.forPython(() -> {
+            Pools.Lease lease = own(trip.lease());
+            Input.Filler filler = root -> waiting.forSpark(() -> batcher.fill(root));
+            Input input = own(new Input(own(newAllocator()), trip.fields(batcher.types), filler));
+            return own(trip.open(lease.pool(), input, kept > 0));
+        });
+        return new Results(output, kept + layout.results().size());
+    }
+
+    private <T extends AutoCloseable> T own(T resource) {
+        owned.add(0, resource);
+        return resource;
+    }
+
+    private void close() {
+        List<AutoCloseable> closing = List.copyOf(owned);
+        owned.clear();
+        AutoCloseables.closeNoChecked(AutoCloseables.all(closing));
+    }
+
+    /** A batch is valid until the next is asked for. */
+    private final class Results extends AbstractIterator<ColumnarBatch> {
+        private final ArrowReader reader;
+        private final VectorSchemaRoot root;
+        private final List<FieldVector> vectors;
+        private boolean loaded;
+
+        Results(ArrowReader reader, int columns) {
+            this.reader = reader;
+            try {
+                root = reader.getVectorSchemaRoot();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            vectors = last(root.getFieldVectors(), columns);
+            checkTypes();
+        }
+
+        /** Spark would read the memory of any other type as if it were the one that the driver has told it. */
+        private void checkTypes() {
+            List<DataType> planned = layout.results();
+            List<Field> found = last(root.getSchema().getFields(), planned.size());
+            int keys = layout.trip().shape() == Shape.AGGREGATE ? layout.trip().keys() : 0;
+ for (int i = keys; i < planned.size(); i++) {
+                if (found.size() < planned.size() || !Types.toSpark(found.get(i)).equals(planned.get(i))) {
+                    throw new BindingException(layout.trip().calls() + " returns " + found + " on this executor, but "
+                            + planned + " on the driver. Give both the same Python packages and variables.");
+                }
+            }
+        }
+
+        private static <T> List<T> last(List<T> all, int count) {
+            return all.subList(Math.max(0, all.size() - count), all.size());
+        }
+
+        @Override
+        public boolean hasNext() {
+            while (!loaded && !owned.isEmpty()) {
+                if (waiting.forPython(this::load)) {
+                    loaded = root.getRowCount() > 0;
+                } else {
+                    // A task may go on to other partitions, as after coalesce.
+                    close();
+                }
+            }
+            return loaded;
+        }
+
+        private boolean load() {
+            try {
+                return reader.loadNextBatch();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+
+        @Override
+        public ColumnarBatch next() {
+            if (!hasNext()) {
+                throw new NoSuchElementException();
+            }
+            loaded = false;
+            return new ColumnarBatch(vectors.stream().map(RawColumn::of).toArray(ColumnVector[]::new), root.getRowCount());
+        }
+    }
+}

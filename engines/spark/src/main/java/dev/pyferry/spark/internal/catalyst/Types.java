@@ -1,0 +1,103 @@
+package dev.pyferry.spark.internal.catalyst;
+
+import dev.pyferry.BindingException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.DayTimeIntervalType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimeType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
+import org.apache.spark.sql.util.ArrowUtils;
+
+/** Spark's types to Arrow's and back. Spark has the mapping; this keeps it to the types whose values it preserves. */
+final class Types {
+    private static final List<Class<?>> PLAIN = List.of(
+            NullType.class,
+            BooleanType.class,
+            NumericType.class,
+            StringType.class,
+            BinaryType.class,
+            DateType.class,
+            TimeType.class,
+            TimestampType.class,
+            TimestampNTZType.class,
+            DayTimeIntervalType.class);
+
+    private Types() {}
+
+    /** The part of a type, if any, that Python could not be given as what it is. */
+    static Optional<String> obstacle(DataType type) {
+        Stream<DataType> children;
+        if (type instanceof ArrayType array) {
+            children = Stream.of(array.elementType());
+        } else if (type instanceof MapType map) {
+            children = Stream.of(map.keyType(), map.valueType());
+        } else if (type instanceof StructType struct) {
+            if (Stream.of(struct.fieldNames()).distinct().count() < struct.size()) {
+                return Optional.of("a struct with two fields of one name, " + struct.simpleString());
+            }
+            children = Stream.of(struct.fields()).map(field -> field.dataType());
+        } else {
+            return PLAIN.stream().anyMatch(plain -> plain.isInstance(type))
+                    ? Optional.empty()
+                    : Optional.of("the type " + type.simpleString());
+        }
+        return children.flatMap(child -> obstacle(child).stream()).findFirst();
+    }
+
+    static Field toArrow(String name, DataType type, ZoneId zone) {
+        String id = zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId();
+        return ArrowUtils.toArrowField(name, type.asNullable(), true, id, false, Metadata.empty(), false);
+    }
+
+    /** The field must be its own {@link #nearest}. */
+    static DataType toSpark(Field field) {
+        return ArrowUtils.fromArrowField(field).asNullable();
+    }
+
+    /** The nearest type that Spark has. When a result is declared as that, the library checks that each value fits. */
+    static Field nearest(Field field, String function) {
+        ArrowType type = field.getType();
+        if (type instanceof ArrowType.Int integer && !integer.getIsSigned()) {
+            int bits = integer.getBitWidth();
+            type = bits < 64 ? new ArrowType.Int(2 * bits, true) : new ArrowType.Decimal(20, 0, 128);
+        } else if (type instanceof ArrowType.FixedSizeList) {
+            type = ArrowType.List.INSTANCE;
+        } else if (type instanceof ArrowType.Timestamp timestamp) {
+            type = new ArrowType.Timestamp(TimeUnit.MICROSECOND, timestamp.getTimezone());
+        } else if (type instanceof ArrowType.Duration) {
+            type = new ArrowType.Duration(TimeUnit.MICROSECOND);
+        } else if (type instanceof ArrowType.Time) {
+            type = new ArrowType.Time(TimeUnit.NANOSECOND, 64);
+        } else if (type instanceof ArrowType.Decimal decimal
+                && (decimal.getPrecision() > DecimalType.MAX_PRECISION() || decimal.getScale() < 0)) {
+            throw new BindingException(function + " returns decimal(" + decimal.getPrecision() + ","
+                    + decimal.getScale() + "), which Spark does not have. Declare another type with returns(...).");
+        }
+        return new Field(
+                field.getName(),
+                new FieldType(field.isNullable(), type, null),
+                field.getChildren().stream()
+                        .map(child -> nearest(child, function))
+                        .toList());
+    }
+}
