@@ -12,15 +12,20 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Completes callers' futures, and so runs their callbacks, away from the pool's own threads.
  *
  * <p>A task for each future would cost more than the call itself, so one thread works through them in order. But a
  * callback may block, even on a future that is behind it in this queue. A watchdog therefore adds a thread whenever
- * progress stalls, and the threads share the work item by item.
+ * progress stalls, and the threads share the work item by item. Past a limit it only warns, since a JVM that runs out
+ * of threads fails everything else too.
  */
 final class Callbacks implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Callbacks.class);
+    private static final int MAX_DRAINERS = 256;
     private static final long WATCH_NANOS = 10_000_000;
     private static final int STALLED_BELOW_ITEMS = 10;
 
@@ -39,6 +44,7 @@ final class Callbacks implements AutoCloseable {
     /** The newest drainer, while it runs. Older ones may be stuck, and are not relied on. */
     private @Nullable Object drainer;
 
+    private int drainers;
     private boolean watching;
 
     /** The action is called once for each index, and does not throw. */
@@ -49,9 +55,8 @@ final class Callbacks implements AutoCloseable {
         synchronized (this) {
             queue.add(new Delivery(itemsQueued, items, action, new AtomicInteger()));
             itemsQueued += items;
-            drain = drainer == null;
+            drain = drainer == null && appoint(token);
             watch = !watching;
-            drainer = drain ? token : drainer;
             watching = true;
         }
         if (drain) {
@@ -60,6 +65,16 @@ final class Callbacks implements AutoCloseable {
         if (watch) {
             run(this::watch);
         }
+    }
+
+    /** Makes way for a new drainer, which the caller must then run, unless there are too many. Needs the lock. */
+    private boolean appoint(Object token) {
+        if (drainers == MAX_DRAINERS) {
+            return false;
+        }
+        drainers++;
+        drainer = token;
+        return true;
     }
 
     private void run(Runnable task) {
@@ -77,6 +92,7 @@ final class Callbacks implements AutoCloseable {
                 delivery = head();
                 if (delivery == null) {
                     drainer = token.equals(drainer) ? null : drainer;
+                    drainers--;
                     return;
                 }
             }
@@ -97,9 +113,11 @@ final class Callbacks implements AutoCloseable {
 
     private void watch() {
         long before = -STALLED_BELOW_ITEMS;
+        boolean warned = false;
         while (true) {
             Object token = new Object();
             boolean stalled;
+            boolean drain;
             synchronized (this) {
                 Delivery head = head();
                 long started = head == null ? itemsQueued : head.firstItem + head.next.get();
@@ -108,11 +126,17 @@ final class Callbacks implements AutoCloseable {
                     return;
                 }
                 stalled = head != null && started - before < STALLED_BELOW_ITEMS;
-                drainer = stalled ? token : drainer;
+                drain = stalled && appoint(token);
                 before = started;
             }
-            if (stalled) {
+            if (drain) {
                 run(() -> drain(token));
+            } else if (stalled && !warned) {
+                warned = true;
+                LOG.warn(
+                        "{} callbacks are blocked, and other futures wait for them. Give blocking work an executor of its"
+                                + " own, as with thenApplyAsync(work, executor).",
+                        MAX_DRAINERS);
             }
             LockSupport.parkNanos(WATCH_NANOS);
         }
