@@ -8,7 +8,7 @@ from contextlib import suppress
 from time import perf_counter_ns
 
 from pyferry import counters
-from pyferry.worker import frames
+from pyferry.worker import frames, process
 from pyferry.worker.answers import Answer, Body, Clock, Unwritten, size_of
 from pyferry.worker.errors import Failed, mismatch
 from pyferry.worker.frames import Json, ProtocolError
@@ -35,8 +35,7 @@ class Connection:
             host, _, port = place.rpartition(":")
             self._socket = socket.create_connection((host, int(port)))
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        # A child that kept the socket open would hide this process's death, and could write to it.
-        os.register_at_fork(after_in_child=self._socket.close)
+        os.register_at_fork(after_in_child=self._disown)
         self._readable = select.poll()
         self._readable.register(self._socket, select.POLLIN)
         self._lock = threading.Lock()
@@ -46,6 +45,16 @@ class Connection:
         """Those that are open."""
         self.poll = False
         """Whether the next frame is likely to come sooner than this process could sleep and wake."""
+
+    def _disown(self) -> None:
+        """A forked child would hide this process's death, and could write over its frames and results."""
+        self._socket.close()
+        self._shared = None
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
 
     def handshake(self, hello: Json) -> Json:
         shared = None
@@ -139,4 +148,8 @@ class Connection:
                 )
             if counters.unsent:
                 parts.insert(0, frames.message(frames.COUNTS, 0, counters.take_unsent()))
-            self._socket.sendall(b"".join(parts))
+            try:
+                self._socket.sendall(b"".join(parts))
+            except OSError:
+                process.leave_if_forked()
+                raise

@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Callable
 
 from pyferry.worker.frames import Json
+from pyferry.worker.process import leave_if_forked
 
 GENERATED = "<pyferry>"
 """The file name of code that the worker writes for itself."""
@@ -72,6 +73,7 @@ def raised(error: BaseException) -> Failed:
     """An exception from the user's code."""
     import traceback
 
+    leave_if_forked(error)
     summary = traceback.TracebackException.from_exception(error)
     pending = [summary]
     for each in pending:

@@ -14,6 +14,8 @@ import threading
 from contextlib import suppress
 from typing import NoReturn
 
+_WORKER = os.getpid()
+
 
 def prepare(directory: str | None) -> None:
     with suppress(PermissionError):
@@ -65,12 +67,29 @@ def forward_logging(level: str) -> None:
     logging.basicConfig(level=level, handlers=[handler], force=True)
 
 
-def leave(status: int) -> NoReturn:
-    """Exits without waiting for threads that a function left running, and ends processes that it did."""
-    atexit._run_exitfuncs()
+def leave_if_forked(error: BaseException | None = None) -> None:
+    """Ends a child that the user's code has forked, and that has returned or raised into the worker's code.
+
+    It exits as it would at the end of a script, but closes none of the objects that it has copies of.
+    """
+    if os.getpid() != _WORKER:
+        status = error.code if isinstance(error, SystemExit) else error
+        if error and not isinstance(status, int | None):
+            sys.excepthook(type(error), error, error.__traceback__)
+        _flush()
+        os._exit(status if isinstance(status, int) else int(status is not None))
+
+
+def _flush() -> None:
     for stream in sys.stdout, sys.stderr:
         with suppress(Exception):
             stream.flush()
+
+
+def leave(status: int) -> NoReturn:
+    """Exits without waiting for threads that a function left running, and ends processes that it did."""
+    atexit._run_exitfuncs()
+    _flush()
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     with suppress(OSError):
         os.killpg(os.getpid(), signal.SIGTERM)

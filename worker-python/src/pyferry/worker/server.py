@@ -159,5 +159,9 @@ def main() -> None:
             connection.send([frames.message(frames.ERROR, 0, {"message": str(error)})])
     except BaseException as error:
         sys.excepthook(type(error), error, error.__traceback__)
-    server.close()
-    process.leave(status)
+    # The host fails the calls, and starts the grace period, however long the user's objects take to close.
+    connection.close()
+    try:
+        server.close()
+    finally:
+        process.leave(status)

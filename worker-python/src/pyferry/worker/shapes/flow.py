@@ -15,7 +15,7 @@ from queue import SimpleQueue
 from time import perf_counter_ns
 from typing import Any
 
-from pyferry.worker import frames
+from pyferry.worker import frames, process
 from pyferry.worker.answers import Clock, size_of
 from pyferry.worker.connection import Connection, Parts
 from pyferry.worker.encodings import Encoding, framed
@@ -108,7 +108,10 @@ class Flow(Handler):
     def _advance(self) -> Any:
         if self._outputs is None:
             self._outputs = self._shape(self._pull())
-            self._thread = None if self._ended else _Thread(self._outputs)
+            if not self._ended:
+                # It is kept before it starts, so that a cancel which comes in between still stops it.
+                self._thread = _Thread(self._outputs)
+                self._thread.start()
         return self._thread.advance() if self._thread else next(self._outputs, _DONE)
 
     def _pull(self) -> Iterator[Batch]:
@@ -138,7 +141,7 @@ class _Thread:
         self._turns: SimpleQueue[None] = SimpleQueue()
         self._running = self._stopping = False
         self._thread = threading.Thread(target=self._run, args=[outputs], name="pyferry-stream", daemon=True)
-        self._thread.start()
+        self.start = self._thread.start
 
     def advance(self) -> Any:
         """On the main thread: lets the other run until its next event."""
@@ -149,6 +152,7 @@ class _Thread:
         return event
 
     def hand_over(self, event: Any) -> None:
+        process.leave_if_forked()
         self._running = False
         self._events.put(event)
         self._await_turn()
@@ -183,4 +187,5 @@ class _Thread:
         if self._running:
             # Signals reach only the main thread. This takes effect at the other's next bytecode.
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), ctypes.py_object(Cancelled))
-        self._thread.join()
+        if self._thread.is_alive():
+            self._thread.join()

@@ -14,27 +14,27 @@ final class Definitions {
     /** @param check throws if the reply of a worker with new code will not do for the callers that exist */
     record Definition(Json request, String activity, Consumer<Json> check) {}
 
-    private final Dispatcher lock;
+    private final Dispatcher dispatcher;
     private final List<Definition> all = new ArrayList<>();
 
     Definitions(Dispatcher dispatcher) {
-        lock = dispatcher;
+        this.dispatcher = dispatcher;
     }
 
     /** Tells every worker, present and future, without waiting. One that fails says so when the function is called. */
     void add(Definition definition) {
-        broadcast(definition, () -> all.add(definition));
+        tellAll(definition, () -> all.add(definition));
     }
 
     void remove(Json request, Definition undo) {
-        broadcast(undo, () -> all.removeIf(definition -> definition.request.equals(request)));
+        tellAll(undo, () -> all.removeIf(definition -> definition.request.equals(request)));
     }
 
-    private void broadcast(Definition definition, Runnable change) {
+    private void tellAll(Definition definition, Runnable change) {
         List<Runnable> flushes = new ArrayList<>();
-        synchronized (lock) {
+        synchronized (dispatcher) {
             change.run();
-            for (Worker worker : lock.workers) {
+            for (Worker worker : dispatcher.workers) {
                 Call call = ask(worker, definition);
                 flushes.add(() -> worker.flush(call));
             }
@@ -46,8 +46,8 @@ final class Definitions {
     CompletableFuture<Void> enrol(Worker worker, boolean newCode) {
         List<Call.Request> calls = new ArrayList<>();
         List<CompletableFuture<?>> replies = new ArrayList<>();
-        synchronized (lock) {
-            lock.workers.add(worker);
+        synchronized (dispatcher) {
+            dispatcher.workers.add(worker);
             for (Definition definition : all) {
                 Call.Request call = ask(worker, definition);
                 calls.add(call);

@@ -2,7 +2,6 @@ package dev.pyferry.internal.pool;
 
 import dev.pyferry.PyFerryException;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,14 +40,18 @@ final class Interpreter {
         Path cache = (given != null ? given : Path.of(System.getProperty("user.home"), ".cache", "pyferry"))
                 .toAbsolutePath();
         Path scratch = work.create(BUILDER);
+        // The answer is a link, since a sitecustomize may print anything.
+        Path answer = scratch.resolve("answer");
         List<String> command = new ArrayList<>(List.of(
                 base,
                 "-I",
                 "-B",
                 scratch.resolve(BUILDER).toString(),
-                cache.resolve("environments").toString()));
+                cache.resolve("environments").toString(),
+                "--link",
+                answer.toString()));
         command.addAll(settings.environmentArguments());
-        ProcessBuilder builder = new ProcessBuilder(command);
+        ProcessBuilder builder = new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD);
         Map<String, String> env = builder.environment();
         if (given != null) {
             // The installers would write to the temporary and home directories, which may be read-only.
@@ -63,7 +66,7 @@ final class Interpreter {
             if (process.waitFor() != 0) {
                 throw new PyFerryException("Could not build the Python environment:\n" + log.finish());
             }
-            return new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8).strip();
+            return Files.readSymbolicLink(answer).resolve("bin/python").toString();
         } catch (InterruptedException e) {
             process.descendants().forEach(ProcessHandle::destroy);
             throw Threads.interrupted(e);

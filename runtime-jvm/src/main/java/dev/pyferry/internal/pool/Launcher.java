@@ -68,11 +68,14 @@ final class Launcher implements AutoCloseable {
 
     /** Returns once the worker has connected, has died, or has been killed. */
     private void awaitHello(WorkerProcess process, Listener listener) {
-        long deadline = System.nanoTime() + settings.startTimeout().toNanos();
+        long started = System.nanoTime();
         while (!Threads.upTo(listener.link(), 10) && process.isAlive()) {
+            long now = System.nanoTime();
             if (dispatcher.isClosed()) {
-                process.kill("the pool was closed");
-            } else if (System.nanoTime() - deadline > 0) {
+                process.kill(WorkerProcess.POOL_CLOSED);
+            } else if (process.staysSuspended(now, started, settings.grace().toNanos())) {
+                process.kill(WorkerProcess.SUSPENDED);
+            } else if (now - started > settings.startTimeout().toNanos()) {
                 process.kill("it did not connect within the start timeout of "
                         + settings.startTimeout().toMillis() + " ms");
             }

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,7 +35,7 @@ final class Supervisor {
     private static final int HOPELESS = 3;
 
     private final Settings settings;
-    private final Dispatcher lock;
+    private final Dispatcher dispatcher;
     private final Launcher launcher;
     private final Definitions definitions;
     private final List<Thread> threads = new ArrayList<>();
@@ -49,7 +50,7 @@ final class Supervisor {
 
     Supervisor(Settings settings, Dispatcher dispatcher, Launcher launcher, Definitions definitions) {
         this.settings = settings;
-        this.lock = dispatcher;
+        this.dispatcher = dispatcher;
         this.launcher = launcher;
         this.definitions = definitions;
     }
@@ -57,7 +58,7 @@ final class Supervisor {
     /** Starts the first workers and waits for them, so that a mistake shows at once. */
     void open() {
         List<CompletableFuture<Void>> first = new ArrayList<>();
-        synchronized (lock) {
+        synchronized (dispatcher) {
             for (int i = 0; i < settings.workers(); i++) {
                 first.add(start(code, false));
             }
@@ -70,39 +71,53 @@ final class Supervisor {
     void reload() {
         Code fresh = new Code();
         CompletableFuture<Void> trial;
-        synchronized (lock) {
+        synchronized (dispatcher) {
             trial = start(fresh, true);
         }
         Threads.get(trial);
-        synchronized (lock) {
-            while (lock.workers.stream()
+        synchronized (dispatcher) {
+            while (dispatcher.workers.stream()
                     .anyMatch(w -> w.state.compareTo(State.SERVING) <= 0 && !w.code.equals(fresh))) {
-                if (lock.isClosed()) {
+                if (dispatcher.isClosed()) {
                     throw Workers.closed();
                 } else if (failuresInARow >= HOPELESS) {
                     throw new PyFerryException(
                             "Some workers still run the old code, since no more will start.", lastStartFailure);
                 }
-                Threads.on(lock, 0);
+                Threads.on(dispatcher, 0);
             }
         }
     }
 
+    /** Every deadline and restart hangs on this thread, so it outlives a JVM that is short of heap or threads. */
     private void run() {
         while (true) {
-            synchronized (lock) {
-                if (lock.isClosed() && starting == 0 && lock.workers.isEmpty()) {
+            try {
+                if (!awaitTick()) {
                     return;
                 }
-                long backOffMillis = reconcile();
-                Threads.on(lock, lock.checkBusy() ? TICK_MILLIS : backOffMillis);
+                long now = System.nanoTime();
+                dispatcher.waiting().forEach(client -> client.expire(now));
+                for (Worker worker : dispatcher.workers()) {
+                    worker.deadlines.tick(now);
+                    weigh(worker);
+                }
+            } catch (RuntimeException | OutOfMemoryError e) {
+                LockSupport.parkNanos(FIRST_BACK_OFF_NANOS);
+                LOG.error("Supervising the workers failed, and will be tried again.", e);
             }
-            long now = System.nanoTime();
-            lock.waiting().forEach(client -> client.expire(now));
-            for (Worker worker : lock.workers()) {
-                worker.tick(now);
-                weigh(worker);
+        }
+    }
+
+    /** Returns false once the pool is closed and its workers are gone. */
+    private boolean awaitTick() {
+        synchronized (dispatcher) {
+            if (dispatcher.isClosed() && starting == 0 && dispatcher.workers.isEmpty()) {
+                return false;
             }
+            long backOffMillis = reconcile();
+            Threads.on(dispatcher, dispatcher.checkBusy() ? TICK_MILLIS : backOffMillis);
+            return true;
         }
     }
 
@@ -115,16 +130,15 @@ final class Supervisor {
             Worker leaving = stale.isEmpty() ? serving.get(serving.size() - 1) : stale.remove(0);
             serving.remove(leaving);
             leaving.state = State.RETIRED;
-            lock.notifyAll();
+            dispatcher.notifyAll();
         }
-        for (Worker worker : lock.workers) {
-            if (lock.isClosed() || (worker.state == State.RETIRED && worker.isSpare())) {
-                worker.dismissed = true;
-                worker.stop();
+        for (Worker worker : dispatcher.workers) {
+            if (dispatcher.isClosed() || (worker.state == State.RETIRED && worker.isSpare())) {
+                worker.dismiss();
             }
         }
         int wanted = settings.workers() + (stale.isEmpty() ? 0 : 1);
-        while (!lock.isClosed() && serving.size() + starting < wanted) {
+        while (!dispatcher.isClosed() && serving.size() + starting < wanted) {
             long wait = nextStart - System.nanoTime();
             if (wait > 0) {
                 return wait / 1_000_000 + 1;
@@ -135,7 +149,7 @@ final class Supervisor {
     }
 
     List<Worker> serving() {
-        return lock.workers.stream().filter(w -> w.state == State.SERVING).toList();
+        return dispatcher.workers.stream().filter(w -> w.state == State.SERVING).toList();
     }
 
     private boolean isStale(Worker worker) {
@@ -147,25 +161,25 @@ final class Supervisor {
     /** Only the supervisor's thread touches the two weak collections. */
     private void weigh(Worker worker) {
         long calls;
-        synchronized (lock) {
+        synchronized (dispatcher) {
             calls = worker.callsServed - worker.load();
         }
         if (settings.maxWorkerMemory() < Long.MAX_VALUE && calls > weighedAtCall.getOrDefault(worker, 0L)) {
             weighedAtCall.put(worker, calls);
-            if (worker.process.residentBytes() > settings.maxWorkerMemory()) {
+            if (Proc.residentBytes(worker.process.pid()) > settings.maxWorkerMemory()) {
                 oversized.add(worker);
             }
         }
     }
 
     private CompletableFuture<Void> start(Code version, boolean trial) {
-        if (lock.isClosed()) {
+        if (dispatcher.isClosed()) {
             throw Workers.closed();
         }
         CompletableFuture<Void> ready = new CompletableFuture<>();
-        starting++;
         threads.removeIf(thread -> !thread.isAlive());
         threads.add(Threads.start("keeper", () -> keep(version, trial, ready)));
+        starting++;
         return ready;
     }
 
@@ -183,23 +197,22 @@ final class Supervisor {
                 admit(worker, trial, ready);
                 return;
             }
-            synchronized (lock) {
-                worker.dismissed = true;
-                worker.stop();
+            synchronized (dispatcher) {
+                worker.dismiss();
             }
             failed(failure instanceof CompletionException ? failure.getCause() : failure, trial, ready);
         });
         WorkerCrashedException report = worker.awaitDeath();
         boolean expected;
-        synchronized (lock) {
-            lock.workers.remove(worker);
+        synchronized (dispatcher) {
+            dispatcher.workers.remove(worker);
             expected = worker.dismissed;
             if (!expected) {
                 crashes++;
                 // One that dies without a call may do so again at once.
                 nextStart = System.nanoTime() + (worker.callsServed == 0 ? FIRST_BACK_OFF_NANOS : 0);
             }
-            lock.notifyAll();
+            dispatcher.notifyAll();
         }
         if (!expected) {
             LOG.warn("{}", report.getMessage());
@@ -207,7 +220,7 @@ final class Supervisor {
     }
 
     private void admit(Worker worker, boolean trial, CompletableFuture<Void> ready) {
-        synchronized (lock) {
+        synchronized (dispatcher) {
             starting--;
             failuresInARow = 0;
             lastStartFailure = null;
@@ -216,10 +229,10 @@ final class Supervisor {
                 // One that was started before a reload must not bring the old code back.
                 worker.state = worker.code.equals(code) ? State.SERVING : State.RETIRED;
             }
-            lock.notifyAll();
+            dispatcher.notifyAll();
         }
         ready.complete(null);
-        lock.dispatch();
+        dispatcher.dispatch();
     }
 
     private void failed(@Nullable Throwable cause, boolean trial, CompletableFuture<Void> ready) {
@@ -228,7 +241,7 @@ final class Supervisor {
                 : new PyFerryException("Could not start a worker: " + cause, cause);
         boolean hopeless;
         boolean unheard;
-        synchronized (lock) {
+        synchronized (dispatcher) {
             starting--;
             if (!trial) {
                 lastStartFailure = failure;
@@ -236,37 +249,39 @@ final class Supervisor {
                 nextStart = System.nanoTime() + Math.min(backOff, MAX_BACK_OFF_NANOS);
             }
             hopeless = failuresInARow >= HOPELESS && serving().isEmpty();
-            unheard = !trial && !lock.isClosed() && (crashes > 0 || !serving().isEmpty());
-            lock.notifyAll();
+            unheard = !trial
+                    && !dispatcher.isClosed()
+                    && (crashes > 0 || !serving().isEmpty());
+            dispatcher.notifyAll();
         }
         ready.completeExceptionally(failure);
         if (unheard) {
             LOG.warn("A worker did not start, and will be tried again. {}", failure.getMessage());
         }
         if (hopeless) {
-            lock.waiting().forEach(client -> client.refuse(() -> cannotStart(failure)));
+            dispatcher.waiting().forEach(client -> client.refuse(() -> cannotStart(failure)));
         }
     }
 
-    static PyFerryException cannotStart(PyFerryException failure) {
+    private static PyFerryException cannotStart(PyFerryException failure) {
         return new PyFerryException("No worker is running, and none will start. " + failure.getMessage(), failure);
     }
 
     /** Waits for a serving worker, and returns the least busy. Needs the lock. */
     Worker awaitWorker() {
         while (serving().isEmpty()) {
-            if (lock.isClosed()) {
+            if (dispatcher.isClosed()) {
                 throw Workers.closed();
             } else if (failuresInARow >= HOPELESS && lastStartFailure != null) {
                 throw cannotStart(lastStartFailure);
             }
-            Threads.on(lock, 0);
+            Threads.on(dispatcher, 0);
         }
         return Collections.min(serving(), (a, b) -> Integer.compare(a.load(), b.load()));
     }
 
     Health health(int waitingCalls) {
-        synchronized (lock) {
+        synchronized (dispatcher) {
             List<Worker> serving = serving();
             return new Health(
                     settings.workers(),
@@ -281,7 +296,7 @@ final class Supervisor {
     /** After the dispatcher has been closed: waits until every worker and thread is gone. */
     void awaitEnd() {
         List<Thread> last;
-        synchronized (lock) {
+        synchronized (dispatcher) {
             last = List.copyOf(threads);
         }
         last.forEach(thread -> Threads.join(thread, 0));

@@ -5,6 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.Lock;
 
 /** Starting threads, and blocking with one rule for interrupts: the flag stays set and the wait fails. */
 public final class Threads {
@@ -38,7 +39,15 @@ public final class Threads {
         }
     }
 
-    /** Threads for a monitor that the caller holds; 0 is without limit. */
+    public static void lock(Lock lock) {
+        try {
+            lock.lockInterruptibly();
+        } catch (InterruptedException e) {
+            throw interrupted(e);
+        }
+    }
+
+    /** Waits on a monitor that the caller holds; 0 is without limit. */
     @SuppressWarnings("WaitNotInLoop") // The callers loop.
     static void on(Object monitor, long millis) {
         try {

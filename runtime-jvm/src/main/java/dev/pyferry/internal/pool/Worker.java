@@ -8,7 +8,6 @@ import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.protocol.ProtocolException;
 import dev.pyferry.internal.transport.Lease;
 import dev.pyferry.internal.transport.Link;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,8 +17,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One connected worker and the calls that it owes an answer to.
@@ -29,10 +26,6 @@ import org.slf4j.LoggerFactory;
  * Methods that do not take the pool's lock need it held.
  */
 final class Worker {
-    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
-    private static final List<String> ERROR_TEXTS =
-            List.of("kind", "type", "message", "traceback", "what", "why", "group", "function");
-
     enum State {
         /** Loading the pool's functions. */
         STARTING,
@@ -46,8 +39,8 @@ final class Worker {
     final WorkerProcess process;
     final Link link;
     final Code code;
-    private final Dispatcher lock;
-    private final Settings settings;
+    final Deadlines deadlines;
+    private final Dispatcher dispatcher;
     private final Map<Long, Call> calls = new LinkedHashMap<>();
     /** The calls that are open between two jobs. */
     private final Set<Long> seats = new HashSet<>();
@@ -61,11 +54,11 @@ final class Worker {
     /** Whether the pool itself asked this worker to exit. */
     boolean dismissed;
 
+    long stoppedAt;
+
     private long lastId;
     /** When the first call's turn came, at the earliest. */
     private long turnStarted = System.nanoTime();
-
-    private long stoppedAt;
 
     Worker(
             WorkerProcess process,
@@ -78,8 +71,8 @@ final class Worker {
         this.process = process;
         this.link = link;
         this.code = code;
-        this.lock = dispatcher;
-        this.settings = settings;
+        this.dispatcher = dispatcher;
+        deadlines = new Deadlines(this, dispatcher, settings);
     }
 
     int load() {
@@ -143,7 +136,7 @@ final class Worker {
         try {
             input = call.job.stage(link::stage);
         } catch (RuntimeException | Error e) {
-            synchronized (lock) {
+            synchronized (dispatcher) {
                 calls.remove(call.id);
             }
             call.lost(() -> e instanceof PyFerryException known
@@ -152,7 +145,7 @@ final class Worker {
             return;
         }
         Frame frame = call.job.frame(call.id, input);
-        synchronized (lock) {
+        synchronized (dispatcher) {
             call.input = input;
             call.cancelled = frame.type() == FrameType.CANCEL;
             call.cancelledAt = call.cancelled ? System.nanoTime() : 0;
@@ -167,7 +160,7 @@ final class Worker {
     Call.Request ask(Json request, String activity) {
         Call.Request call = new Call.Request(++lastId, activity);
         enqueue(call, List.of(new Frame.Message(FrameType.REQUEST, call.id, request)));
-        lock.watch();
+        dispatcher.watch();
         return call;
     }
 
@@ -202,7 +195,7 @@ final class Worker {
             return;
         }
         Call call;
-        synchronized (lock) {
+        synchronized (dispatcher) {
             call = calls.get(frame.call());
         }
         if (call instanceof Call.Request request && frame instanceof Frame.Message reply) {
@@ -212,7 +205,7 @@ final class Worker {
             if (frame instanceof Frame.Result result) {
                 work.job.result(result, link.open(result.body()));
             } else if (frame instanceof Frame.Failure failure) {
-                checkError(failure.error());
+                ErrorForm.check(failure.error());
                 work.job.failure(failure);
             } else if (frame.type() == FrameType.PAUSE && !(work.lane.owner() instanceof Seat)) {
                 throw new ProtocolException("a scalar call cannot PAUSE");
@@ -229,21 +222,16 @@ final class Worker {
         }
     }
 
-    /** An error is read later, on a caller's thread, which could no longer blame the worker for its form. */
-    private static void checkError(Json error) {
-        ERROR_TEXTS.stream().filter(error::has).forEach(error::text);
-        if (error.has("row")) {
-            error.number("row");
-        }
-        if (error.has("cause")) {
-            checkError(error.object("cause"));
-        }
-    }
-
     /** Kills a worker whose reply makes no sense, and waits for the report. Call it without the lock. */
     PyFerryException reject(ProtocolException fault, String activity) {
-        process.kill("it broke the protocol: " + fault.getMessage());
+        process.kill(explain(fault));
         return Threads.get(death).apply(activity);
+    }
+
+    private static String explain(Throwable fault) {
+        return fault instanceof ProtocolException
+                ? "it broke the protocol: " + fault.getMessage()
+                : "its answer could not be read: " + fault;
     }
 
     /**
@@ -253,7 +241,7 @@ final class Worker {
     private long end(Call call, FrameType reason) {
         long now = System.nanoTime();
         long started;
-        synchronized (lock) {
+        synchronized (dispatcher) {
             if (call instanceof Call.Work work) {
                 if (reason == FrameType.DONE) {
                     seats.remove(call.id);
@@ -275,11 +263,21 @@ final class Worker {
         if (call instanceof Call.Work work && work.input != null) {
             work.input.close();
         }
-        lock.dispatch();
+        dispatcher.dispatch();
         return Math.max(0, now - started);
     }
 
-    private @Nullable Call first() {
+    boolean owes(Call call) {
+        return call.equals(calls.get(call.id));
+    }
+
+    /** The calls that have left for the worker, in order. */
+    List<Call> sent() {
+        return calls.values().stream().filter(call -> call.sent).toList();
+    }
+
+    @Nullable
+    Call first() {
         for (Call call : calls.values()) {
             if (call.sent) {
                 return call;
@@ -288,7 +286,7 @@ final class Worker {
         return null;
     }
 
-    private long startOf(Call call) {
+    long startOf(Call call) {
         return call.sentAt - turnStarted > 0 ? call.sentAt : turnStarted;
     }
 
@@ -298,109 +296,50 @@ final class Worker {
             state = State.STOPPING;
             stoppedAt = System.nanoTime();
             link.close();
-            lock.watch();
-            lock.notifyAll();
+            dispatcher.watch();
+            dispatcher.notifyAll();
         }
     }
 
-    /** Cancels the calls that nobody waits for, and kills a worker that overstays. */
-    void tick(long now) {
-        List<Call> sent = new ArrayList<>();
-        synchronized (lock) {
-            calls.values().stream().filter(call -> call.sent).forEach(sent::add);
+    /** Stops a worker that has done nothing wrong. */
+    void dismiss() {
+        if (dispatcher.isClosed()) {
+            process.explain(WorkerProcess.POOL_CLOSED);
         }
-        for (Call call : sent) {
-            if (call instanceof Call.Work work && work.job.isAbandoned(now)) {
-                cancel(work, now);
-            }
-        }
-        Runnable action;
-        synchronized (lock) {
-            action = overdue(now);
-        }
-        if (action != null) {
-            action.run();
-        }
-    }
-
-    private void cancel(Call.Work call, long now) {
-        synchronized (lock) {
-            if (call.cancelled || !call.equals(calls.get(call.id))) {
-                return;
-            }
-            call.cancelled = true;
-            call.cancelledAt = now;
-        }
-        // The worker reads no frames while it runs a function, so the news also goes by a way that interrupts it.
-        process.interrupt(call.id);
-        link.queue(new Frame.Signal(FrameType.CANCEL, call.id));
-        link.flush();
-    }
-
-    private @Nullable Runnable overdue(long now) {
-        long grace = settings.grace().toNanos();
-        if (state == State.STOPPING) {
-            String why = lock.isClosed() ? "the pool was closed" : "it did not exit when its connection ended";
-            return now - stoppedAt > grace ? () -> process.kill(why) : null;
-        }
-        Call call = first();
-        long running = call == null ? 0 : now - startOf(call);
-        if (call instanceof Call.Request && running > settings.startTimeout().toNanos()) {
-            return () -> process.kill("it took longer than the start timeout of "
-                    + settings.startTimeout().toMillis() + " ms");
-        }
-        if (!(call instanceof Call.Work work)) {
-            return null;
-        }
-        if (work.cancelled && Math.min(running, now - work.cancelledAt) > grace) {
-            return () ->
-                    process.kill("a cancelled call of " + work.job.description().function() + " did not stop within "
-                            + settings.grace().toMillis() + " ms");
-        }
-        if (!work.reportedStuck
-                && !work.job.description().hasDeadline()
-                && running > settings.stuckAfter().toNanos()) {
-            work.reportedStuck = true;
-            return () -> LOG.warn(
-                    "Worker {} has been {} for {} ms, and the call has no timeout.\n{}",
-                    process.pid(),
-                    work.activity(),
-                    running / 1_000_000,
-                    process.probeStack());
-        }
-        return null;
+        dismissed = true;
+        stop();
     }
 
     /** Blocks until the process has ended, then fails its calls and frees all that it had. Returns the report. */
     @SuppressWarnings("FutureReturnValueIgnored")
     WorkerCrashedException awaitDeath() {
         link.closed().whenComplete((fault, unused) -> {
-            synchronized (lock) {
+            if (fault != null) {
+                process.explain(explain(fault));
+            }
+            synchronized (dispatcher) {
                 stop();
             }
             if (fault != null) {
-                process.kill(
-                        fault instanceof ProtocolException
-                                ? "it broke the protocol: " + fault.getMessage()
-                                : "its answer could not be read: " + fault);
+                process.kill(explain(fault));
             }
         });
         process.awaitExit();
-        // Frames that were sent before the death still count. A child that holds the socket open must not delay us.
+        // Frames that were sent before the death still count. A daemon that holds the socket open must not delay us.
         Threads.upTo(link.closed(), 200);
         link.close();
         link.closed().join();
         List<Call> lost;
-        synchronized (lock) {
+        synchronized (dispatcher) {
             stop();
-            lost = calls.values().stream().filter(call -> call.sent).toList();
+            lost = sent();
             calls.values().removeAll(lost);
         }
         Function<String, WorkerCrashedException> report = process.report();
         death.complete(report::apply);
         lost.forEach(call -> call.lost(() -> report.apply(call.activity())));
         link.releaseMemory();
-        lock.dispatch(); // For the seats that were waiting for this worker.
+        dispatcher.dispatch(); // For the seats that were waiting for this worker.
         return report.apply(lost.isEmpty() ? "idle" : lost.get(0).activity());
     }
 }

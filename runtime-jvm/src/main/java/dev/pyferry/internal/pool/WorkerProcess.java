@@ -9,8 +9,11 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,30 +26,22 @@ import org.slf4j.event.Level;
  * whatever way, and that ends the worker. SPEC.md describes the files in its directory.
  */
 final class WorkerProcess {
+    static final String POOL_CLOSED = "the pool was closed";
+    static final String SUSPENDED = "a signal such as SIGSTOP had suspended it";
+
     private static final Logger LOG = LoggerFactory.getLogger(WorkerProcess.class);
-    private static final Map<Integer, String> SIGNALS = Map.of(
-            1,
-            " (SIGHUP)",
-            2,
-            " (SIGINT)",
-            4,
-            " (SIGILL)",
-            6,
-            " (SIGABRT)",
-            8,
-            " (SIGFPE)",
-            9,
-            " (SIGKILL)",
-            11,
-            " (SIGSEGV)",
-            15,
-            " (SIGTERM)");
+    /** The signals that have the same number on every system. */
+    private static final Map<Integer, String> SIGNALS =
+            Map.of(1, "HUP", 2, "INT", 4, "ILL", 6, "ABRT", 8, "FPE", 9, "KILL", 11, "SEGV", 15, "TERM");
 
     private final Process process;
     private final Path directory;
     private final Output stdout;
     private final Output stderr;
-    private volatile @Nullable String killedBecause;
+    private final AtomicReference<@Nullable String> reason = new AtomicReference<>();
+    private volatile boolean killed;
+    /** When it was last seen not to be suspended. */
+    private long awakeAt = System.nanoTime();
 
     /** Takes over the directory, and deletes it in {@link #report}. */
     WorkerProcess(ProcessBuilder command, Path directory) {
@@ -76,18 +71,48 @@ final class WorkerProcess {
         return process.isAlive();
     }
 
+    boolean isExiting() {
+        return Proc.isExiting(process.toHandle());
+    }
+
+    /** Then kills what the worker started and left: one that crashes cannot do so itself. */
     void awaitExit() {
         try {
             process.waitFor();
         } catch (InterruptedException e) {
             throw Threads.interrupted(e);
         }
+        // One may start another while it is being found, and a dead one is listed until it is reaped.
+        Set<ProcessHandle> orphans = new HashSet<>();
+        while (orphans.addAll(Proc.orphans(pid()))) {
+            orphans.forEach(ProcessHandle::destroyForcibly);
+        }
+    }
+
+    /**
+     * Whether a signal keeps it suspended. A look costs system calls, so the first comes when the worker has been waited
+     * for during one period. It is given up after a second. One thread at a time asks, again and again.
+     */
+    boolean staysSuspended(long now, long awaitedSince, long period) {
+        if (awaitedSince - awakeAt > 0) {
+            awakeAt = awaitedSince;
+        }
+        if (now - awakeAt > period && !Proc.isSuspended(pid())) {
+            awakeAt = now;
+        }
+        return (now - awakeAt) / 2 > period;
+    }
+
+    /** Says why the pool is ending this worker. The first reason stands. */
+    void explain(String because) {
+        reason.compareAndSet(null, because);
     }
 
     /** Through the handle, since Process.destroy would close stderr before it has been read. */
     void kill(String because) {
-        if (killedBecause == null) {
-            killedBecause = because;
+        explain(because);
+        if (!killed) {
+            killed = true;
             List<ProcessHandle> descendants = process.descendants().toList();
             process.toHandle().destroyForcibly();
             descendants.forEach(ProcessHandle::destroyForcibly);
@@ -98,8 +123,8 @@ final class WorkerProcess {
         tell("interrupt", call);
     }
 
-    /** Opening the pipe for reading too means that this never blocks. */
-    private void tell(String name, long call) {
+    /** Opening the pipe for reading too means that this never blocks. It must not create the file anew. */
+    private synchronized void tell(String name, long call) {
         Path pipe = directory.resolve(name);
         if (Files.exists(pipe)) {
             try (RandomAccessFile out = new RandomAccessFile(pipe.toFile(), "rw")) {
@@ -129,33 +154,22 @@ final class WorkerProcess {
         return withoutOwnFrames(after.startsWith(before) ? after.substring(before.length()) : after);
     }
 
-    /** Resident bytes, without the memory shared with the host; 0 where the system does not tell. */
-    long residentBytes() {
-        try {
-            return 1024
-                    * Files.readAllLines(Path.of("/proc", Long.toString(pid()), "status"), StandardCharsets.ISO_8859_1)
-                            .stream()
-                            .filter(line -> line.startsWith("RssAnon:") || line.startsWith("RssFile:"))
-                            .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
-                            .sum();
-        } catch (IOException e) {
-            return 0;
-        }
-    }
-
     /** After the exit: collects the evidence, deletes the directory, and returns a maker of errors by activity. */
     Function<String, WorkerCrashedException> report() {
         stdout.finish();
         String lastLines = stderr.finish();
         String stack = withoutOwnFrames(read("crash"));
-        WorkDirectory.delete(directory);
+        synchronized (this) {
+            WorkDirectory.delete(directory);
+        }
         int status = process.exitValue();
         int signal = status > 128 && status < 193 ? status - 128 : 0;
-        String because = killedBecause;
-        String fate = because != null
+        String because = reason.get();
+        String fate = killed
                 ? "was killed by the pool"
                 : signal > 0
-                        ? "died of signal " + signal + SIGNALS.getOrDefault(signal, "")
+                        ? "died of signal " + signal
+                                + (SIGNALS.containsKey(signal) ? " (SIG" + SIGNALS.get(signal) + ")" : "")
                         : "exited with code " + status;
         String details = (because != null ? ", because " + because + "." : ".")
                 + (because == null && signal == 9 ? " The system may have run out of memory." : "")

@@ -77,7 +77,7 @@ public final class Workers implements AutoCloseable {
      * @param checkChange is given the first reply and one from reloaded code, and throws if callers would break
      */
     public Json load(Json request, String activity, Consumer<Json> check, BiConsumer<Json, Json> checkChange) {
-        changingCode.lock();
+        Threads.lock(changingCode);
         try {
             checkOpen();
             Worker worker;
@@ -143,7 +143,7 @@ public final class Workers implements AutoCloseable {
     }
 
     public void reload() {
-        changingCode.lock();
+        Threads.lock(changingCode);
         try {
             checkOpen();
             supervisor.reload();
