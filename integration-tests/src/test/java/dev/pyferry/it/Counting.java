@@ -10,13 +10,13 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** The column x = 0, 1, 2, ... It writes each batch over the last, as some real readers do. */
-class Counting extends ArrowReader {
+public class Counting extends ArrowReader {
     private final long rows;
     private final int batchRows;
-    long next;
+    public long next;
     boolean closed;
 
-    Counting(BufferAllocator allocator, long rows, int batchRows) {
+    public Counting(BufferAllocator allocator, long rows, int batchRows) {
         super(allocator);
         this.rows = rows;
         this.batchRows = batchRows;

@@ -8,11 +8,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.slf4j.LoggerFactory;
 
 /** Collects what pyferry logs, as "LEVEL logger: message". */
-final class Log extends AppenderBase<ILoggingEvent> implements AutoCloseable {
+public final class Log extends AppenderBase<ILoggingEvent> implements AutoCloseable {
     private final Logger logger = (Logger) LoggerFactory.getLogger("dev.pyferry");
     final List<String> lines = new CopyOnWriteArrayList<>();
 
-    Log() {
+    public Log() {
         start();
         logger.addAppender(this);
     }
@@ -22,7 +22,7 @@ final class Log extends AppenderBase<ILoggingEvent> implements AutoCloseable {
         lines.add(event.getLevel() + " " + event.getLoggerName() + ": " + event.getFormattedMessage());
     }
 
-    List<String> with(String text) {
+    public List<String> with(String text) {
         return lines.stream().filter(line -> line.contains(text)).toList();
     }
 

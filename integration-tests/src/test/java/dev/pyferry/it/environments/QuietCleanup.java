@@ -6,7 +6,7 @@ import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** JUnit would warn of each link from a virtual environment to its interpreter as it deletes a temporary directory. */
-final class QuietCleanup implements BeforeAllCallback {
+public final class QuietCleanup implements BeforeAllCallback {
     private static final Logger CLEANUP =
             Logger.getLogger("org.junit.jupiter.engine.extension.TempDirectory$CloseablePath");
 
