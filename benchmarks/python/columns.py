@@ -80,7 +80,9 @@ KINDS: dict[str, Kind] = {
     "years": lambda random, rows: pa.array(random.integers(0, 40, rows)),
     "double": lambda random, rows: pa.array(random.uniform(0, 120, rows)),
     "flag": lambda random, rows: pa.array(random.random(rows) < 0.5),
-    "decimal": _drawn(lambda random: Decimal(int(random.integers(10**12))) / 10**4, pa.decimal128(18, 4), 20_000),
+    "decimal": _drawn(
+        lambda random: Decimal(int(random.integers(10**12))) / 10**4, pa.decimal128(18, 4), 20_000
+    ),
     "date": lambda random, rows: pa.array(random.integers(0, 20_000, rows, np.int32), pa.date32()),
     "timestamp": lambda random, rows: pa.array(
         random.integers(0, _MICROS_IN_50_YEARS, rows), pa.timestamp("us", "UTC")
@@ -89,7 +91,9 @@ KINDS: dict[str, Kind] = {
     "phrase": _drawn(partial(_text, words=4), pa.string(), 10_000),
     "document": _drawn(partial(_text, words=400), pa.string(), 100),
     "blob": _drawn(lambda random: random.bytes(1 << 20), pa.binary(), 8),
-    "words": _drawn(lambda random: _text(random, int(random.integers(12))).split(), pa.list_(pa.string()), 5000),
+    "words": _drawn(
+        lambda random: _text(random, int(random.integers(12))).split(), pa.list_(pa.string()), 5000
+    ),
     "embedding": _embeddings,
     "tags": _drawn(_tags, pa.map_(pa.string(), pa.int64()), 5000),
     "order": _drawn(_order, _ORDER, 5000),

@@ -27,7 +27,9 @@ class DuckDb:
         kind = "native" if request.view == "VALUES" else "arrow"
         function = pkgutil.resolve_name(request.function)
         self._connection.create_function("f", function, ["long"], request.returns, type=kind)
-        self._query = "SELECT f(#1) FROM input" + (" WHERE #1 % 100 = 0" if request.shape == "FILTERED" else "")
+        self._query = "SELECT f(#1) FROM input" + (
+            " WHERE #1 % 100 = 0" if request.shape == "FILTERED" else ""
+        )
         threads = min(range(1, self._cores + 1), key=self._trial)
         self._connection.execute(f"SET threads = {threads}")
         return f"DuckDB {duckdb.__version__} ({kind} UDF, threads = {threads})"

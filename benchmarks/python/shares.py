@@ -32,7 +32,9 @@ def prepare(request: Request, index: int, of: int) -> Share:
     if request.shape == "FILTERED":
         table = table.filter(table.column(0).to_numpy() % 100 == 0)
     rows = -(-table.num_rows // of)
-    batches = table.slice(index * rows, rows).to_batches(_VALUES_PER_CALL if request.view == "VALUES" else None)
+    batches = table.slice(index * rows, rows).to_batches(
+        _VALUES_PER_CALL if request.view == "VALUES" else None
+    )
     return _batches(request, [batch for batch in batches if len(batch)], function)
 
 
@@ -65,9 +67,14 @@ def _groups(request: Request, table: pa.Table, function: Callable[..., Any], ind
         return Share([partial(function, *[frame] * copies) for frame in frames], views.from_tables)
     if request.shape == "WINDOW":
         kept, values = rows, rows.columns[2:]
-        spans = [(max(start, row - _WINDOW_ROWS), row) for start, end in spans for row in range(start + 1, end + 1)]
+        spans = [
+            (max(start, row - _WINDOW_ROWS), row) for start, end in spans for row in range(start + 1, end + 1)
+        ]
     else:
-        kept, values = rows.select([0]).take(pa.array([start for start, _ in spans], pa.int64())), rows.columns[1:]
+        kept, values = (
+            rows.select([0]).take(pa.array([start for start, _ in spans], pa.int64())),
+            rows.columns[1:],
+        )
 
     def collect(results: list[Any], schema: pa.Schema) -> pa.Table:
         return pa.table([*kept.columns, pa.array(results, schema.types[-1])], schema=schema)

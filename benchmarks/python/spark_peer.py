@@ -4,10 +4,13 @@ Usage: spark_peer.py CORES CACHED_ROWS
 """
 
 import sys
-from functools import reduce
-from typing import NamedTuple
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial, reduce
+from typing import NamedTuple, TypeVar
 
 import pyspark
+from py4j.protocol import Py4JJavaError
 from pyspark.sql import DataFrame
 
 import shares
@@ -15,6 +18,8 @@ import spark_queries
 import spark_session
 from exchange import Request, serve, write_table
 from timing import mean_seconds, seconds
+
+T = TypeVar("T")
 
 
 class Setting(NamedTuple):
@@ -38,8 +43,16 @@ def _candidates(request: Request) -> list[Setting]:
     return [pickled[0], *arrow, pickled[1]]
 
 
+def _retried(job: Callable[[], T]) -> T:
+    """In PySpark 4.3.0 a pipelined task now and then finds its socket closed. Only a good run counts."""
+    for _ in range(3):
+        with suppress(Py4JJavaError):
+            return job()
+    return job()
+
+
 def _seconds(query: DataFrame) -> float:
-    return seconds(lambda: query.write.format("noop").mode("overwrite").save())
+    return _retried(partial(seconds, lambda: query.write.format("noop").mode("overwrite").save()))
 
 
 class Spark:
@@ -85,7 +98,7 @@ class Spark:
         return self._rows / mean_seconds(float(least_seconds), timed_pass)
 
     def write(self, file: str) -> str:
-        return write_table(file, self._query.toArrow())
+        return write_table(file, _retried(self._query.toArrow))
 
     def _trial(self, setting: Setting) -> float:
         self.use(setting)

@@ -5,6 +5,8 @@ import sys
 
 from pyspark.sql import SparkSession
 
+_ARROW_CACHE = "org.apache.spark.sql.execution.columnar.ArrowCachedBatchSerializer"
+
 os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1", TZ="UTC")
 
 
@@ -28,7 +30,7 @@ def settings(cores: int, cached_rows: int = 0) -> dict[str, str]:
     }
     if cached_rows:
         chosen |= {
-            "spark.sql.cache.serializer": "org.apache.spark.sql.execution.columnar.ArrowCachedBatchSerializer",
+            "spark.sql.cache.serializer": _ARROW_CACHE,
             "spark.sql.execution.arrow.maxRecordsPerBatch": cached_rows,
             "spark.sql.execution.arrow.maxBytesPerBatch": "1g",
             # The cache would keep the vectorised reader's own small batches.

@@ -82,7 +82,7 @@ def tokens(text: str) -> Iterator[tuple[int, str]]:
 
 
 def entries(tags: dict[str, int]) -> Iterator[tuple[str, int]]:
-    yield from tags.items()
+    yield from sorted(tags.items())
 
 
 def total(prices: list[Decimal]) -> Decimal:

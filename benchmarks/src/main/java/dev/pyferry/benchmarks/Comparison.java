@@ -10,13 +10,18 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Measures the sides of a workload in turns, and checks that they give equal results. A side's process is kept for
  * later workloads, until the comparison is closed.
  */
 final class Comparison implements AutoCloseable {
+    private static final String NOT_RUN = "not run";
+
     private final Lab lab;
     private final Commands commands;
     private final Map<List<String>, Side> running = new HashMap<>();
@@ -40,44 +45,56 @@ final class Comparison implements AutoCloseable {
     double alone(Workload workload, Schedule schedule) throws IOException {
         Side ours = side(commands.ours(workload));
         request(workload.withoutPeer(), schedule, true).loadInto(ours);
-        return Timing.alternate(schedule.rounds(), List.of(() -> ours.measure(schedule.roundSeconds())))[0];
+        return Timing.alternate(2, List.of(() -> ours.measure(schedule.roundSeconds())))[0];
     }
 
     private Speed compare(Workload workload, Schedule schedule, boolean wholeJob) throws IOException {
-        ProcessBuilder peerCommand = null;
-        String peerName = "not run";
+        ProcessBuilder peer;
         try {
-            peerCommand = commands.peer(workload);
+            peer = commands.peer(workload);
         } catch (BenchException failure) {
-            peerName = "skipped: " + failure.getMessage();
+            return compare(workload.withoutPeer(), schedule, wholeJob).withoutPeer(failure.getMessage());
         }
+        return workload.style() == Style.COLD_START
+                ? cold(workload, peer, schedule)
+                : warm(workload, peer, schedule, wholeJob);
+    }
+
+    private Speed warm(Workload workload, @Nullable ProcessBuilder peerCommand, Schedule schedule, boolean wholeJob)
+            throws IOException {
+        // The processes start together, and all are ready before any is timed.
+        Side peer = peerCommand == null ? null : side(peerCommand);
+        Side ours = side(commands.ours(workload));
+        Side floor = side(commands.floor(workload));
+        Request request = request(workload, schedule, wholeJob);
+        request.loadInto(floor);
+        request.loadInto(ours);
+        String peerName = peer == null ? NOT_RUN : request.loadInto(peer);
         List<Measurement<IOException>> measurements = new ArrayList<>();
-        if (workload.style() == Style.COLD_START) {
-            measurements.add(startsPerSecond(commands.ours(workload)));
-            measurements.add(startsPerSecond(commands.floor(workload)));
-            if (peerCommand != null) {
-                peerName = "PySpark (pickle UDF)";
-                measurements.add(startsPerSecond(peerCommand));
-            }
-        } else {
-            // The processes start together, and all are ready before any is timed.
-            Side peer = peerCommand == null ? null : side(peerCommand);
-            Side ours = side(commands.ours(workload));
-            Side floor = side(commands.floor(workload));
-            Request request = request(workload, schedule, wholeJob);
-            request.loadInto(floor);
-            request.loadInto(ours);
-            if (peer != null) {
-                peerName = request.loadInto(peer);
-            }
-            measurements.add(checked(ours, floor, schedule, schedule.warmUpSeconds()));
-            measurements.add(() -> floor.measure(schedule.roundSeconds() / 4));
-            if (peer != null) {
-                measurements.add(checked(peer, floor, schedule, 0));
-            }
+        if (peer != null) {
+            measurements.add(checked(peer, floor, schedule, 0));
         }
+        measurements.add(0, checked(ours, floor, schedule, schedule.warmUpSeconds()));
+        measurements.add(1, () -> floor.measure(schedule.roundSeconds() / 4));
+        return inTurns(workload, schedule, measurements, peerName);
+    }
+
+    private Speed cold(Workload workload, @Nullable ProcessBuilder peer, Schedule schedule) throws IOException {
+        List<Measurement<IOException>> measurements = Stream.of(commands.ours(workload), commands.floor(workload), peer)
+                .filter(Objects::nonNull)
+                .map(this::startsPerSecond)
+                .toList();
+        return inTurns(workload, schedule, measurements, peer == null ? NOT_RUN : "PySpark (pickle UDF)");
+    }
+
+    /** The measurements are of pyferry, the floor and, if there is one, the peer. */
+    private static Speed inTurns(
+            Workload workload, Schedule schedule, List<Measurement<IOException>> measurements, String peerName)
+            throws IOException {
         double[] rates = Timing.alternate(schedule.rounds(), measurements);
-        return new Speed(workload, rates[0], rates[1], peerCommand == null ? null : rates[2], peerName);
+        Double peer = rates.length > 2 ? rates[2] : null;
+        Speed speed = new Speed(workload, rates[0], rates[1], peer, peerName);
+        return peer != null && peer <= 0 ? speed.withoutPeer("Spark's bare scan took longer than its job") : speed;
     }
 
     private Request request(Workload workload, Schedule schedule, boolean wholeJob) throws IOException {
@@ -98,7 +115,12 @@ final class Comparison implements AutoCloseable {
         if (!Boolean.parseBoolean(floor.ask("equals", side.ask("write", lab.file("results.arrows"))))) {
             throw new BenchException("the results of " + side.greeting() + " differ from the function's own");
         }
-        return () -> side.measure(schedule.roundSeconds());
+        side.awaitIdle();
+        return () -> {
+            double rate = side.measure(schedule.roundSeconds());
+            side.awaitIdle();
+            return rate;
+        };
     }
 
     private Measurement<IOException> startsPerSecond(ProcessBuilder command) {

@@ -10,7 +10,7 @@ package dev.pyferry.benchmarks;
 record Schedule(int rounds, double firstWarmUpSeconds, double warmUpSeconds, double roundSeconds, boolean thorough) {
     static final Schedule FULL = new Schedule(5, 5, 0, 0.5, true);
     static final Schedule QUICK = new Schedule(3, 1, 0, 0.25, true);
-    static final Schedule WIDE = new Schedule(3, 5, 0.5, 0.15, false);
+    static final Schedule WIDE = new Schedule(3, 5, 0.4, 0.15, false);
 
     Schedule scaled(double scale) {
         return new Schedule(rounds, firstWarmUpSeconds * scale, warmUpSeconds * scale, roundSeconds * scale, thorough);
@@ -18,6 +18,6 @@ record Schedule(int rounds, double firstWarmUpSeconds, double warmUpSeconds, dou
 
     /** For an input that takes next to no time. */
     Schedule brief() {
-        return new Schedule(rounds, firstWarmUpSeconds, warmUpSeconds / 5, roundSeconds / 5, thorough);
+        return new Schedule(1, firstWarmUpSeconds, warmUpSeconds / 4, roundSeconds / 2, thorough);
     }
 }

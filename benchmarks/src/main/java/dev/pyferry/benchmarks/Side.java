@@ -8,9 +8,11 @@ import java.io.InputStreamReader;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class Side implements AutoCloseable {
     static final String ANSWER = "= ";
     private static final int REPORTED_LOG_LINES = 40;
+    private static final Duration IDLE_WINDOW = Duration.ofMillis(30);
+    private static final int MOST_IDLE_WINDOWS = 8;
 
     private final Process process;
     private final BufferedReader answers;
@@ -78,6 +82,25 @@ public final class Side implements AutoCloseable {
         return nextAnswer();
     }
 
+    /** Gives a JVM a moment to finish compiling and collecting, which would take a core from the next side. */
+    void awaitIdle() {
+        List<ProcessHandle> family = family();
+        for (int window = 0; window < MOST_IDLE_WINDOWS; window++) {
+            long before = cpuNanos(family);
+            LockSupport.parkNanos(IDLE_WINDOW.toNanos());
+            if (cpuNanos(family) - before < IDLE_WINDOW.toNanos() / 2) {
+                return;
+            }
+        }
+    }
+
+    private static long cpuNanos(List<ProcessHandle> processes) {
+        return processes.stream()
+                .flatMap(process -> process.info().totalCpuDuration().stream())
+                .mapToLong(Duration::toNanos)
+                .sum();
+    }
+
     boolean hasEnded() {
         return ended;
     }
@@ -89,7 +112,10 @@ public final class Side implements AutoCloseable {
             }
         }
         ended = true;
-        List<String> lines = new String(Files.readAllBytes(log), UTF_8).lines().toList();
+        List<String> lines = new String(Files.readAllBytes(log), UTF_8)
+                .lines()
+                .filter(line -> !line.startsWith("\tat "))
+                .toList();
         throw new BenchException("a side ended without an answer. Its last output:\n"
                 + String.join("\n", lines.subList(Math.max(0, lines.size() - REPORTED_LOG_LINES), lines.size())));
     }

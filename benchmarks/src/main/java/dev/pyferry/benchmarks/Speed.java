@@ -16,6 +16,10 @@ record Speed(
     /** No target asks for more than this share of the floor. */
     static final double FLOOR_SHARE = 0.7;
 
+    Speed withoutPeer(@Nullable String reason) {
+        return new Speed(workload, ours, floor, null, "skipped: " + reason);
+    }
+
     /** How many times faster than the peer pyferry is. */
     @Nullable
     Double ratio() {
@@ -34,6 +38,6 @@ record Speed(
     Boolean met() {
         Double ratio = ratio();
         Double target = target();
-        return ratio == null || target == null ? null : ratio >= target;
+        return ratio == null || target == null ? null : (ratio >= target);
     }
 }
