@@ -23,6 +23,7 @@
     <module>engines/duckdb</module>
     <module>engines/spark</module>
     <module>benchmarks</module>
+    <module>benchmarks/spark</module>
     <module>conformance</module>
     <module>integration-tests</module>
     <module>cli</module>
@@ -44,6 +45,7 @@
     <base.python>python3</base.python>
     <test.python>${repository.root}/.pyferry/test/bin/python</test.python>
     <test.environment.arguments>-I worker-python/src/pyferry/environment.py .pyferry/environments --link .pyferry/test --requirements worker-python/requirements-test.txt</test.environment.arguments>
+    <spark.environment.arguments>-I worker-python/src/pyferry/environment.py .pyferry/environments --link .pyferry/spark --requirements integration-tests/requirements-spark.txt</spark.environment.arguments>
   </properties>
 
   <dependencyManagement>

@@ -72,7 +72,7 @@
                 <configuration>
                   <executable>${base.python}</executable>
                   <workingDirectory>${repository.root}</workingDirectory>
-                  <commandlineArgs>-I worker-python/src/pyferry/environment.py .pyferry/environments --link .pyferry/spark --requirements integration-tests/requirements-spark.txt</commandlineArgs>
+                  <commandlineArgs>${spark.environment.arguments}</commandlineArgs>
                 </configuration>
               </execution>
             </executions>

@@ -31,5 +31,72 @@
       <version>${spark.version}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.pyferry</groupId>
+      <artifactId>pyferry-duckdb</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Its build prepares the Python that the tests run. -->
+    <dependency>
+      <groupId>dev.pyferry</groupId>
+      <artifactId>pyferry-worker</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- What spark-submit would add. Such short jobs are over before the optimising compiler pays. -->
+          <argLine>
+            --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED
+            --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED
+            -Dio.netty.tryReflectionSetAccessible=true -Dio.netty.noUnsafe=false -XX:TieredStopAtLevel=1
+          </argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- Adds the test on a cluster, whose Spark is the one inside the PySpark package. -->
+    <profile>
+      <id>spark</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>spark-environment</id>
+                <phase>generate-test-resources</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${base.python}</executable>
+                  <workingDirectory>${repository.root}</workingDirectory>
+                  <commandlineArgs>${spark.environment.arguments}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <spark.python>${repository.root}/.pyferry/spark/bin/python</spark.python>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -142,8 +142,11 @@ abstract class Batcher implements Input.Filler {
         @Override
         int write(int at, int most) {
             while (batch == null || taken == batch.numRows()) {
-                if (!batches.hasNext()) {
+                if (batch != null) {
+                    batch.closeIfFreeable();
                     batch = null;
+                }
+                if (!batches.hasNext()) {
                     return 0;
                 }
                 batch = batches.next();

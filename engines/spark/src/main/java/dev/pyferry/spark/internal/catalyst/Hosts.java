@@ -26,7 +26,9 @@ final class Hosts {
         int cores = conf.getInt("spark.executor.cores", Runtime.getRuntime().availableProcessors());
         if (SparkEnv.get().executorId().equals(SparkContext$.MODULE$.DRIVER_IDENTIFIER())) {
             python = conf.get("spark.pyspark.driver.python", python);
-            cores = Utils.isLocalMaster(conf) ? SparkContext$.MODULE$.numDriverCores(conf.get("spark.master"), conf) : 0;
+            cores = Utils.isLocalMaster(conf)
+                    ? SparkContext$.MODULE$.numDriverCores(conf.get("spark.master"), conf)
+                    : 0;
         }
         int tasks = (int) Math.ceil(cores / conf.getDouble("spark.task.cpus", 1));
         return new Host(tasks, python, Path.of(Utils.getLocalDir(conf)));

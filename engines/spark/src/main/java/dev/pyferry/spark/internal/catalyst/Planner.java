@@ -18,6 +18,7 @@ import org.apache.spark.sql.catalyst.expressions.PythonFuncExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.expressions.SessionWindow;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
 import org.apache.spark.sql.catalyst.planning.PhysicalAggregation;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPython;
@@ -125,8 +126,9 @@ final class Planner extends SparkStrategy {
         for (AggregateExpression aggregate : aggregates) {
             Expression function = aggregate.aggregateFunction();
             if (!isOurs(function) || !call(function).sharesPoolWith(first)) {
-                throw new BindingException(first + " cannot be in one agg(...) with " + aggregate.sql() + ", which is"
-                        + " not a function of the same SparkPython and files. Compute them apart, and join the results.");
+                throw new BindingException(
+                        first + " cannot be in one agg(...) with " + aggregate.sql() + ", which is"
+                                + " not a function of the same SparkPython and files. Compute them apart, and join the results.");
             } else if (aggregate.isDistinct() || aggregate.filter().isDefined()) {
                 throw new BindingException(call(function) + " takes no DISTINCT or FILTER. Apply it to the input.");
             }
@@ -150,7 +152,12 @@ final class Planner extends SparkStrategy {
             List<Attribute> kept,
             Seq<Attribute> results,
             SparkPlan child) {
-        List<NamedExpression> inputs = new ArrayList<>(keys);
+        List<NamedExpression> inputs = new ArrayList<>();
+        for (NamedExpression key : keys) {
+            // As in Spark's own groups, the key of -0.0 and 0.0 is 0.0, whichever comes first.
+            Expression normal = NormalizeFloatingNumbers$.MODULE$.normalize((Expression) key);
+            inputs.add(normal instanceof NamedExpression named ? named : alias(normal));
+        }
         for (Expression function : functions) {
             for (Expression argument : list(function.children())) {
                 inputs.add(argument instanceof Attribute column ? column : alias(argument));

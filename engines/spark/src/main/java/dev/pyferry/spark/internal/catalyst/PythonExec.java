@@ -131,7 +131,8 @@ public final class PythonExec extends SparkPlan {
 
     @Override
     public Seq<SortOrder> outputOrdering() {
-        return seq(list(child.outputOrdering()).stream().takeWhile(this::remains).toList());
+        return seq(
+                list(child.outputOrdering()).stream().takeWhile(this::remains).toList());
     }
 
     private boolean remains(Expression expression) {

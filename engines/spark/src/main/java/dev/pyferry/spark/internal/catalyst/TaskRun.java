@@ -76,6 +76,19 @@ final class TaskRun {
         AutoCloseables.closeNoChecked(AutoCloseables.all(closing));
     }
 
+    /** Spark closes a batch when it has read it, but the vectors are the reader's, which loads the next into them. */
+    private static final class Lent extends ColumnarBatch {
+        Lent(ColumnVector[] columns, int rows) {
+            super(columns, rows);
+        }
+
+        @Override
+        public void close() {}
+
+        @Override
+        public void closeIfFreeable() {}
+    }
+
     /** A batch is valid until the next is asked for. */
     private final class Results extends AbstractIterator<ColumnarBatch> {
         private final ArrowReader reader;
@@ -99,8 +112,9 @@ final class TaskRun {
             List<DataType> planned = layout.results();
             List<Field> found = last(root.getSchema().getFields(), planned.size());
             int keys = layout.trip().shape() == Shape.AGGREGATE ? layout.trip().keys() : 0;
- for (int i = keys; i < planned.size(); i++) {
-                if (found.size() < planned.size() || !Types.toSpark(found.get(i)).equals(planned.get(i))) {
+            for (int i = keys; i < planned.size(); i++) {
+                if (found.size() < planned.size()
+                        || !Types.toSpark(found.get(i)).equals(planned.get(i))) {
                     throw new BindingException(layout.trip().calls() + " returns " + found + " on this executor, but "
                             + planned + " on the driver. Give both the same Python packages and variables.");
                 }
@@ -138,7 +152,7 @@ final class TaskRun {
                 throw new NoSuchElementException();
             }
             loaded = false;
-            return new ColumnarBatch(vectors.stream().map(RawColumn::of).toArray(ColumnVector[]::new), root.getRowCount());
+            return new Lent(vectors.stream().map(RawColumn::of).toArray(ColumnVector[]::new), root.getRowCount());
         }
     }
 }

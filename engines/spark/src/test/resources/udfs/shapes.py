@@ -1,0 +1,67 @@
+"""One function of each shape."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+import pyarrow as pa
+import pyferry
+from units import FREEZING
+
+
+@pyferry.udf(pure=True)
+def cube(number: int) -> int:
+    return number**3
+
+
+def shout(word: str | None) -> str | None:
+    return word and word.upper()
+
+
+@pyferry.udf("double", pure=True)
+def celsius(fahrenheit: pd.Series) -> pd.Series:
+    return (fahrenheit - FREEZING) * 5 / 9
+
+
+def bonus(salary: float, *, rate: float = 0.0) -> float:
+    return salary * rate
+
+
+def answer() -> int:
+    return 42
+
+
+@pyferry.udf("long")
+def running_total(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
+    total = 0
+    for batch in batches:
+        yield total + batch.cumsum()
+        total += batch.sum()
+
+
+@pyferry.udf("string")
+def column_names(rows: pd.DataFrame) -> pd.Series:
+    return pd.Series("|".join(rows.columns), index=rows.index)
+
+
+@pyferry.udf("id long")
+def evens(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    for batch in batches:
+        yield batch[batch.id % 2 == 0][["id"]]
+
+
+@pyferry.udf("store long, price double, rank double")
+def rank(group: pd.DataFrame) -> pd.DataFrame:
+    return group.assign(rank=group.price.rank())
+
+
+@pyferry.udf("key string, size long")
+def size(key: tuple, group: pa.Table) -> pa.Table:
+    return pa.table({"key": [repr([part.as_py() for part in key])], "size": [len(group)]})
+
+
+def median(prices: pd.Series) -> float:
+    return prices.median()
+
+
+def count(values: pa.Array) -> int:
+    return len(values)

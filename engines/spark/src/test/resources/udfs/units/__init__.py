@@ -1,0 +1,3 @@
+from pathlib import Path
+
+FREEZING = int((Path(__file__).parent / "freezing.txt").read_text())
