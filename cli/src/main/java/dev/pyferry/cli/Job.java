@@ -11,6 +11,7 @@ import dev.pyferry.OnError;
 import dev.pyferry.PythonPool;
 import dev.pyferry.Shape;
 import dev.pyferry.Udf;
+import dev.pyferry.cli.files.Fields;
 import dev.pyferry.cli.files.Format;
 import dev.pyferry.cli.files.Input;
 import dev.pyferry.cli.files.Request;
@@ -18,7 +19,9 @@ import dev.pyferry.cli.files.Rows;
 import dev.pyferry.cli.files.UsageException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -33,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One run, fitted to its input: the shape, what to read for it, and the library's method to call. */
 final class Job {
+    /** How the library refuses to join a function of batches to its input. It has no other way to tell. */
+    static final String TAKES_BATCHES = "Use flatMap.";
+
     final Shape shape;
 
     private final PythonPool pool;
@@ -46,6 +52,7 @@ final class Job {
     private final Calls.Call main;
     private final List<Calls.Pending> results = new ArrayList<>();
     private final List<String> names = new ArrayList<>();
+    private final Map<String, String> renames = new HashMap<>();
     /** Whether an aggregate is only a guess, which a return type of several columns overturns. */
     private final boolean mayReturnRows;
 
@@ -78,15 +85,12 @@ final class Job {
         grouping.keys.forEach(key -> calls.column(input.column(key, "Check --group-by."), Optional.empty()));
         grouping.order.forEach(key -> calls.column(input.column(key, "Check --order-by."), Optional.empty()));
         if (shape == Shape.MAP || shape == Shape.GROUPED_MAP) {
-            refuse(!onlyColumns, "An argument that is not a column or name=CONSTANT", shape);
             if (grouping.second != null && !arguments.isEmpty()) {
                 throw new UsageException("A cogroup gets all columns of both files, so --args cannot choose any.");
             }
             List<String> columns = arguments.isEmpty()
                     ? input.columns()
-                    : arguments.stream()
-                            .map(each -> ((Argument.Column) each).name())
-                            .toList();
+                    : arguments.stream().map(this::tableColumn).toList();
             columns.forEach(name -> calls.column(name, Optional.empty()));
             main = new Calls.Call(bound, List.of());
         } else {
@@ -98,6 +102,18 @@ final class Job {
         } else {
             nameResults(options);
         }
+    }
+
+    /** A column of a map's table. With a keyword, the function sees it under that name. */
+    private String tableColumn(Argument argument) {
+        Argument value = argument instanceof Argument.Keyword keyword ? keyword.value() : argument;
+        refuse(!(value instanceof Argument.Column), "An argument that is not a column or name=CONSTANT", shape);
+        String column = ((Argument.Column) value).name();
+        String name = argument instanceof Argument.Keyword keyword ? keyword.name() : column;
+        if (renames.put(column, name) != null) {
+            throw new UsageException("--args names the column '" + column + "' twice.");
+        }
+        return column;
     }
 
     /** Hints call a function from a table to a table scalar, of structs. A call with no rows shows its return type. */
@@ -139,11 +155,12 @@ final class Job {
         return calls.columns.subList(0, grouping.keys.size());
     }
 
-    Rows read(Format destination) {
+    Rows read(Format destination, BufferAllocator allocator) throws IOException {
         boolean passesThrough = shape != Shape.MAP && shape != Shape.GROUPED_MAP && shape != Shape.AGGREGATE;
         // A line of JSON can be extended only by keys that are known before it is read, so a table needs columns.
         Format form = shape == Shape.TABLE && destination == Format.JSON_LINES ? Format.ARROW : destination;
-        return input.read(new Request(calls.columns, calls.hints, passesThrough, names, form, batchRows));
+        return input.read(new Request(calls.columns, calls.hints, passesThrough, names, form, batchRows))
+                .under(allocator, renames);
     }
 
     /** Reads all columns of a cogroup's second file. */
@@ -184,7 +201,7 @@ final class Job {
 
     private ArrowReader aggregate(Rows rows, Groups groups) throws IOException {
         ArrowReader result = pool.aggregate(rows.reader(), groups, first(results, rows), rest(results, rows));
-        if (mayReturnRows && fields(result).get(keys().size()).getType() instanceof ArrowType.Struct) {
+        if (mayReturnRows && Fields.of(result).get(keys().size()).getType() instanceof ArrowType.Struct) {
             result.close(false);
             return main.udf().mapGroups(rows.reader(), groups, table(rows));
         }
@@ -204,13 +221,13 @@ final class Job {
                     ? udf.lateral(rows.reader())
                     : udf.lateral(rows.reader(), first(arguments, rows), rest(arguments, rows));
         } catch (BindingException refusal) {
-            if (String.valueOf(refusal.getMessage()).endsWith("Use flatMap.")) {
+            if (String.valueOf(refusal.getMessage()).endsWith(TAKES_BATCHES)) {
                 return alone;
             }
             alone.close(false);
             throw refusal;
         }
-        fields(alone).stream()
+        Fields.of(alone).stream()
                 .map(Field::getName)
                 .filter(input.columns()::contains)
                 .forEach(name -> notes.accept("The function's column '" + name + "' replaces the input's."));
@@ -233,9 +250,5 @@ final class Job {
                 notes.accept("Column '" + name + "' is ordered as text. For dates, see --date-format.");
             }
         }
-    }
-
-    private static List<Field> fields(ArrowReader reader) throws IOException {
-        return reader.getVectorSchemaRoot().getSchema().getFields();
     }
 }

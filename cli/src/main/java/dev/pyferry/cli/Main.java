@@ -14,7 +14,9 @@ import dev.pyferry.cli.files.FileException;
 import dev.pyferry.cli.files.UsageException;
 import dev.pyferry.cli.tax.TaxCommand;
 import dev.pyferry.conformance.ConformCommand;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.FileSystemException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -89,8 +91,11 @@ public final class Main {
     private int failed(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
         if (failure instanceof PyFerryException library) {
             terminal.say(failure.getClass().getSimpleName() + ": " + Rewording.of(library));
-        } else if (failure instanceof UsageException || failure instanceof FileException) {
-            terminal.say(String.valueOf(failure.getMessage()));
+        } else if (failure instanceof UsageException
+                || failure instanceof FileException
+                || failure instanceof IOException) {
+            terminal.say(
+                    failure instanceof FileSystemException ? failure.toString() : String.valueOf(failure.getMessage()));
         } else {
             throw failure; // A fault of ours, which picocli prints with its stack.
         }

@@ -3,6 +3,7 @@ package dev.pyferry.cli;
 import dev.pyferry.cli.files.Format;
 import dev.pyferry.cli.files.Output;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -36,7 +37,11 @@ final class OutputOptions {
         if (file == null) {
             String table = Preview.of(rows);
             progress.close();
-            command.commandLine().getOut().println(table);
+            PrintWriter out = command.commandLine().getOut();
+            out.println(table);
+            if (out.checkError()) {
+                throw new IOException("Cannot write to standard output.");
+            }
         } else {
             new Output(file).write(rows, keepFormulas, allocator, Main.terminal(command)::say);
             progress.finish("written to " + file);

@@ -15,7 +15,7 @@ final class Rewording {
             entry(RETURNS, "pass --returns double"),
             entry("with python(...)", "with --python"),
             entry("with path(...)", "to PYTHONPATH"),
-            entry("Lower batchRows", "Lower --batch-rows"),
+            entry("with workDirectory(...)", "with -Djava.io.tmpdir in PYFERRY_JAVA_OPTIONS"),
             entry("Raise its limit,", "Raise it with -Xmx in PYFERRY_JAVA_OPTIONS,"),
             entry("say sorted()", "say --sorted"),
             entry("leave out sorted()", "leave out --sorted"),

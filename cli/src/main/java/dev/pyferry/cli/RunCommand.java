@@ -71,7 +71,7 @@ final class RunCommand implements Callable<Integer> {
                 library.setLimit(Runtime.getRuntime().maxMemory());
             }
             // The result closes its inputs too, unless the function is refused first.
-            try (Rows rows = job.read(format).under(library);
+            try (Rows rows = job.read(format, library);
                     Rows others = second == null ? null : job.readWhole(second);
                     ArrowReader result = rows.finish(job.start(rows, others), allocator, progress::advance)) {
                 output.deliver(result, allocator, progress);

@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The launcher of a fresh copy of the sources, called through a link from another directory. */
 class LauncherTest {
@@ -78,6 +80,35 @@ class LauncherTest {
         assertThat(directory).isDirectoryNotContaining("glob:**/.pyferry-*");
     }
 
+    /** A limit on the size of files stands in for a full disk. */
+    @ParameterizedTest
+    @CsvSource({"run, csv", "run, jsonl", "run, parquet", "run, arrow", "sql, csv", "sql, arrows"})
+    void aFullDiskLeavesTheOutputAsItWas(String command, String extension) throws Exception {
+        Files.writeString(directory.resolve("noise.py"), """
+                import os
+                def noise(day: str) -> str:
+                    return os.urandom(1_000_000).hex()
+                """);
+        String input = "a checkout/examples/weather.csv";
+        Path output = Files.writeString(directory.resolve("résultat 1." + extension), "before");
+        List<String> line = new ArrayList<>(List.of("bash", "-c", "ulimit -f 8000 && exec \"$@\"", "bash", "./link"));
+        line.addAll(
+                command.equals("run")
+                        ? List.of("run", "noise.py:noise", input)
+                        : List.of(
+                                "sql",
+                                "--udfs",
+                                "noise.py",
+                                "SELECT noise(site) FROM '" + input + "'",
+                                "--text",
+                                "station"));
+        line.addAll(List.of("--workers", "1", "-o", output.getFileName().toString()));
+        assertThat(Processes.await(launch(line)))
+                .isEqualTo(new Outcome(1, "", "Cannot write " + output.getFileName() + ": File too large\n"));
+        assertThat(output).hasContent("before");
+        assertThat(directory).isDirectoryNotContaining("glob:**/.pyferry-*");
+    }
+
     private static Outcome example(String name) throws Exception {
         return Processes.await(start("a checkout/examples/weather.py:" + name));
     }
@@ -85,6 +116,10 @@ class LauncherTest {
     private static Process start(String function, String... options) throws IOException {
         List<String> command = new ArrayList<>(List.of("./link", "run", function, "a checkout/examples/weather.csv"));
         command.addAll(List.of(options));
+        return launch(command);
+    }
+
+    private static Process launch(List<String> command) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
         builder.environment()
                 .put(

@@ -109,6 +109,7 @@ class ShapesTest extends CommandTest {
             centre in.csv --batch-rows 2                              | day,price;10,-1.25;1,1.25;9,0.0
             centre in.csv --group-by SHOP --order-by day              | day,price;9,0.5;10,-0.5;1,0.0
             centre in.csv --group-by shop --args day,price            | day,price;10,-0.5;9,0.5;1,0.0
+            dear stock.csv --args shop,price=units                    | shop,price;b,7.0;c,8.0
             size in.csv --group-by shop                               | shop,n;a,2;b,1
             size stock.csv --group-by shop --sorted                   | shop,n;b,1;c,1
             both in.csv --group-by shop --cogroup stock.csv           | shop,sales,units;a,2,0;b,1,7;c,0,8

@@ -102,6 +102,20 @@ class SqlCommandTest extends CommandTest {
         assertThat(sql(query, "--text", "absent").err()).contains("No table has a column 'absent'");
     }
 
+    @ParameterizedTest
+    @CsvSource({"csv", "jsonl", "parquet", "arrow"})
+    void aColumnWithNoValuesFitsAnyTypeAndAnyOutput(String extension) throws IOException {
+        write("gaps.csv", "a,b\n1,\n");
+        write("none.csv", "a,b\n");
+        String query = "SELECT a, b, twice(b) AS c, length(b) AS d FROM t";
+        assertThat(sql(query, "--table", "t=" + path("none.csv")).out()).endsWith("0 rows\n");
+        assertThat(sql(query, "--table", "t=" + path("gaps.csv"), "-o", path("out." + extension))
+                        .err())
+                .isEqualTo("calls: 1\n");
+        assertThat(sql("FROM t", "--table", "t=" + path("out." + extension)).out())
+                .containsPattern("1 +null +null +null");
+    }
+
     @Test
     void aLongResultKeepsItsOrder() throws IOException {
         assertThat(sql("SELECT range FROM range(400000) ORDER BY range DESC", "-o", path("out.csv"))

@@ -9,10 +9,10 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 
 /** Small operations on Arrow fields. */
-final class Fields {
+public final class Fields {
     private Fields() {}
 
-    static List<Field> of(ArrowReader reader) throws IOException {
+    public static List<Field> of(ArrowReader reader) throws IOException {
         return reader.getVectorSchemaRoot().getSchema().getFields();
     }
 

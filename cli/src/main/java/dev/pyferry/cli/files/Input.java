@@ -67,6 +67,10 @@ public final class Input implements AutoCloseable {
         return format.isDelimited();
     }
 
+    boolean isText() {
+        return format.isDelimited() || format == Format.JSON_LINES;
+    }
+
     /** Starts the one pass over the rows. */
     public Rows read(Request request) {
         try {

@@ -23,7 +23,7 @@ public final class QuerySession implements AutoCloseable {
     private static final String STREAM = "pyferry:stream";
     private static final Pattern OWN_READER =
             Pattern.compile("(?i)\\bread_(csv|json|ndjson)|\\.(csv|tsv|json|jsonl|ndjson)(\\.gz|\\.zst)?\\b");
-    private static final Pattern MISTAKE = Pattern.compile("(Parser|Binder|Catalog) Error|IO Error: No files found");
+    private static final Pattern MISTAKE = Pattern.compile("(Binder|Catalog) Error|IO Error: No files found");
     private static final Pattern LINE = Pattern.compile("(?m)^LINE (\\d+):");
 
     private final ReadOptions options;
@@ -69,8 +69,24 @@ public final class QuerySession implements AutoCloseable {
             try (ArrowView unused = functions().view(STREAM, rows.reader())) {
                 database.execute("CREATE TABLE " + Sql.identifier(name) + " AS FROM " + Sql.identifier(STREAM));
             }
+            if (input.isText()) {
+                untypeEmptyColumns(Sql.identifier(name), input.columns());
+            }
         } catch (SQLException e) {
             throw new FileException("Cannot read " + file + " as a table: " + e.getMessage(), e);
+        }
+    }
+
+    /** A text file's column with no values is read as text, which a sum or a function of numbers would refuse. */
+    private void untypeEmptyColumns(String table, List<String> columns) {
+        List<Long> counts = database.list(
+                "SELECT unnest([*COLUMNS(*)]) FROM (SELECT system.main.count(COLUMNS(*)) FROM " + table + ")",
+                row -> row.getLong(1));
+        for (int index = 0; index < columns.size(); index++) {
+            if (counts.get(index) == 0) {
+                database.execute("ALTER TABLE " + table + " ALTER " + Sql.identifier(columns.get(index))
+                        + " TYPE \"NULL\" USING NULL");
+            }
         }
     }
 
@@ -89,13 +105,19 @@ public final class QuerySession implements AutoCloseable {
             functions().execute("CREATE TABLE " + RESULT + " AS (\n" + query.replaceFirst("[\\s;]+$", "") + "\n)");
             return new Rows(withoutEnums(functions().query("FROM " + RESULT)), List.of(), List.of());
         } catch (SQLException e) {
-            String message = LINE.matcher(String.valueOf(e.getMessage()))
-                    .replaceAll(line -> "LINE " + (Integer.parseInt(line.group(1)) - 1) + ":");
-            if (message.contains("at or near \";\"")) {
-                throw new UsageException(message + "\nGive one query. WITH can name its steps.");
-            }
-            throw MISTAKE.matcher(message).lookingAt() ? new UsageException(message) : new FileException(message, e);
+            throw failure(e);
         }
+    }
+
+    /** DuckDB's own message, with lines counted as in the user's query, and without a long list of overloads. */
+    private static RuntimeException failure(SQLException cause) {
+        String message = LINE.matcher(String.valueOf(cause.getMessage()))
+                .replaceAll(line -> "LINE " + (Integer.parseInt(line.group(1)) - 1) + ":")
+                .replaceFirst("((?:\n\t.*){7})(?:\n\t.*)++", "$1\n\t...");
+        if (message.startsWith("Parser Error")) {
+            return new UsageException(message + "\nGive one query, such as a SELECT. WITH can name its steps.");
+        }
+        return MISTAKE.matcher(message).lookingAt() ? new UsageException(message) : new FileException(message, cause);
     }
 
     /** DuckDB looks for a table called 'in.csv' before it tries a file, so one of that name keeps its readers out. */

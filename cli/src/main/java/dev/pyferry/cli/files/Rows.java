@@ -2,7 +2,9 @@ package dev.pyferry.cli.files;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntConsumer;
+import java.util.function.UnaryOperator;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -23,9 +25,16 @@ public record Rows(ArrowReader reader, List<String> arguments, List<String> copi
         reader.close();
     }
 
-    /** The same rows, such that what is made from them is charged to the given allocator. */
-    public Rows under(BufferAllocator allocator) throws IOException {
-        return new Rows(new Batches(allocator, reader, Fields.of(reader)), arguments, copies);
+    /** The same rows with some columns renamed, and such that what is made from them is charged to the allocator. */
+    public Rows under(BufferAllocator allocator, Map<String, String> renames) throws IOException {
+        UnaryOperator<String> rename = name -> renames.getOrDefault(name, name);
+        List<Field> fields = Fields.of(reader).stream()
+                .map(field -> Fields.renamed(field, rename.apply(field.getName())))
+                .toList();
+        return new Rows(
+                new Batches(allocator, reader, fields),
+                arguments.stream().map(rename).toList(),
+                copies);
     }
 
     /** Takes the copies out of the function's result, and tells the observer the size of each batch. */

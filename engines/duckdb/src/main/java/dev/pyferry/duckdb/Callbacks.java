@@ -1,5 +1,7 @@
 package dev.pyferry.duckdb;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
@@ -67,7 +69,9 @@ final class Callbacks {
         }
     }
 
-    private final Set<Thread> running = new HashSet<>();
+    /** A thread is here twice while a view's reader runs a query that calls a function. */
+    private final List<Thread> running = new ArrayList<>();
+
     private long impure;
     private long failures;
     private @Nullable RuntimeException failure;
