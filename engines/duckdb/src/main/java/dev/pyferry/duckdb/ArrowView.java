@@ -26,7 +26,8 @@ public final class ArrowView implements AutoCloseable {
             throws SQLException, IOException {
         this.connection = connection;
         this.name = name;
-        Optional<String> refusal = refusal(rows.getVectorSchemaRoot().getSchema().getFields());
+        Optional<String> refusal =
+                refusal(rows.getVectorSchemaRoot().getSchema().getFields());
         if (refusal.isPresent()) {
             throw new BindingException("DuckDB cannot take the rows of \"" + name + "\": " + refusal.get() + ".");
         }
@@ -39,9 +40,11 @@ public final class ArrowView implements AutoCloseable {
 
     /** Why DuckDB would change a table of these columns, if it would: by renaming a column, or in its values. */
     public static Optional<String> refusal(List<Field> columns) {
-        return clash(columns).map(clash -> "the column " + clash).or(() -> columns.stream()
-                .flatMap(column -> refusal(column).stream())
-                .findFirst());
+        return clash(columns)
+                .map(clash -> "the column " + clash)
+                .or(() -> columns.stream()
+                        .flatMap(column -> refusal(column).stream())
+                        .findFirst());
     }
 
     /** Why DuckDB would change a column's values, if it would: it cannot hold a type, or would rename a struct's field. */
