@@ -77,6 +77,11 @@ class Floor:
             # Spark promises no order, of the groups or within one.
             order = [(name, "ascending") for name in expected.column_names]
             actual, expected = actual.sort_by(order), expected.sort_by(order)
+        if any(map(pa.types.is_map, expected.schema.types)):
+            # Nor does it keep the order of a map's entries.
+            return bool(
+                actual.to_pylist(maps_as_pydicts="strict") == expected.to_pylist(maps_as_pydicts="strict")
+            )
         return bool(actual.equals(expected))
 
     def _expected(self, schema: pa.Schema | None) -> pa.Table:

@@ -29,12 +29,13 @@ class Setting(NamedTuple):
 
 
 def _candidates(request: Request) -> list[Setting]:
-    """The first two are those that win most often, and are all that a quick trial tries."""
+    """A quick trial tries only the first two: the usual winner, and one that is unlike it."""
     if shares.is_grouped(request):
         # Each group is a batch of its own, so a larger size changes nothing.
         return [Setting(False, 10_000, pipelined) for pipelined in (False, True)]
     if request.view != "VALUES":
-        return [Setting(False, rows, pipelined) for rows in (131_072, 10_000) for pipelined in (True, False)]
+        pairs = ((131_072, True), (10_000, False), (131_072, False), (10_000, True))
+        return [Setting(False, rows, pipelined) for rows, pipelined in pairs]
     # Pipelining makes a pickle UDF many times slower, so it is not worth the wait.
     pickled = [Setting(True, rows, False) for rows in (10_000, 1000)]
     if request.thorough and request.mode == "PICKLE_BATCH":

@@ -112,10 +112,6 @@ def tag_counts(tags: pd.Series) -> pd.Series:
     return tags.map(len)
 
 
-def strongest(embeddings: pd.Series) -> pd.Series:
-    return pd.Series(np.stack(embeddings).argmax(axis=1))
-
-
 def dues(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
     for days in batches:
         yield days + _MONTH

@@ -3,8 +3,11 @@ package dev.pyferry.benchmarks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +51,7 @@ public final class BenchCommand implements Callable<Integer> {
     @SuppressWarnings("NullAway.Init") // picocli sets it.
     private CommandSpec spec;
 
+    private final Instant start = Instant.now();
     private boolean failed;
 
     /** A missed target is a finding; the status is 1 only if something could not be measured. */
@@ -120,7 +124,11 @@ public final class BenchCommand implements Callable<Integer> {
         List<Sweep> sweeps = new ArrayList<>();
         try (Comparison comparison = new Comparison(lab, new Commands(lab, false))) {
             for (Workload each : cases) {
-                attempt(each.name(), () -> sweeps.add(Sweep.measure(comparison, each, Schedule.WIDE.scaled(scale))));
+                attempt(each.name(), () -> {
+                    Sweep sweep = Sweep.measure(comparison, each, Schedule.WIDE.scaled(scale));
+                    sweeps.add(sweep);
+                    say(String.join(" | ", WideReport.cells(sweep)));
+                });
             }
         }
         return new WideReport(sweeps);
@@ -136,7 +144,7 @@ public final class BenchCommand implements Callable<Integer> {
 
     /** One failure does not lose the other figures. */
     private void attempt(String name, Step step) {
-        spec.commandLine().getErr().println("Measuring " + name);
+        say("Measuring " + name);
         try {
             step.run();
         } catch (BenchException | IOException failure) {
@@ -146,7 +154,15 @@ public final class BenchCommand implements Callable<Integer> {
 
     private void fail(String name, Exception failure) {
         failed = true;
-        spec.commandLine().getErr().println(name + " failed: " + failure.getMessage());
+        say(name + " failed: " + failure.getMessage());
+    }
+
+    /** Progress and failures go to standard error, after the minutes and seconds since the start. */
+    private void say(String text) {
+        Duration elapsed = Duration.between(start, Instant.now());
+        spec.commandLine()
+                .getErr()
+                .printf(Locale.ROOT, "%d:%02d %s%n", elapsed.toMinutes(), elapsed.toSecondsPart(), text);
     }
 
     private interface Step {

@@ -10,7 +10,7 @@ import java.util.List;
  * @param input an Arrow stream file
  * @param partitions the same rows in Parquet files, one for each of Spark's partitions; none if no side is Spark
  * @param wholeJob whether PySpark's time includes its scan
- * @param thorough whether a peer tries all of its settings, or only those that most often win
+ * @param thorough whether a peer tries all of its settings, or only two
  */
 public record Request(
         Workload.Style style, Job job, String input, List<String> partitions, boolean wholeJob, boolean thorough) {

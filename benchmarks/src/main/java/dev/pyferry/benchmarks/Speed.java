@@ -30,7 +30,10 @@ record Speed(
     @Nullable
     Double target() {
         Double asked = workload.target();
-        return asked == null || peer == null ? asked : Double.valueOf(Math.min(asked, FLOOR_SHARE * floor / peer));
+        if (asked == null || peer == null) {
+            return asked;
+        }
+        return Math.min(asked, FLOOR_SHARE * floor / peer);
     }
 
     /** Whether the target is met, or null without a target or a peer. */
@@ -38,6 +41,9 @@ record Speed(
     Boolean met() {
         Double ratio = ratio();
         Double target = target();
-        return ratio == null || target == null ? null : (ratio >= target);
+        if (ratio == null || target == null) {
+            return null;
+        }
+        return ratio >= target;
     }
 }

@@ -49,7 +49,7 @@ record WideReport(List<Sweep> sweeps) implements Report {
                 .put("rows", speed.workload().job().rows());
     }
 
-    private static List<String> cells(Sweep sweep) {
+    static List<String> cells(Sweep sweep) {
         Speed full = sweep.full();
         int rows = full.workload().job().rows();
         return List.of(

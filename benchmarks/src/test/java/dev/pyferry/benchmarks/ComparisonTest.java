@@ -75,11 +75,22 @@ class ComparisonTest {
 
     @ParameterizedTest
     @MethodSource("wideCases")
-    void aWideCaseGivesTheFunctionsOwnResultsAtEverySize(Workload workload) throws IOException {
-        Sweep sweep = Sweep.measure(comparison, workload.withoutPeer().scaled(0.002), ONCE);
+    void aWideCaseGivesTheFunctionsOwnResults(Workload workload) throws IOException {
+        Speed speed = comparison.run(workload.withoutPeer().scaled(0.005), ONCE);
 
-        assertThat(List.of(sweep.one().ours(), sweep.full().floor(), sweep.growth()))
-                .allMatch(figure -> figure > 0);
+        assertThat(List.of(speed.ours(), speed.floor())).allMatch(rate -> rate > 0);
+    }
+
+    @Test
+    void aSweepSkipsTheThousandRowsOnlyForACaseThatHasNoMore() throws IOException {
+        Sweep large = Sweep.measure(comparison, of(Job.MEDIAN.withRows(1001)), ONCE);
+        Sweep small = Sweep.measure(comparison, of(Job.SHOUT.withRows(1000)), ONCE);
+
+        assertThat(Stream.of(large.one(), large.thousand(), large.full()))
+                .extracting(speed -> speed.workload().job().rows())
+                .containsExactly(1, 1000, 1001);
+        assertThat(large.growth()).isPositive();
+        assertThat(small.thousand()).isNull();
     }
 
     @Test
