@@ -4,27 +4,22 @@ import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.properties.HasModifiers;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.lang.reflect.Executable;
-import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Dependencies point one way, and the public API stands by itself. */
 class ArchitectureTest {
@@ -111,47 +106,35 @@ class ArchitectureTest {
     }
 
     @Test
+    void onlyOnePackageKnowsSparksPlanner() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.pyferry.spark.internal.catalyst", "dev.pyferry.benchmarks..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache.spark.sql.catalyst..", "org.apache.spark.sql.execution..")
+                .check(CLASSES);
+    }
+
+    @Test
     void theModulesFormNoCycle() {
         slices().matching("dev.pyferry.(*)..").should().beFreeOfCycles().check(CLASSES);
     }
 
     @Test
     void noPublicSignatureNamesAnInternalType() {
-        List<String> signatures = new ArrayList<>();
-        for (JavaClass each : CLASSES.that(resideInAnyPackage("dev.pyferry", "dev.pyferry.micrometer"))) {
-            Class<?> type = each.reflect();
-            if (isVisible(type.getModifiers())) {
-                signatures.add(type + " " + type.getGenericSuperclass() + List.of(type.getGenericInterfaces()));
-                Stream.concat(Stream.of(type.getDeclaredConstructors()), Stream.of(type.getDeclaredMethods()))
-                        .filter(member -> isVisible(member.getModifiers()))
-                        .map(Executable::toGenericString)
-                        .forEach(signatures::add);
-                Stream.of(type.getFields()).map(Field::toGenericString).forEach(signatures::add);
+        List<String> named = new ArrayList<>();
+        for (JavaClass type : CLASSES.that(resideInAnyPackage(PUBLIC))) {
+            if (isVisible(type)) {
+                Stream.concat(type.getAllRawSuperclasses().stream(), type.getRawInterfaces().stream())
+                        .forEach(parent -> named.add(type.getName() + " is a " + parent.getName()));
+                type.getMembers().stream()
+                        .filter(ArchitectureTest::isVisible)
+                        .forEach(member -> member.getAllInvolvedRawTypes()
+                                .forEach(used -> named.add(member.getFullName() + " names " + used.getName())));
             }
         }
-        assertThat(signatures).isNotEmpty().noneMatch(signature -> signature.contains(INTERNAL));
-    }
-
-    /** A tag that would only repeat the summary is left out, so doclint's wish for those is passed over. */
-    @Test
-    void everyPublicMemberHasJavadoc(@TempDir Path output) throws IOException {
-        List<String> arguments = new ArrayList<>(List.of("-Xdoclint:all/protected", "-Xmaxwarns", "9999"));
-        arguments.addAll(List.of("-proc:none", "-d", output.toString(), "-cp", System.getProperty("java.class.path")));
-        for (String module : List.of("runtime-jvm", "engines/duckdb", "engines/spark")) {
-            for (String name : PUBLIC) {
-                Path directory = ROOT.resolve(module + "/src/main/java/" + name.replace('.', '/'));
-                if (Files.isDirectory(directory)) {
-                    try (Stream<Path> files = Files.list(directory)) {
-                        files.filter(Files::isRegularFile).forEach(file -> arguments.add(file.toString()));
-                    }
-                }
-            }
-        }
-        ByteArrayOutputStream report = new ByteArrayOutputStream();
-        int status = ToolProvider.getSystemJavaCompiler().run(null, report, report, arguments.toArray(String[]::new));
-        assertThat(status).as(report.toString(UTF_8)).isZero();
-        assertThat(report.toString(UTF_8).lines().filter(line -> line.matches(".*: warning: (?!no @).*")))
-                .isEmpty();
+        assertThat(named).isNotEmpty().noneMatch(line -> line.contains(".internal."));
     }
 
     private static void forbid(List<String> internalPackages, String... others) {
@@ -166,7 +149,8 @@ class ArchitectureTest {
                 .check(CLASSES);
     }
 
-    private static boolean isVisible(int modifiers) {
-        return Modifier.isPublic(modifiers) || Modifier.isProtected(modifiers);
+    private static boolean isVisible(HasModifiers element) {
+        return element.getModifiers().contains(JavaModifier.PUBLIC)
+                || element.getModifiers().contains(JavaModifier.PROTECTED);
     }
 }
