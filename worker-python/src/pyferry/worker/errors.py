@@ -18,7 +18,11 @@ _brief.maxstring = _brief.maxother = _brief.maxlong = 100
 
 
 class Failed(Exception):
-    """The error of some rows, or of a request."""
+    """The error of some rows, or of a request.
+
+    A frame that raises one must not keep it in a variable. That makes a cycle with the traceback, which
+    would hold the call's input, and its shared memory, until the collector happened to run.
+    """
 
     def __init__(self, **error: object) -> None:
         self.error: Json = {
@@ -49,7 +53,10 @@ class Locating:
         if error is not None and not isinstance(error, Cancelled | GeneratorExit):
             failure = error if isinstance(error, Failed) else raised(error)
             failure.error = self._where() | failure.error if self._keep else failure.error | self._where()
-            raise failure from None
+            try:
+                raise failure from None
+            finally:
+                del failure, error, traceback  # See Failed.
 
 
 def mismatch(what: str, why: str) -> Failed:

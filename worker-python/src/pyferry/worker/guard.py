@@ -84,7 +84,10 @@ class Guard:
             raise
         except BaseException as error:
             failure = raised(error)
-        raise failure
+        try:
+            raise failure
+        finally:
+            del failure  # See Failed.
 
 
 def is_importing(frame: FrameType | None) -> bool:

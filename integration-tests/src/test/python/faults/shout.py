@@ -13,9 +13,9 @@ def row(text: str) -> str:
     if not trap.is_child:
         with open(trap.path("runs"), "a") as file:
             file.write(text[0])
-    trap.reach("FUNCTION")
+    instead = trap.reach("FUNCTION")
     trap.has_run = True
-    return text.upper()
+    return instead or text.upper()
 
 
 async def later(text: str) -> str:

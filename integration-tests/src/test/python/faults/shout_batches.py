@@ -11,7 +11,7 @@ from pyferry import udf
 @udf("string")
 def iterator(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
     for texts in batches:
-        yield pa.array(map(row, texts.to_pylist()))
+        yield [row(text) for text in texts.to_pylist()]
 
 
 def group(texts: pa.Array) -> str:

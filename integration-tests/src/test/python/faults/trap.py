@@ -1,6 +1,8 @@
 """Makes a fault happen once, at a stage. The test arms it with a file that has the name of the stage."""
 
 import fcntl
+import gc
+import inspect
 import os
 import resource
 import signal
@@ -19,13 +21,13 @@ def reach(stage):
     try:
         os.rename(path(stage), path("sprung"))
     except FileNotFoundError:
-        return
+        return None
     with open(path("sprung")) as file:
         fault = globals()[file.read().lower()]
     if fault in (kill, exit, stop, wait):
         start_children()
     os.rename(path("sprung"), path("reached"))
-    fault()
+    return fault()
 
 
 def start_children():
@@ -65,6 +67,26 @@ def memory():
 def wait():
     while not os.path.exists(path("released")):
         time.sleep(0.001)
+
+
+def error():
+    raise ValueError("trapped")
+
+
+def wrong_type():
+    return 1.5
+
+
+def frames_in_cycles() -> list[str]:
+    """Those since the last call of this function, which turns the collector off."""
+    gc.disable()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    gc.collect()
+    names = [each.f_code.co_name for each in gc.garbage if inspect.isframe(each)]
+    gc.set_debug(0)
+    gc.garbage.clear()
+    gc.collect()
+    return names
 
 
 def flood():

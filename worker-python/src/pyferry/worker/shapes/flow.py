@@ -122,6 +122,7 @@ class Flow(Handler):
                 self._thread.hand_over(_HUNGRY)
 
     def _fail(self, call: int, parts: Parts, failure: Failed) -> Turn:
+        failure.__traceback__ = None  # See Failed.
         self._close()
         return [*parts, frames.failure(call, 0, failure.error, frames.LAST)], True
 
@@ -147,9 +148,12 @@ class _Thread:
         """On the main thread: lets the other run until its next event."""
         self._turns.put(None)
         event = self._events.get()
-        if isinstance(event, BaseException):
+        if not isinstance(event, BaseException):
+            return event
+        try:
             raise event
-        return event
+        finally:
+            del event  # See Failed.
 
     def hand_over(self, event: Any) -> None:
         process.leave_if_forked()
@@ -166,17 +170,20 @@ class _Thread:
 
     def _run(self, outputs: Generator[Batch, None, None]) -> None:
         with suppress(Cancelled):
-            last: Any = _DONE
             try:
                 self._await_turn()
                 for output in outputs:
                     self.hand_over(output)
             except BaseException as error:
-                last = error
-            self._running = False
-            with suppress(BaseException):
-                outputs.close()
-            self._events.put(last)
+                self._finish(outputs, error)
+            else:
+                self._finish(outputs, _DONE)
+
+    def _finish(self, outputs: Generator[Batch, None, None], last: Any) -> None:
+        self._running = False
+        with suppress(BaseException):
+            outputs.close()
+        self._events.put(last)
 
     def stop(self) -> None:
         self._stopping = True
@@ -189,3 +196,5 @@ class _Thread:
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), ctypes.py_object(Cancelled))
         if self._thread.is_alive():
             self._thread.join()
+        while not self._events.empty():
+            self._events.get()  # An error that nobody took refers back to this object.

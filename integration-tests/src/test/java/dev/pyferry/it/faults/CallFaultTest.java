@@ -5,12 +5,16 @@ import static dev.pyferry.it.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.pyferry.ConversionException;
 import dev.pyferry.Mode;
 import dev.pyferry.PyFerryException;
+import dev.pyferry.PythonException;
+import dev.pyferry.Udf;
 import dev.pyferry.it.faults.Rig.Route;
 import dev.pyferry.it.faults.Rig.Stage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,6 +27,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Faults during a call, in every mode and on every route. */
@@ -139,6 +144,36 @@ class CallFaultTest {
             }
         }
         current = setup;
+    }
+
+    /** A frame in a cycle holds the call's input, which may be megabytes, until the collector happens to run. */
+    @ParameterizedTest
+    @EnumSource(names = {"PICKLE_BATCH", "ARROW"})
+    void aFailedCallFreesItsInputInPythonAtOnce(Mode mode) throws IOException {
+        closeRig();
+        rig = new Rig(directory, mode, Route.SHARED_MEMORY);
+        // A replacement would bring the garbage of its imports.
+        rig.builder.grace(Duration.ofMinutes(1));
+        rig.start();
+        Udf cycles = rig.pool.udf("trap:frames_in_cycles");
+        for (Form form : Form.of(mode)) {
+            rig.call(form);
+            cycles.call();
+            for (String fault : List.of("error", "wrong_type")) {
+                rig.arm(Stage.FUNCTION, fault);
+                assertThatThrownBy(() -> rig.call(form))
+                        .isInstanceOfAny(PythonException.class, ConversionException.class);
+                rig.checkUsable(form);
+                assertThat(cycles.call()).as("%s in %s", fault, form).isEqualTo(List.of());
+            }
+            if (form != Form.SINGLE) {
+                try (ArrowReader out = form.open(rig.udf(form), new Texts(rig.allocator, Rig.TEXTS, 1))) {
+                    assertThat(out.loadNextBatch()).isTrue();
+                }
+                rig.checkUsable(form);
+                assertThat(cycles.call()).as("closing %s", form).isEqualTo(List.of());
+            }
+        }
     }
 
     @ParameterizedTest
