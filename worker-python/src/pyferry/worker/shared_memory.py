@@ -10,6 +10,20 @@ from bisect import insort
 from pyferry.worker.frames import Json, ProtocolError
 
 _HALF = 64 << 20
+# Linux's own numbers. A Python that was built for an old C library, as conda's is, has no names for them.
+_MFD_CLOEXEC, _MFD_ALLOW_SEALING = 1, 2
+_F_ADD_SEALS, _F_SEAL_SHRINK, _F_SEAL_GROW = 1033, 2, 4
+
+
+def _anonymous_file(name: str, flags: int) -> int:
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create(name, flags)
+    import ctypes
+
+    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(name.encode(), flags)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), "memfd_create failed")
+    return descriptor
 
 
 class SharedMemory:
@@ -18,10 +32,10 @@ class SharedMemory:
     def __init__(self) -> None:
         if sys.platform != "linux":
             raise OSError("shared memory needs Linux")
-        self._file = os.memfd_create("pyferry", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+        self._file = _anonymous_file("pyferry", _MFD_CLOEXEC | _MFD_ALLOW_SEALING)
         os.ftruncate(self._file, 2 * _HALF)
         # Shrinking the file would crash the host with SIGBUS.
-        fcntl.fcntl(self._file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW)
+        fcntl.fcntl(self._file, _F_ADD_SEALS, _F_SEAL_SHRINK | _F_SEAL_GROW)
         self._bytes = memoryview(mmap.mmap(self._file, 2 * _HALF))
         self._read_only = self._bytes.toreadonly()
         self._regions: list[tuple[int, int]] = []
