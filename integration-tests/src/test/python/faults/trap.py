@@ -118,7 +118,7 @@ def refuse_pages(to_host: bool) -> None:
     if to_host:
         for descriptor in os.listdir("/proc/self/fd"):
             if "memfd:pyferry" in os.path.realpath(f"/proc/self/fd/{descriptor}"):
-                fcntl.fcntl(int(descriptor), fcntl.F_ADD_SEALS, 0x10)  # F_SEAL_FUTURE_WRITE
+                fcntl.fcntl(int(descriptor), 1033, 0x10)  # F_ADD_SEALS, F_SEAL_FUTURE_WRITE
     else:
         allocate = os.posix_fallocate
         os.posix_fallocate = lambda file, start, size: allocate(file, start, size + (1 << 40))

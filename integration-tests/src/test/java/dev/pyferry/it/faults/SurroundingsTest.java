@@ -55,7 +55,7 @@ class SurroundingsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "del os.memfd_create",
+                "os.memfd_create = lambda *_: os.dup(-1)",
                 "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))",
                 // As where the host cannot see the worker's /proc: the file that is offered is not there.
                 "import mmap; real = mmap.mmap; mmap.mmap = lambda fd, size: (real(fd, size), os.dup2(0, fd))[0]"
