@@ -40,6 +40,8 @@ class Connection:
         self._readable.register(self._socket, select.POLLIN)
         self._lock = threading.Lock()
         self._shared: SharedMemory | None = None
+        self._torn = False
+        """A send has failed, so the worker is ending. More bytes would be read as the rest of that frame."""
         self.read = frames.Reader(self._receive, self._socket.recv_into).read
         self.calls: dict[int, Handler] = {}
         """Those that are open."""
@@ -149,7 +151,9 @@ class Connection:
             if counters.unsent:
                 parts.insert(0, frames.message(frames.COUNTS, 0, counters.take_unsent()))
             try:
-                self._socket.sendall(b"".join(parts))
-            except OSError:
+                if not self._torn:
+                    self._socket.sendall(b"".join(parts))
+            except BaseException:
                 process.leave_if_forked()
+                self._torn = True
                 raise

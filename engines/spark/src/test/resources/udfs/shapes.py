@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 import pyarrow as pa
-import pyferry
 from units import FREEZING
+
+import pyferry
 
 
 @pyferry.udf(pure=True)

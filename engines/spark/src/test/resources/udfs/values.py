@@ -5,8 +5,9 @@ from datetime import datetime, time, timedelta
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyferry
 from pyspark.sql.functions import udf
+
+import pyferry
 
 
 def same(value):
