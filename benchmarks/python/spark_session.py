@@ -16,6 +16,7 @@ def settings(cores: int, cached_rows: int = 0) -> dict[str, str]:
         "spark.master": f"local[{cores}]",
         "spark.buffer.size": 1 << 20,
         "spark.driver.memory": "4g",
+        "spark.log.level": "WARN",
         "spark.python.unix.domain.socket.enabled": True,
         "spark.shuffle.compress": False,
         "spark.sql.adaptive.enabled": False,
