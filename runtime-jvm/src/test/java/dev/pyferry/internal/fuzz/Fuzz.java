@@ -20,16 +20,8 @@ public final class Fuzz {
 
     public static void fuzzerInitialize(String[] arguments) throws IOException {
         target = Target.named(arguments[0]);
-        // Jazzer instruments a class as it loads. That must not count as the time or the memory of an input.
-        for (byte[] seed : target.seeds()) {
-            for (byte[] input : new byte[][] {seed, new byte[seed.length]}) {
-                try {
-                    target.check(input);
-                } catch (AssertionError expected) {
-                    // A real finding comes again when Jazzer runs the seeds.
-                }
-            }
-        }
+        // Jazzer instruments a class as it loads, which must not count as the time of an input.
+        target.seeds().forEach(target::check);
     }
 
     public static void fuzzerTestOneInput(byte[] input) {

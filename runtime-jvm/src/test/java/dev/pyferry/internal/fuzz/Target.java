@@ -27,16 +27,24 @@ interface Target {
         };
     }
 
-    /** Fails if the parser allocates far more than its input could fill. The constant leaves room to load classes. */
+    /** Fails if the parser allocates far more than its input could fill. */
     static <T> T frugally(int inputBytes, Supplier<T> parser) {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        long before = threads.getCurrentThreadAllocatedBytes();
-        try {
-            return parser.get();
-        } finally {
-            long used = threads.getCurrentThreadAllocatedBytes() - before;
-            require(used < (8 << 20) + 1000L * inputBytes, "it allocated too much");
+        // The first try may be charged for loading a class, and for instrumenting it.
+        for (int tries = 0; tries < 2; tries++) {
+            long most = threads.getCurrentThreadAllocatedBytes() + (8 << 20) + 1000L * inputBytes;
+            try {
+                T value = parser.get();
+                if (threads.getCurrentThreadAllocatedBytes() < most) {
+                    return value;
+                }
+            } catch (RuntimeException e) {
+                if (threads.getCurrentThreadAllocatedBytes() < most) {
+                    throw e;
+                }
+            }
         }
+        throw new AssertionError("it allocated too much");
     }
 
     static void require(boolean holds, String finding) {
