@@ -100,6 +100,16 @@ class ColumnTest extends Local {
     }
 
     @Test
+    void sparkRefusesAFunctionThatIsNotPureWhereItCannotCountItsCalls() {
+        Column word = python.udf("values:show").apply(col("a"));
+        Dataset<Row> left = spark.range(4).toDF("a");
+
+        assertThatThrownBy(() -> left.agg(sum(word))).hasMessageContaining("NONDETERMINISTIC");
+        assertThatThrownBy(() -> left.join(spark.range(4), word.equalTo(col("id"))))
+                .hasMessageContaining("NON_DETERMINISTIC");
+    }
+
+    @Test
     void twoCallsThatLookAlikeAreBothMadeUnlessPure() throws IOException {
         Path log = directory.resolve("log");
         SparkUdf logged = python.udf("trouble:logged").with("log", log.toString());

@@ -8,11 +8,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -47,6 +49,16 @@ class ShapesTest extends Local {
         assertThat(text(sales.groupBy(key).agg(median.multiply(2), count)))
                 .containsExactlyInAnyOrderElementsOf(
                         text(sales.groupBy(key).agg(expr("median(price + 1) * 2"), expr("count(*)"))));
+    }
+
+    @Test
+    void aggregatesWorkWithRollupsAndBesideOtherCalls() {
+        Column count =
+                python.udf("shapes:count").aggregate(python.udf("shapes:cube").apply(col("store")));
+        Column cubed = python.udf("shapes:cube").apply(count);
+
+        assertThat(text(sales.rollup("store").agg(cubed).filter("store is null or store = 6")))
+                .containsExactlyInAnyOrder("null 1000000000", "6 " + 142 * 142 * 142);
     }
 
     @Test
@@ -127,6 +139,27 @@ class ShapesTest extends Local {
         } finally {
             query.stop();
         }
-        refused(() -> python.udf("shapes:size").mapGroups(stream, "id"), "foreachBatch");
+    }
+
+    @Test
+    void aStreamIsGroupedOnlyInsideForeachBatch(@TempDir Path directory) throws Exception {
+        String files = directory.resolve("in").toString();
+        spark.range(0, 4, 1, 1).write().parquet(files);
+        Dataset<Row> stream = spark.readStream().schema("id long").parquet(files);
+        SparkUdf size = python.udf("shapes:size");
+        Column count = python.udf("shapes:count").aggregate(col("id"));
+        List<String> seen = new CopyOnWriteArrayList<>();
+
+        refused(() -> size.mapGroups(stream, "id"), "foreachBatch");
+        stream.writeStream()
+                .option("checkpointLocation", directory.resolve("checkpoints").toString())
+                .trigger(Trigger.AvailableNow())
+                .foreachBatch((Dataset<Row> batch, Long number) -> {
+                    seen.addAll(text(size.mapGroups(batch, col("id").mod(2))));
+                    seen.addAll(text(batch.agg(count)));
+                })
+                .start()
+                .awaitTermination();
+        assertThat(seen).containsExactlyInAnyOrder("[0] 2", "[1] 2", "4");
     }
 }

@@ -74,7 +74,9 @@ class ValuesTest extends Local {
         SparkUdf same = python.udf("values:same_table").returns(rows.schema());
 
         assertThat(exactly(same.map(rows))).isEqualTo(expected);
-        assertThat(exactly(same.map(spark.read().parquet(file)))).isEqualTo(expected);
+        // The second call reads Arrow's vectors, in batches that end at other rows than its own.
+        assertThat(exactly(same.map(same.batchRows(999).map(spark.read().parquet(file)))))
+                .isEqualTo(expected);
     }
 
     @Test
