@@ -106,8 +106,7 @@ def fork():
         sys.exit(7)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
     is_child = not (child := os.fork())
-    if not is_child:
-        os.waitpid(child, 0)
+    assert is_child or os.waitpid(child, 0)[1] == 0
 
 
 is_child = False

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Coroutine
 from typing import Any
 
-from pyferry.worker import event_loop, frames
+from pyferry.worker import event_loop, frames, process
 from pyferry.worker.answers import Clock, Outcome
 from pyferry.worker.connection import Connection
 from pyferry.worker.encodings import Encoding, bodies
@@ -63,6 +63,7 @@ class AsyncStep(RowStep):
             async with self._limit:
                 started = self.function(*arguments)
                 result = None if started is None else await started  # None is a skipped row.
+            process.leave_if_forked()
             return self.freeze(result) if self.freeze else result
         except Failed as failure:
             return failure

@@ -112,6 +112,23 @@ class BlockingTest {
     }
 
     @Test
+    void aLoadThatWaitsBehindASlowImportCanBeInterrupted() throws IOException {
+        Path gate = directory.resolve("gate");
+        try (PythonPool pool = pool(1).env("GATE", gate.toString()).build()) {
+            Source slow = Source.text("import os; from plain import pid, wait_for; wait_for(os.environ['GATE'])");
+            var first = CompletableFuture.supplyAsync(() -> pool.udf(slow, "pid"));
+            awaitFile(gate + ".started");
+            var second = new FutureTask<>(() -> pool.udf("plain:double"));
+            Thread caller = new Thread(second);
+            caller.start();
+            caller.interrupt();
+            assertThatThrownBy(second::get).hasMessageContaining("Interrupted");
+            Files.createFile(gate);
+            assertThat(first.join().call()).isEqualTo(pool.health().pids().get(0));
+        }
+    }
+
+    @Test
     void blockedCallbacksGetALimitedNumberOfThreadsAndNoneIsLost() throws IOException {
         CompletableFuture<Void> unblock = new CompletableFuture<>();
         AtomicInteger blocked = new AtomicInteger();

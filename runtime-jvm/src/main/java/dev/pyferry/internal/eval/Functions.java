@@ -2,6 +2,7 @@ package dev.pyferry.internal.eval;
 
 import dev.pyferry.BindingException;
 import dev.pyferry.internal.codec.Codec;
+import dev.pyferry.internal.pool.Threads;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.protocol.ProtocolException;
 import java.util.ArrayList;
@@ -57,7 +58,7 @@ public final class Functions {
         if (known != null) {
             return known;
         }
-        loading.lock();
+        Threads.lock(loading);
         try {
             if (!loads.containsKey(key)) {
                 loads.put(key, loadAnew(key, prefix));
