@@ -55,14 +55,17 @@ def _finder(directory: str) -> machinery.FileFinder:
 
 
 def add_directory(directory: str) -> None:
-    """Its modules come before installed packages, but a user's ``random.py`` must not break numpy."""
+    """Its modules come before installed packages and PYTHONPATH, but a ``random.py`` must not break numpy."""
     directory = os.path.realpath(directory)
     if directory not in _roots:
         if not _roots:
             sys.path_hooks.insert(0, _finder)
+        given = {os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
+        later = [
+            entry for entry in sys.path if entry not in _roots and (entry in given or _is_installed(entry))
+        ]
         _roots.append(directory)
-        packages = (i for i, entry in enumerate(sys.path) if entry not in _roots and _is_installed(entry))
-        sys.path.insert(next(packages, len(sys.path)), directory)
+        sys.path[:] = [*(entry for entry in sys.path if entry not in later), directory, *later]
         sys.path_importer_cache.pop(directory, None)
 
 

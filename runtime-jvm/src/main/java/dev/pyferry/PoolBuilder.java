@@ -47,7 +47,7 @@ public final class PoolBuilder {
 
     PoolBuilder() {}
 
-    /** Adds directories in which modules are found. They come after the standard library, and before packages. */
+    /** Adds directories in which modules are found. They come after the standard library, and before PYTHONPATH and packages. */
     public PoolBuilder path(Path... directories) {
         for (Path directory : directories) {
             if (!Files.isDirectory(directory)) {

@@ -123,42 +123,21 @@ public final class Udf {
         return new Udf(functions, use.withParallel((int) Options.positive(count, "parallel")));
     }
 
-    /** The shape that the function's hints or decorator suggest. */
-    public Shape shape() {
-        return use.function().signature().shape();
-    }
-
-    /** Whether its decorator or {@link #pure} has made the promise of {@link Pure}. */
-    public boolean isPure() {
-        return use.isPure();
-    }
-
-    /** The names of the function's positional parameters that have no default. */
-    public List<String> parameters() {
-        return use.signature().required();
-    }
-
-    /** The type that the hint of a positional parameter names, if there is such a parameter and it names one. */
-    public Optional<Field> parameterType(int index) {
-        return use.signature().positional().stream()
-                .skip(index)
-                .findFirst()
-                .map(Signature.Parameter::type)
-                .map(ArrowTypes::toField);
-    }
-
-    /** The same for the parameter with a name, which may be one that needs a keyword. */
-    public Optional<Field> parameterType(String name) {
-        return use.signature().parameters().stream()
-                .filter(parameter -> parameter.name().equals(name))
-                .findFirst()
-                .map(Signature.Parameter::type)
-                .map(ArrowTypes::toField);
-    }
-
-    /** Whether its one parameter is hinted as a table, such as a DataFrame, which then holds all its columns. */
-    public boolean takesTable() {
-        return use.signature().frame();
+    /** Describes the function, as its hints and these settings make it. */
+    public FunctionSignature signature() {
+        Signature hinted = use.signature();
+        return new FunctionSignature(
+                hinted.shape(),
+                Optional.ofNullable(use.view()),
+                hinted.parameters().stream()
+                        .map(each -> new FunctionSignature.Parameter(
+                                each.name(),
+                                each.positional(),
+                                each.required(),
+                                Optional.ofNullable(each.type()).map(ArrowTypes::toField)))
+                        .toList(),
+                hinted.frame(),
+                use.isPure());
     }
 
     /**

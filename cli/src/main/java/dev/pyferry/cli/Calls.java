@@ -64,20 +64,20 @@ final class Calls {
     Call call(Udf function, List<Argument> given) {
         Udf udf = withConstants(function, given);
         List<Argument> arguments = new ArrayList<>(withoutConstants(given));
-        if (arguments.isEmpty() && udf.takesTable()) {
+        if (arguments.isEmpty() && udf.signature().takesTable()) {
             input.columns().forEach(name -> arguments.add(new Argument.Column(name)));
         } else if (arguments.isEmpty()) {
             String advice = "Choose the arguments of " + udf + " with --args. If it takes tables and returns rows,"
                     + " say --shape map or --shape grouped-map.";
-            udf.parameters().forEach(name -> arguments.add(new Argument.Column(input.column(name, advice))));
+            udf.signature().required().forEach(name -> arguments.add(new Argument.Column(input.column(name, advice))));
         }
         List<Pending> pending = new ArrayList<>();
         for (Argument argument : arguments) {
             if (argument instanceof Argument.Keyword keyword) {
-                Pending value = bind(keyword.value(), udf.parameterType(keyword.name()));
+                Pending value = bind(keyword.value(), udf.signature().type(keyword.name()));
                 pending.add(value.andThen(each -> each.keyword(keyword.name()))::apply);
             } else {
-                pending.add(bind(argument, udf.parameterType(pending.size())));
+                pending.add(bind(argument, udf.signature().type(pending.size())));
             }
         }
         return new Call(udf, pending);

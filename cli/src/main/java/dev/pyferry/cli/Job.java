@@ -5,7 +5,6 @@ import static dev.pyferry.cli.Calls.rest;
 import static dev.pyferry.cli.FunctionOptions.RESULT;
 import static dev.pyferry.cli.ShapeOptions.refuse;
 
-import dev.pyferry.BindingException;
 import dev.pyferry.Groups;
 import dev.pyferry.OnError;
 import dev.pyferry.PythonPool;
@@ -36,9 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One run, fitted to its input: the shape, what to read for it, and the library's method to call. */
 final class Job {
-    /** How the library refuses to join a function of batches to its input. It has no other way to tell. */
-    static final String TAKES_BATCHES = "Use flatMap.";
-
     final Shape shape;
 
     private final PythonPool pool;
@@ -70,12 +66,12 @@ final class Job {
                 udf,
                 onlyColumns && arguments.size() != 1 && options.name == null && mapsTables(bound)
                         ? Shape.MAP
-                        : udf.shape(),
+                        : udf.signature().shape(),
                 !arguments.isEmpty()
-                        || udf.parameterType(0).isPresent()
-                        || bound.parameters().stream().allMatch(input::has));
+                        || udf.signature().type(0).isPresent()
+                        || bound.signature().required().stream().allMatch(input::has));
         mayReturnRows = grouping.shape == null
-                && udf.shape() == Shape.SCALAR
+                && udf.signature().shape() == Shape.SCALAR
                 && !arguments.isEmpty()
                 && onlyColumns
                 && options.name == null
@@ -118,7 +114,7 @@ final class Job {
 
     /** Hints call a function from a table to a table scalar, of structs. A call with no rows shows its return type. */
     private static boolean mapsTables(Udf udf) {
-        if (udf.shape() != Shape.SCALAR || !udf.takesTable()) {
+        if (udf.signature().shape() != Shape.SCALAR || !udf.signature().takesTable()) {
             return false;
         }
         try (BufferAllocator allocator = new RootAllocator();
@@ -215,24 +211,17 @@ final class Job {
         ArrowReader alone = arguments.isEmpty()
                 ? udf.flatMap(rows.reader())
                 : udf.flatMap(rows.reader(), first(arguments, rows), rest(arguments, rows));
-        ArrowReader joined;
-        try {
-            joined = arguments.isEmpty()
-                    ? udf.lateral(rows.reader())
-                    : udf.lateral(rows.reader(), first(arguments, rows), rest(arguments, rows));
-        } catch (BindingException refusal) {
-            if (String.valueOf(refusal.getMessage()).endsWith(TAKES_BATCHES)) {
-                return alone;
-            }
-            alone.close(false);
-            throw refusal;
+        if (udf.signature().takesBatches()) {
+            return alone;
         }
         Fields.of(alone).stream()
                 .map(Field::getName)
                 .filter(input.columns()::contains)
                 .forEach(name -> notes.accept("The function's column '" + name + "' replaces the input's."));
         alone.close(false);
-        return joined;
+        return arguments.isEmpty()
+                ? udf.lateral(rows.reader())
+                : udf.lateral(rows.reader(), first(arguments, rows), rest(arguments, rows));
     }
 
     /** Tells where an inferred type groups or orders rows in a way that the file's text does not show. */

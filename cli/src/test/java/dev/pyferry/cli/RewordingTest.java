@@ -22,7 +22,6 @@ class RewordingTest {
                 }
             }
         }
-        assertThat(sources.indexOf(Job.TAKES_BATCHES)).isNotNegative();
         assertThat(Rewording.PHRASES.stream().map(Map.Entry::getKey)).allMatch(phrase -> sources.indexOf(phrase) >= 0);
     }
 }

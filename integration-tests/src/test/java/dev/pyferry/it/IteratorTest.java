@@ -163,7 +163,7 @@ class IteratorTest extends ShapeTest {
     @Test
     void hintsTellTheShapeAndAWrongCallSaysWhichIsRight() throws IOException {
         assertThat(Stream.of("tenth", "running_sum", "first_batch", "words", "Tally", "describe", "median")
-                        .map(name -> udf(name).shape()))
+                        .map(name -> udf(name).signature().shape()))
                 .containsExactly(
                         Shape.SCALAR,
                         Shape.ITERATOR,

@@ -63,8 +63,8 @@ class LoadingTest {
         try (PythonPool pool = pool(1).build()) {
             var udfs = pool.udfs(Source.file(file));
             assertThat(udfs).containsOnlyKeys("Split", "twice");
-            assertThat(udfs.get("twice").isPure()).isTrue();
-            assertThat(udfs.get("Split").isPure()).isFalse();
+            assertThat(udfs.get("twice").signature().pure()).isTrue();
+            assertThat(udfs.get("Split").signature().pure()).isFalse();
 
             Files.writeString(file, "def added(x: int) -> int: return x\n" + code);
             pool.reload();
@@ -92,6 +92,16 @@ class LoadingTest {
             assertThatThrownBy(() -> pool.udf("os:_exit").returns("void").call(1))
                     .isInstanceOf(WorkerCrashedException.class);
             assertThatThrownBy(() -> scaled.call(3)).hasMessageContaining("has changed since the pool loaded it");
+        }
+    }
+
+    @Test
+    void thePathComesBeforePythonpath() throws IOException {
+        Files.writeString(directory.resolve("plain.py"), "def double(x: int) -> int: return 0");
+        Files.writeString(directory.resolve("only_here.py"), "def one() -> int: return 1");
+        try (PythonPool pool = pool(1).env("PYTHONPATH", directory.toString()).build()) {
+            assertThat(pool.udf("plain:double").call(2)).isEqualTo(4L);
+            assertThat(pool.udf("only_here:one").call()).isEqualTo(1L);
         }
     }
 

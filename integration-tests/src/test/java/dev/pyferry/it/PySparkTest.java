@@ -82,7 +82,7 @@ class PySparkTest extends ShapeTest {
 
     @Test
     void aVectorisedFunctionThatReturnsNoBatchAggregates() throws IOException {
-        assertThat(spark("ends").shape()).isEqualTo(Shape.AGGREGATE);
+        assertThat(spark("ends").signature().shape()).isEqualTo(Shape.AGGREGATE);
         assertThat(lines(spark("ends").aggregate(tables.of("v=[2, 1, 3]"), Groups.by(), "v")))
                 .containsExactly("result", "[1.0,3.0]");
     }

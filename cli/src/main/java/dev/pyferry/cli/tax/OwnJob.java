@@ -1,7 +1,5 @@
 package dev.pyferry.cli.tax;
 
-import dev.pyferry.BindingException;
-import dev.pyferry.Mode;
 import dev.pyferry.PythonPool;
 import dev.pyferry.Shape;
 import dev.pyferry.Udf;
@@ -21,7 +19,6 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +82,7 @@ final class OwnJob {
             List<String> rowForms = new ArrayList<>();
             List<String> batchForms = new ArrayList<>();
             for (String function : functions) {
-                (isVectorised(load(pool, function), input) ? batchForms : rowForms).add(function);
+                (load(pool, function).signature().takesBatches() ? batchForms : rowForms).add(function);
             }
             if (rowForms.size() > 1 || batchForms.size() > 1) {
                 throw new UsageException("--udf takes at most one row function and one vectorised form of it.");
@@ -106,7 +103,7 @@ final class OwnJob {
 
     private Udf load(PythonPool pool, String function) {
         Udf udf = Pools.load(pool, function, returns);
-        if (udf.shape() != Shape.SCALAR) {
+        if (udf.signature().shape() != Shape.SCALAR) {
             throw new UsageException(function + " is not a scalar function, which gives one value for each row.");
         }
         return udf;
@@ -114,12 +111,13 @@ final class OwnJob {
 
     private Path firstRows(Path data, Udf udf, Lab lab, BufferAllocator memory, Consumer<String> notes)
             throws IOException {
-        List<String> columns = arguments == null ? udf.parameters() : arguments;
+        List<String> columns = arguments == null ? udf.signature().required() : arguments;
         if (columns.isEmpty()) {
             throw new UsageException(udf + " names no column. Pass some with --args.");
         }
         List<ArrowType> hints = IntStream.range(0, columns.size())
-                .mapToObj(index -> udf.parameterType(index).map(Field::getType).orElse(ArrowType.Null.INSTANCE))
+                .mapToObj(
+                        index -> udf.signature().type(index).map(Field::getType).orElse(ArrowType.Null.INSTANCE))
                 .toList();
         Path copy = lab.file("first-rows.arrows");
         try (var source = new dev.pyferry.cli.files.Input(data, readOptions, memory, notes)) {
@@ -134,18 +132,5 @@ final class OwnJob {
             }
         }
         return copy;
-    }
-
-    /** A pickle cannot serve a vectorised function. */
-    private static boolean isVectorised(Udf udf, Input input) throws IOException {
-        try (ArrowReader rows = input.head(1)) {
-            udf.apply(rows, input.columns()).close(); // Any other refusal is for the user to see.
-        }
-        try (ArrowReader rows = input.head(1)) {
-            udf.mode(Mode.PICKLE_BATCH).apply(rows, input.columns()).close();
-            return false;
-        } catch (BindingException refused) {
-            return true;
-        }
     }
 }

@@ -34,12 +34,13 @@ record Overload(Udf udf, List<Field> arguments, List<ScalarType> parameters, Sca
                     function.withParameter(type);
                 }
             }
-            if (!udf.isPure()) {
+            boolean pure = udf.signature().pure();
+            if (!pure) {
                 function.withVolatile();
             }
             function.withName(name)
                     .withReturnType(returned)
-                    .withVectorizedFunction((chunk, output) -> callbacks.run(udf.isPure(), () -> {
+                    .withVectorizedFunction((chunk, output) -> callbacks.run(pure, () -> {
                         call(chunk, output, allocator);
                         return true;
                     }))

@@ -4,8 +4,9 @@ import static org.apache.arrow.vector.types.TimeUnit.MICROSECOND;
 import static org.apache.arrow.vector.types.TimeUnit.NANOSECOND;
 
 import dev.pyferry.BindingException;
-import dev.pyferry.OnError;
+import dev.pyferry.FunctionSignature;
 import dev.pyferry.Shape;
+import dev.pyferry.Types;
 import dev.pyferry.Udf;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,26 +51,28 @@ final class Overloads {
     private static final ArrowType UNKNOWN = ArrowType.Null.INSTANCE;
 
     private final Udf udf;
+    private final FunctionSignature signature;
     private final BufferAllocator allocator;
 
     Overloads(Udf udf, BufferAllocator allocator) {
         this.udf = udf;
+        signature = udf.signature();
         this.allocator = allocator;
-        if (udf.shape() != Shape.SCALAR) {
+        if (signature.shape() != Shape.SCALAR) {
             throw new BindingException(udf + " has the shape "
-                    + udf.shape().name().toLowerCase(Locale.ROOT).replace('_', ' ')
+                    + signature.shape().name().toLowerCase(Locale.ROOT).replace('_', ' ')
                     + ", and SQL can call only scalar functions.");
         }
     }
 
     /** One set for the required parameters, and one more for each optional one whose hint SQL can serve. */
     List<Overload> hinted() {
-        if (udf.takesTable()) {
+        if (signature.takesTable()) {
             throw new BindingException(udf + " takes a table, so its signature must name the columns, as in"
                     + " (price double, quantity long).");
         }
         List<Field> parameters = new ArrayList<>();
-        for (String name : udf.parameters()) {
+        for (String name : signature.required()) {
             parameters.add(Field.nullable(name, hint(parameters.size()).orElse(UNKNOWN)));
         }
         List<Overload> overloads = new ArrayList<>(of(parameters));
@@ -85,20 +88,16 @@ final class Overloads {
     }
 
     private Optional<ArrowType> hint(int index) {
-        return udf.parameterType(index).map(Field::getType);
+        return signature.type(index).map(Field::getType);
     }
 
-    /** The types are in DDL. The library reads DDL only as a return type, so that is how they are parsed. */
+    /** The types are in DDL. */
     List<Overload> declared(List<String> types) {
-        boolean named = udf.takesTable();
+        boolean named = signature.takesTable();
         List<String> fields = IntStream.range(0, types.size())
                 .mapToObj(index -> named ? types.get(index) : "`" + position(index) + "` " + types.get(index))
                 .toList();
-        Udf parser = udf.onError(OnError.FAIL).returns(String.join(", ", fields));
-        List<Field> placeholders = IntStream.range(0, types.size())
-                .mapToObj(index -> Field.nullable(position(index), MinorType.BIGINT.getType()))
-                .toList();
-        List<Field> parameters = result(parser, placeholders).getChildren();
+        List<Field> parameters = Types.parse(String.join(", ", fields)).getChildren();
         if (parameters.size() != types.size()) {
             throw new BindingException("Give " + udf + " one type for each parameter, not " + types + ".");
         }
@@ -149,14 +148,13 @@ final class Overloads {
                 .mapToObj(index ->
                         Field.nullable(names.get(index), types.get(index).arrow()))
                 .toList();
-        return new Overload(
-                udf, arguments, types, supported(result(udf, arguments).getType(), "returns"));
+        return new Overload(udf, arguments, types, supported(result(arguments).getType(), "returns"));
     }
 
     /** A call on no rows checks the arguments and tells the result's type, without running the function. */
-    private Field result(Udf function, List<Field> arguments) {
+    private Field result(List<Field> arguments) {
         try (VectorSchemaRoot nothing = Overload.batch(arguments, allocator);
-                VectorSchemaRoot result = function.apply(nothing, Overload.names(arguments))) {
+                VectorSchemaRoot result = udf.apply(nothing, Overload.names(arguments))) {
             return result.getVector(0).getField();
         }
     }

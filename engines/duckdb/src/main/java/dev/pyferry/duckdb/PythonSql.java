@@ -100,7 +100,7 @@ public final class PythonSql {
             } catch (BindingException refusal) {
                 String reason = String.valueOf(refusal.getMessage());
                 refused.put(name, reason);
-                macros.refuse(name, reason, entry.getValue().shape() == Shape.TABLE);
+                macros.refuse(name, reason, entry.getValue().signature().shape() == Shape.TABLE);
             }
         }
         return refused;

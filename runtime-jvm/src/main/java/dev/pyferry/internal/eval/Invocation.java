@@ -59,11 +59,8 @@ public record Invocation(Use use, List<Argument> arguments) {
 
     /** An unhinted function gets single values if it is called by the row, and else pandas. */
     public View view(Shape shape) {
-        View chosen = use.options().view() != null
-                ? use.options().view()
-                : use.function().signature().view();
         return Objects.requireNonNullElse(
-                chosen, shape == Shape.SCALAR || shape == Shape.TABLE ? View.VALUES : View.PANDAS);
+                use.view(), shape == Shape.SCALAR || shape == Shape.TABLE ? View.VALUES : View.PANDAS);
     }
 
     boolean isVectorised(Shape shape) {

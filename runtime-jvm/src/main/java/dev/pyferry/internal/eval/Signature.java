@@ -101,14 +101,6 @@ public record Signature(
         return parameters.stream().filter(Parameter::positional).toList();
     }
 
-    /** The names of the positional parameters that have no default. */
-    public List<String> required() {
-        return positional().stream()
-                .filter(Parameter::required)
-                .map(Parameter::name)
-                .toList();
-    }
-
     /** A datetime hint does not say whether it has a zone, so it follows the first timestamp among the arguments. */
     @Nullable
     public Type returnType(List<Type> arguments, boolean many) {
@@ -159,7 +151,7 @@ public record Signature(
         if (arguments <= most() && (missing.isEmpty() || !missing.get(0).positional || !keywords.isEmpty())) {
             return missing.isEmpty() ? null : "needs a value for \"" + missing.get(0).name + "\"";
         }
-        int least = required().size();
+        long least = positional().stream().filter(Parameter::required).count();
         String count = least == most()
                 ? "" + least
                 : most() == Integer.MAX_VALUE ? "at least " + least : least + " to " + most();

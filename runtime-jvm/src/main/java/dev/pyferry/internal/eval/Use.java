@@ -1,6 +1,7 @@
 package dev.pyferry.internal.eval;
 
 import dev.pyferry.OnError;
+import dev.pyferry.View;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.protocol.Json;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,11 @@ public record Use(
 
     public Use withParallel(int parallel) {
         return new Use(function, returns, options, bound, skipNulls, onError, parallel);
+    }
+
+    /** Null if neither the caller nor the hints name one. */
+    public @Nullable View view() {
+        return options.view() != null ? options.view() : function.signature().view();
     }
 
     public boolean isPure() {
