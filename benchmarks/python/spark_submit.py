@@ -13,8 +13,6 @@ def main(cores: str, cached_rows: str, *arguments: str) -> None:
     home = Path(pyspark.__file__).parent
     settings = spark_session.settings(int(cores), int(cached_rows))
     options = [word for key, value in settings.items() for word in ("--conf", f"{key}={value}")]
-    # The job ships the functions to its workers, which must not find a second copy.
-    del os.environ["PYTHONPATH"]
     program = str(home / "bin/spark-submit")
     os.execve(program, [program, *options, *arguments], {**os.environ, "SPARK_HOME": str(home)})
 
