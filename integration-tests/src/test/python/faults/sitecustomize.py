@@ -9,7 +9,6 @@ import trap
 
 print("sitecustomize on stdout", end="", flush=True)
 print("sitecustomize on stderr", file=sys.stderr)
-sys.modules["pandas"] = None  # Else pyarrow imports it, which would double the time of each new worker.
 exec(os.environ.get("SITE_CODE", ""))
 
 _connect, _recv, _sendall = socket.socket.connect, socket.socket.recv, socket.socket.sendall
