@@ -28,11 +28,11 @@ final class Launcher implements AutoCloseable {
         this.counters = counters;
         this.settings = settings;
         this.dispatcher = dispatcher;
+        // A loop encodes and decodes for its workers, which takes up to a quarter of the time that they do.
+        loops = new EventLoops((Math.min(settings.workers(), CORES) + 3) / 4);
         work = new WorkDirectory(settings.workDirectory());
         try {
             python = Interpreter.resolve(settings, work);
-            // A loop encodes and decodes for its workers, which takes up to a quarter of the time that they do.
-            loops = new EventLoops((Math.min(settings.workers(), CORES) + 3) / 4);
         } catch (RuntimeException | Error e) {
             work.close();
             throw e;
@@ -43,7 +43,7 @@ final class Launcher implements AutoCloseable {
         Path directory = work.create(WorkDirectory.WORKER);
         WorkerProcess process;
         Listener listener;
-        try (Listener open = new Listener(loops, settings.transport(), directory)) {
+        try (Listener open = new Listener(settings.transport(), directory)) {
             listener = open;
             process = new WorkerProcess(command(directory, listener), directory);
             awaitHello(process, listener);
@@ -68,6 +68,12 @@ final class Launcher implements AutoCloseable {
 
     /** Returns once the worker has connected, has died, or has been killed. */
     private void awaitHello(WorkerProcess process, Listener listener) {
+        try {
+            listener.accept(loops);
+        } catch (RuntimeException | Error e) {
+            process.kill("the pool could not accept its connection");
+            throw e;
+        }
         long started = System.nanoTime();
         while (!Threads.upTo(listener.link(), 10) && process.isAlive()) {
             long now = System.nanoTime();

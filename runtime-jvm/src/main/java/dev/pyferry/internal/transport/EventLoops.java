@@ -14,13 +14,12 @@ import java.util.concurrent.TimeUnit;
 /** A pool's Netty threads. */
 public final class EventLoops implements AutoCloseable {
     private final List<EventLoopGroup> loops = new ArrayList<>();
+    private final int count;
     private int next;
 
+    /** Each is made when it is first needed. */
     public EventLoops(int count) {
-        ThreadFactory threads = new DefaultThreadFactory("pyferry-io", true);
-        for (int i = 0; i < count; i++) {
-            loops.add(create(threads));
-        }
+        this.count = count;
     }
 
     /**
@@ -28,7 +27,8 @@ public final class EventLoops implements AutoCloseable {
      * JVM's exit. A bare loop does not, but an application that pins Netty 4.1 has only groups.
      */
     @SuppressWarnings("deprecation")
-    private static EventLoopGroup create(ThreadFactory threads) {
+    private static EventLoopGroup create() {
+        ThreadFactory threads = new DefaultThreadFactory("pyferry-io", true);
         try {
             return new SingleThreadIoEventLoop(null, threads, NioIoHandler.newFactory());
         } catch (NoClassDefFoundError e) {
@@ -37,12 +37,15 @@ public final class EventLoops implements AutoCloseable {
     }
 
     synchronized EventLoop next() {
+        if (loops.size() < count) {
+            loops.add(create());
+        }
         next = (next + 1) % loops.size();
         return loops.get(next).next();
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         loops.forEach(loop -> loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly());
     }
 }
