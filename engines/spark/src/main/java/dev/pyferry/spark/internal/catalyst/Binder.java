@@ -62,7 +62,8 @@ final class Binder {
                         .get(0)));
             }
             DataType type = Types.toSpark(result(lease.pool(), call, keys.size(), types));
-            return expression(call, type, values, function.load(lease.pool()).isPure());
+            return expression(
+                    call, type, values, function.load(lease.pool()).signature().pure());
         }
     }
 

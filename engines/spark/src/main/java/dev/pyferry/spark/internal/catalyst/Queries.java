@@ -82,7 +82,7 @@ public final class Queries {
     /** Loads a function on the driver, and returns the shape that its hints suggest. */
     public static Shape load(SparkSession spark, Definition function) {
         try (Pools.Lease lease = Pools.lease(function.shipment(), zone(spark), Hosts::current)) {
-            return function.load(lease.pool()).shape();
+            return function.load(lease.pool()).signature().shape();
         }
     }
 
