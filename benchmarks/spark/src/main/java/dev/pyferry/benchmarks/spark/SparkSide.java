@@ -49,8 +49,6 @@ public final class SparkSide implements Runner {
             SparkPython python = SparkPython.builder(spark)
                     .python(Pools.python())
                     .path(Pools.functions())
-                    // The harness sets this for PySpark, and it would hide the copies that travel with the job.
-                    .env("PYTHONPATH", "")
                     .workers(Pools.WORKERS)
                     .build();
             Runner.serve("pyferry on Spark", request -> new SparkSide(spark, python, request));
