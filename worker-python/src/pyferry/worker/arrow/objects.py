@@ -19,6 +19,8 @@ def as_list(kind: Type, hint: Any = None) -> Callable[[Any], list[Any]]:
 
 
 def as_ndarray(kind: Type) -> Callable[[Any], Any]:
+    if kind.kind == "decimal":
+        return lambda array: array.to_numpy(zero_copy_only=False, writable=True)
     is_numbers = kind.kind in ("list", "fixed_list") and kind.children[0].kind in CODES
     objects = _vectors if is_numbers else as_list(kind)
     if kind.spark_zone and kind.children and not is_numbers:

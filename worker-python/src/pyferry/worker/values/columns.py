@@ -11,15 +11,13 @@ they lie in memory, or strings as UTF-8 with a NUL between each two.
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, chain, islice, pairwise, repeat
+from itertools import accumulate, chain, pairwise, repeat
 from typing import Any
 
 from pyferry.worker.errors import not_utf8
 from pyferry.worker.types import CODES, NESTED, Type
 
 Column = list[Any]
-
-_TEXT_BYTES = 32_768
 
 
 def unpack(column: Any, kind: Type, nested: bool = False) -> Any:
@@ -28,14 +26,14 @@ def unpack(column: Any, kind: Type, nested: bool = False) -> Any:
         return [column[0], *map(unpack, column[1:], kind.children, repeat(True))] if kind.children else column
     code: Any = CODES.get(kind.kind)
     if code is None:
-        return _strings(column)
+        return _text(column).split("\0")
     numbers = memoryview(column).cast("B").cast(code)
     return numbers.tolist() if nested else numbers
 
 
-def _strings(packed: bytes) -> list[str]:
+def _text(packed: bytes) -> str:
     try:
-        return packed.decode().split("\0")
+        return packed.decode()
     except UnicodeDecodeError as error:
         raise not_utf8(error) from None
 
@@ -56,8 +54,7 @@ def split(column: Any, kind: Type, counts: list[int]) -> Iterator[Column]:
             counts = [sum(filter(None, head)) for head in heads]
         return map(list, zip(heads, *map(split, column[1:], kind.children, repeat(counts))))
     if type(column) is bytes and kind.kind not in CODES:
-        strings = chain.from_iterable(_string_runs(column))
-        return (list(islice(strings, count)) for count in counts)
+        return _split_text(_text(column) + "\0", counts)
     return _slices(unpack(column, kind), counts)
 
 
@@ -65,12 +62,15 @@ def _slices(values: Any, counts: list[int]) -> Iterator[Column]:
     return (values[start:end] for start, end in pairwise(accumulate(counts, initial=0)))
 
 
-def _string_runs(packed: bytes) -> Iterator[list[str]]:
-    start = 0
-    while (end := packed.find(0, start + _TEXT_BYTES)) >= 0:
-        yield _strings(packed[start:end])
-        start = end + 1
-    yield _strings(packed[start:])
+def _split_text(text: str, counts: list[int]) -> Iterator[Column]:
+    """Splits a window that is likely to be long enough. The whole rest would be copied for every count."""
+    start, usual = 0, len(text) // max(1, sum(counts)) + 2
+    for count in counts:
+        end = start + count * usual
+        while len(strings := text[start:end].split("\0", count)) <= count and end < len(text):
+            end += end - start
+        start = min(end, len(text)) - len(strings.pop())
+        yield strings
 
 
 def cut(column: Column, kind: Type, start: int, end: int) -> Column:

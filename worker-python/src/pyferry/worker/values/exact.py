@@ -148,6 +148,8 @@ def bulk_writer(kind: Type) -> tuple[type, Callable[[list[Any]], Column]] | None
     """
     if kind.kind.startswith("decimal"):
         return Decimal, partial(_all_unscaled, kind)
+    if kind.kind == "string" and kind.detail == "decimal":
+        return Decimal, _all_texts
     if kind.kind == "date":
         return date, lambda days: [day.toordinal() - _EPOCH_DAY for day in days]
     if kind.kind == "duration" and kind.scale == 6:
@@ -156,6 +158,12 @@ def bulk_writer(kind: Type) -> tuple[type, Callable[[list[Any]], Column]] | None
         naive = not kind.detail or kind.spark_zone == "UTC"
         return datetime, partial(_all_micros, _EPOCH if naive else _EPOCH_UTC)
     return None
+
+
+def _all_texts(numbers: list[Decimal]) -> Column:
+    if not all(map(Decimal.is_finite, numbers)):
+        raise ValueError
+    return list(map(str, numbers))
 
 
 def _all_micros(start: Any, values: list[Any]) -> Column:

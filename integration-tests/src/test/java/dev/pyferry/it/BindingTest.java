@@ -8,19 +8,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pyferry.BindingException;
+import dev.pyferry.Bulk;
+import dev.pyferry.CallTimeoutException;
 import dev.pyferry.FunctionStatistics;
 import dev.pyferry.Outcome;
 import dev.pyferry.Pure;
 import dev.pyferry.PythonPool;
+import dev.pyferry.Source;
+import dev.pyferry.Timeout;
 import dev.pyferry.Udf;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -101,6 +108,50 @@ class BindingTest {
         assertThat(outcomes.get(2).get()).isEqualTo(3);
         assertThatThrownBy(() -> PLAIN.tryEach(new long[2], List.of(1L)))
                 .hasMessageContaining("different sizes: [2, 1]");
+    }
+
+    interface Lists {
+        @Bulk("check")
+        List<Outcome<Long>> outcomes(long[] numbers);
+
+        @Bulk
+        long[] check(long[] numbers);
+
+        @Bulk
+        List<Integer> length(List<String> texts);
+
+        @Bulk
+        @Timeout(millis = 1000)
+        List<Integer> slow(List<byte[]> blobs);
+    }
+
+    private static final Lists LISTS = POOL.bind(Lists.class, Source.text("""
+            import time
+            def check(x): return 1 // (x != 99_999) * x
+            def length(text): return len(text)
+            def slow(blob): return time.sleep(0.3) or 0
+            """));
+
+    @Test
+    void aLongBulkCallKeepsItsOrderAndCountsRowsAcrossBatches() {
+        long[] numbers = LongStream.range(0, 150_000).toArray();
+        List<Outcome<Long>> outcomes = LISTS.outcomes(numbers);
+        assertThat(outcomes).hasSize(150_000);
+        assertThat(outcomes.get(149_999).get()).isEqualTo(149_999);
+        assertThatThrownBy(outcomes.get(99_999)::get).hasMessageContaining("for row 99,999");
+        assertThatThrownBy(() -> LISTS.check(numbers)).hasMessageContaining("for row 99,999");
+        numbers[99_999] = -1;
+        assertThat(LISTS.check(numbers)).isEqualTo(numbers);
+
+        List<String> texts = new ArrayList<>(Collections.nCopies(70_000, "a"));
+        texts.set(69_000, "\ud800");
+        assertThatThrownBy(() -> LISTS.length(texts)).hasMessageContaining("for row 69,000");
+    }
+
+    @Test
+    void theBatchesOfABulkCallShareOneDeadline() {
+        assertThatThrownBy(() -> LISTS.slow(Collections.nCopies(40, new byte[5 << 20])))
+                .isInstanceOf(CallTimeoutException.class);
     }
 
     @Test

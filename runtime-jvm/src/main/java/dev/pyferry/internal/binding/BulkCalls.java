@@ -6,95 +6,148 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.eval.Answer;
 import dev.pyferry.internal.eval.Batch;
+import dev.pyferry.internal.eval.Evaluation;
 import dev.pyferry.internal.eval.OneShot;
 import dev.pyferry.internal.eval.Plan;
+import java.lang.reflect.Array;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Calls with a list or an array for each argument: one batch, spread over the workers. */
+/**
+ * Calls with a list or an array for each argument, spread over the workers. A blocking call converts them a batch at a
+ * time, while Python works on the batches before. An asynchronous one converts them at once, since its caller goes on.
+ */
 record BulkCalls(Declaration declaration, Plan plan) implements Handler {
+    /** A function of single values cannot tell how its rows are cut, so Python may as well start early. */
+    private static final int ROW_BATCH = 32_768;
+
+    private static final int MAX_STRIDE = 1024;
 
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The proxy returns it.
     public Object invoke(Object proxy, @Nullable Object[] arguments) {
-        List<Column> columns;
+        if (!declaration.async) {
+            return stream(new Call(arguments));
+        }
         try {
-            columns = columns(arguments);
+            Call call = new Call(arguments);
+            return OneShot.start(
+                    plan, call.convert(call.rows, Long.MAX_VALUE), call.rows, call::read, () -> {}, result -> {});
         } catch (ConversionException e) {
-            if (declaration.async) {
-                return CompletableFuture.failedFuture(e);
-            }
-            throw e;
+            return CompletableFuture.failedFuture(e);
         }
-        int rows = columns.get(0).length();
-        return declaration.async
-                ? OneShot.start(plan, columns, rows, batch -> read(batch, rows), () -> {}, result -> {})
-                : OneShot.run(plan, columns, rows, batch -> read(batch, rows));
     }
 
-    private List<Column> columns(@Nullable Object[] arguments) {
-        List<Column> columns = new ArrayList<>();
-        for (Object rows : arguments) {
-            Mapping mapping = declaration.arguments.get(columns.size());
-            if (rows == null) {
-                throw new ConversionException(plan.label() + " was given null in place of a list of rows.");
+    private Object stream(Call call) {
+        int batchRows = plan.isVectorised() ? plan.batchRows() : ROW_BATCH;
+        try (Evaluation evaluation = Evaluation.withOneDeadline(plan)) {
+            Deque<Batch> pending = new ArrayDeque<>();
+            List<Column> next = call.convert(batchRows, Plan.MAX_JOB_BYTES);
+            while (next != null || !pending.isEmpty()) {
+                boolean hasRoom = next != null && pending.size() < evaluation.window();
+                if (next != null && (pending.isEmpty() || (hasRoom && evaluation.isHungry()))) {
+                    pending.add(evaluation.submit(next, next.get(0).length()));
+                    next = call.converted < call.rows ? call.convert(batchRows, Plan.MAX_JOB_BYTES) : null;
+                } else if (evaluation.await(pending.element(), hasRoom)) {
+                    call.read(pending.remove());
+                    evaluation.release();
+                }
             }
-            ColumnBuilder out = new ColumnBuilder(mapping.type(), Sequence.size(rows));
-            try {
-                new Sequence(rows.getClass(), mapping).write(out, rows);
-            } catch (Unfit e) {
-                throw e.in(plan.label(), "was given", out.build().length());
-            }
-            columns.add(out.build());
+            return call.results;
         }
-        List<Integer> sizes = columns.stream().map(Column::length).toList();
-        if (sizes.stream().distinct().count() > 1) {
-            throw new ConversionException(plan.label() + " was given lists of different sizes: " + sizes + ".");
-        }
-        return columns;
     }
 
-    private Object read(Batch batch, int rows) {
-        if (declaration.outcomes) {
-            return outcomes(batch.answers());
-        }
-        Sequence sequence = new Sequence(declaration.resultContainer, declaration.result);
-        Object target = sequence.create(rows);
-        int at = 0;
-        for (Answer answer : batch.answers()) {
-            try {
-                sequence.read(((Answer.Values) answer).column(), 0, answer.rows(), target, at);
-            } catch (Unfit e) {
-                // The row is found the slow way.
-                outcomes(batch.answers()).forEach(Outcome::get);
-                throw e.in(plan.label(), "returned", Answer.NO_ROW);
-            }
-            at += answer.rows();
-        }
-        return target;
-    }
+    /** The arguments and results of one call, and how far each has got. */
+    private final class Call {
+        final List<Object> arrays = new ArrayList<>();
+        final int rows;
+        final Sequence sequence =
+                new Sequence(declaration.outcomes ? List.class : declaration.resultContainer, declaration.result);
+        final Object results;
+        int converted;
+        int answered;
 
-    @SuppressWarnings("NullAway") // It does not read the nullable bound of Outcome's type.
-    private List<Outcome<?>> outcomes(List<Answer> answers) {
-        List<Outcome<?>> outcomes = new ArrayList<>();
-        for (Answer answer : answers) {
+        Call(@Nullable Object[] arguments) {
+            for (Object argument : arguments) {
+                if (argument == null) {
+                    throw new ConversionException(plan.label() + " was given null in place of a list of rows.");
+                }
+                arrays.add(Sequence.toArray(argument));
+            }
+            List<Integer> sizes = arrays.stream().map(Array::getLength).toList();
+            if (sizes.stream().distinct().count() > 1) {
+                throw new ConversionException(plan.label() + " was given lists of different sizes: " + sizes + ".");
+            }
+            rows = sizes.get(0);
+            results = sequence.create(rows);
+        }
+
+        /** The next rows: so many, or about so many bytes. Where they end depends on the values alone. */
+        List<Column> convert(int most, long bytes) {
+            int first = converted;
+            int end = first + Math.min(most, rows - first);
+            List<ColumnBuilder> columns = new ArrayList<>();
+            declaration.arguments.forEach(
+                    mapping -> columns.add(new ColumnBuilder(mapping.type(), Math.min(end - first, MAX_STRIDE))));
+            for (int stride = 1;
+                    converted < end && ColumnBuilder.bytes(columns) < bytes;
+                    stride = Math.min(2 * stride, MAX_STRIDE)) {
+                int to = converted + Math.min(stride, end - converted);
+                for (int i = 0; i < columns.size(); i++) {
+                    try {
+                        Sequence.write(declaration.arguments.get(i), columns.get(i), arrays.get(i), converted, to);
+                    } catch (Unfit e) {
+                        throw e.in(
+                                plan.label(),
+                                "was given",
+                                (long) first + columns.get(i).build().length());
+                    }
+                }
+                converted = to;
+            }
+            return columns.stream().map(ColumnBuilder::build).toList();
+        }
+
+        @SuppressWarnings("unchecked")
+        Object read(Batch batch) {
+            for (Answer answer : batch.answers()) {
+                if (declaration.outcomes) {
+                    ((List<Outcome<?>>) results).addAll(outcomes(answer));
+                } else {
+                    try {
+                        sequence.read(((Answer.Values) answer).column(), 0, answer.rows(), results, answered);
+                    } catch (Unfit e) {
+                        // The row is found the slow way.
+                        outcomes(answer).forEach(Outcome::get);
+                        throw e.in(plan.label(), "returned", Answer.NO_ROW);
+                    }
+                }
+                answered += answer.rows();
+            }
+            return results;
+        }
+
+        @SuppressWarnings("NullAway") // It does not read the nullable bound of Outcome's type.
+        private List<Outcome<?>> outcomes(Answer answer) {
             if (answer instanceof Answer.Failed failed) {
-                Outcome<?> failure = new Outcome.Failure<>(failed.error().apply(outcomes.size()));
-                outcomes.addAll(Collections.nCopies(failed.rows(), failure));
-                continue;
+                return Collections.nCopies(
+                        failed.rows(), new Outcome.Failure<>(failed.error().apply(answered)));
             }
+            List<Outcome<?>> outcomes = new ArrayList<>(answer.rows());
             for (int row = 0; row < answer.rows(); row++) {
                 try {
                     outcomes.add(
                             new Outcome.Success<>(declaration.result.read(((Answer.Values) answer).column(), row)));
                 } catch (Unfit e) {
-                    outcomes.add(new Outcome.Failure<>(e.in(plan.label(), "returned", outcomes.size())));
+                    outcomes.add(new Outcome.Failure<>(e.in(plan.label(), "returned", (long) answered + row)));
                 }
             }
+            return outcomes;
         }
-        return outcomes;
     }
 }

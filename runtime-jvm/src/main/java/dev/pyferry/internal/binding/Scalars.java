@@ -126,6 +126,6 @@ final class Scalars {
     }
 
     static String readText(Column column, int row) {
-        return new String(column.getBytes(row).toArray(), StandardCharsets.UTF_8);
+        return column.getBytes(row).toText();
     }
 }

@@ -13,35 +13,32 @@ import org.jspecify.annotations.Nullable;
  */
 record Sequence(Class<?> container, Mapping item) {
     void write(ColumnBuilder out, Object sequence) {
-        if (container.cast(sequence) instanceof List<?> list) {
-            for (Object value : list) {
-                item.write(out, value);
-            }
-        } else if (sequence instanceof double[] doubles) {
-            for (double value : doubles) {
-                out.appendDouble(value);
-            }
-        } else if (sequence instanceof float[] floats) {
-            for (float value : floats) {
-                out.appendDouble(value);
-            }
-        } else if (sequence instanceof long[] longs) {
-            for (long value : longs) {
-                out.appendLong(value);
-            }
-        } else if (sequence instanceof int[] ints) {
-            for (int value : ints) {
-                out.appendLong(value);
-            }
-        } else {
-            for (int i = 0; i < Array.getLength(sequence); i++) {
-                item.write(out, Array.get(sequence, i));
-            }
-        }
+        Object array = toArray(container.cast(sequence));
+        write(item, out, array, 0, Array.getLength(array));
     }
 
-    static int size(Object sequence) {
-        return sequence instanceof List<?> list ? list.size() : Array.getLength(sequence);
+    static Object toArray(Object sequence) {
+        return sequence instanceof List<?> list ? list.toArray() : sequence;
+    }
+
+    static void write(Mapping item, ColumnBuilder out, Object array, int from, int to) {
+        if (array instanceof Object[] objects) {
+            for (int i = from; i < to; i++) {
+                item.write(out, objects[i]);
+            }
+        } else if (array instanceof double[] doubles) {
+            out.appendPacked(to - from, packed -> packed.asDoubleBuffer().put(doubles, from, to - from));
+        } else if (array instanceof float[] floats) {
+            out.appendPacked(to - from, packed -> packed.asFloatBuffer().put(floats, from, to - from));
+        } else if (array instanceof long[] longs) {
+            out.appendPacked(to - from, packed -> packed.asLongBuffer().put(longs, from, to - from));
+        } else if (array instanceof int[] ints) {
+            out.appendPacked(to - from, packed -> packed.asIntBuffer().put(ints, from, to - from));
+        } else {
+            for (int i = from; i < to; i++) {
+                item.write(out, Array.get(array, i));
+            }
+        }
     }
 
     Object create(int size) {

@@ -37,7 +37,7 @@ final class PickleReader {
         return read;
     }
 
-    /** Packed columns, and structs of them, need no builder. */
+    /** Packed columns, and structs and lists of them that are never null, need no builder. */
     private Column all(int count) {
         require(count == rows);
         if (items == null) {
@@ -45,10 +45,30 @@ final class PickleReader {
                     children.stream().map(child -> child.all(count)).toList();
             return packed != null ? packed : new Column(type, count, null, Bytes.EMPTY, Bytes.EMPTY, fields);
         }
+        Bytes offsets = type.layout() == Kind.Layout.LIST ? offsets(items) : null;
+        if (offsets != null) {
+            Column content = children.get(0).all(offsets.getInt(4L * count));
+            return new Column(type, count, null, offsets, Bytes.EMPTY, List.of(content));
+        }
         ColumnBuilder out = new ColumnBuilder(type, count);
         copy(count, out);
         requireEnd();
         return out.build();
+    }
+
+    /** Null unless every row has a size. */
+    private @Nullable Bytes offsets(Values sizes) {
+        Bytes offsets = Bytes.allocate(4L * sizes.size + 4);
+        long end = 0;
+        for (int row = 0; row < sizes.size; row++) {
+            if (sizes.tags[row] != PickleParser.INTEGER) {
+                return null;
+            }
+            require(sizes.values[row] >= 0 && sizes.values[row] <= Integer.MAX_VALUE - end);
+            end += sizes.values[row];
+            offsets.putInt(4L * row + 4, (int) end);
+        }
+        return offsets;
     }
 
     private PickleReader(Bytes in, PickleParser parser, Values parent, int index, Type type) {

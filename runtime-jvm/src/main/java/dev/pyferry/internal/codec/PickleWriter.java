@@ -18,6 +18,8 @@ final class PickleWriter {
     /** The most that one value takes, besides the content of a string or a binary. */
     private static final int VALUE_BYTES = 36;
 
+    private static final int LARGE_BYTES = 16_384;
+
     private Bytes out;
     private long at;
 
@@ -58,7 +60,7 @@ final class PickleWriter {
         boolean whole = hidden == null && slice.nulls() == 0;
         Payload packed = packs && whole ? Runs.pack(slice) : null;
         if (packed != null) {
-            run(packed);
+            run(Opcode.BINBYTES, packed);
         } else if (kind == Kind.STRUCT && whole) {
             out = out.grownTo(at + VALUE_BYTES);
             integer(slice.rows());
@@ -146,6 +148,10 @@ final class PickleWriter {
     private void bytes(Column column, int row, int shortForm, int longForm) {
         int start = column.start(row);
         int size = column.start(row + 1) - start;
+        if (size >= LARGE_BYTES) {
+            run(longForm, Payload.of(column.data().slice(start, size)));
+            return;
+        }
         out = out.grownTo(at + VALUE_BYTES + size);
         put(size < 256 ? shortForm : longForm);
         out.putInt(at, size);
@@ -154,10 +160,10 @@ final class PickleWriter {
         at += size;
     }
 
-    /** A run is not copied here. It is written straight to where the body goes. */
-    private void run(Payload packed) {
+    /** A run, or a large value, is not copied here. It is written straight to where the body goes. */
+    private void run(int opcode, Payload packed) {
         out = out.grownTo(at + VALUE_BYTES);
-        put(Opcode.BINBYTES);
+        put(opcode);
         out.putInt(at, Math.toIntExact(packed.size()));
         parts.add(Payload.of(out.slice(0, at + 4)));
         parts.add(packed);

@@ -2,8 +2,10 @@ package dev.pyferry.internal.columns;
 
 import dev.pyferry.internal.memory.Bytes;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a column on the heap, a row at a time. The caller appends only what the type can hold. */
@@ -53,13 +55,15 @@ public final class ColumnBuilder {
         finishRow(true);
     }
 
-    /** Appends values that are eight bytes wide. */
-    public void appendLongs(long[] values) {
-        data = data.grownTo(8L * (length + values.length));
-        for (int i = 0; i < values.length; i++) {
-            data.putLong(8L * (length + i), values[i]);
+    /** Appends fixed-width values, none of them null, which {@code fill} writes to a little-endian buffer. */
+    public void appendPacked(int rows, Consumer<ByteBuffer> fill) {
+        long end = ((long) length + rows) * width;
+        if (end > Integer.MAX_VALUE - 8) {
+            throw Packing.tooLarge();
         }
-        finishRows(values.length);
+        data = data.grownTo(end);
+        fill.accept(data.slice((long) length * width, (long) rows * width).toBuffer());
+        finishRows(rows);
     }
 
     public void appendDouble(double value) {
@@ -191,14 +195,19 @@ public final class ColumnBuilder {
         children.forEach(child -> child.truncate(content));
     }
 
+    public static long bytes(List<ColumnBuilder> columns) {
+        long bytes = 0;
+        for (int i = 0; i < columns.size(); i++) {
+            bytes += columns.get(i).bytes();
+        }
+        return bytes;
+    }
+
     /** About how many bytes the rows so far take. It depends on their values alone. */
     public long bytes() {
         long bytes = (long) length * (type.layout().hasOffsets() ? 4 : Math.max(1, width));
         bytes += type.layout() == Kind.Layout.BYTES ? offsets.getInt(4L * length) : 0;
-        for (int i = 0; i < children.size(); i++) {
-            bytes += children.get(i).bytes();
-        }
-        return bytes;
+        return bytes + bytes(children);
     }
 
     /** The rows so far. The column shares this builder's memory. */

@@ -39,11 +39,19 @@ public final class Evaluation implements Client, AutoCloseable {
     /** The pieces that are reading the lent columns at this moment. */
     private int staging;
 
+    private boolean oneDeadline;
     private boolean measured;
     private boolean failed;
 
     public Evaluation(Plan plan) {
         this(plan, () -> {});
+    }
+
+    /** For the batches of one call, which share a deadline that runs from the first. */
+    public static Evaluation withOneDeadline(Plan plan) {
+        Evaluation evaluation = new Evaluation(plan);
+        evaluation.oneDeadline = true;
+        return evaluation;
     }
 
     /** @param onDone is told, under the lock, whenever a batch may have become done */
@@ -64,7 +72,7 @@ public final class Evaluation implements Client, AutoCloseable {
         Batch batch = new Batch(rowsSubmitted, rows, columns);
         rowsSubmitted += rows;
         lock.run(() -> {
-            turnStarted = running() == null ? batch.submittedAt : turnStarted;
+            turnStarted = (oneDeadline ? batch.firstRow == 0 : running() == null) ? batch.submittedAt : turnStarted;
             batches.add(batch);
         });
         plan.engine().workers.dispatcher().wake(this);
@@ -256,7 +264,7 @@ public final class Evaluation implements Client, AutoCloseable {
                 batch.pieces.set(place, this);
                 batch.settle(plan.isolate());
                 if (batch.done) {
-                    turnStarted = hadTurn ? System.nanoTime() : turnStarted;
+                    turnStarted = hadTurn && !oneDeadline ? System.nanoTime() : turnStarted;
                     lock.signal();
                     onDone.run();
                 }

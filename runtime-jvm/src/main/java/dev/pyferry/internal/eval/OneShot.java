@@ -33,10 +33,13 @@ public final class OneShot<T> {
 
     /** The columns are borrowed until this returns. The answers are valid only inside {@code finish}. */
     public static <T> T run(Plan plan, List<Column> columns, int rows, Function<Batch, T> finish) {
+        plan.engine().polling.callers.incrementAndGet();
         try (Evaluation evaluation = new Evaluation(plan)) {
             Batch batch = evaluation.submit(columns, rows);
             evaluation.await(batch, false);
             return finish.apply(batch);
+        } finally {
+            plan.engine().polling.callers.decrementAndGet();
         }
     }
 

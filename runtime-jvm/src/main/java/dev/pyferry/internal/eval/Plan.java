@@ -182,9 +182,9 @@ public final class Plan {
         return overlaps ? new Client.Lane(ASYNC, depth) : new Client.Lane(owner, mode == Mode.PICKLE_ROW ? 1 : depth);
     }
 
-    /** One worker's part of so many rows. */
+    /** One worker's part of so many rows. Callers who wait side by side keep the workers busy without being cut up. */
     int share(int rows) {
-        return (rows - 1) / engine.workers.size() + 1;
+        return (rows - 1) / Math.max(1, engine.workers.size() / Math.max(1, engine.polling.callers.get())) + 1;
     }
 
     /** How many of the wanted rows one job may take. This depends on the data alone, never on timing. */

@@ -15,7 +15,7 @@ final class Polling {
     private static final long POLL_NANOS = 100_000;
     private static final int MAX_PENALTY = 4096;
 
-    /** The threads that are blocked in a single call. */
+    /** The threads that are blocked in a single call, or on a single batch. */
     final AtomicInteger callers = new AtomicInteger();
 
     private int penalty;

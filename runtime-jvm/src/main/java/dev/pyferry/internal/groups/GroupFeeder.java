@@ -132,9 +132,7 @@ public final class GroupFeeder implements Flow.Feeder<Integer> {
         long bytes() {
             long bytes = 0;
             for (List<ColumnBuilder> side : values) {
-                for (ColumnBuilder column : side) {
-                    bytes += column.bytes();
-                }
+                bytes += ColumnBuilder.bytes(side);
             }
             return bytes;
         }

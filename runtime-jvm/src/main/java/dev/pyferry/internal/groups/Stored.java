@@ -54,7 +54,7 @@ final class Stored {
             for (int i = 0; i < values.length; i++) {
                 values[i] = data[batch(references[i])].getLong(8L * (int) references[i]);
             }
-            out.appendLongs(values);
+            out.appendPacked(values.length, packed -> packed.asLongBuffer().put(values));
             return;
         }
         fetch(references);

@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.jspecify.annotations.Nullable;
@@ -197,6 +198,12 @@ public final class Bytes {
         byte[] copy = new byte[Math.toIntExact(size)];
         copyTo(0, of(copy), 0, size);
         return copy;
+    }
+
+    public String toText() {
+        return array == null
+                ? of(toArray()).toText()
+                : new String(array, (int) start, (int) size, StandardCharsets.UTF_8);
     }
 
     /** These bytes if they are on the heap, else a copy that is. */
