@@ -77,9 +77,9 @@ record BulkCalls(Declaration declaration, Plan plan) implements Handler {
                 if (argument == null) {
                     throw new ConversionException(plan.label() + " was given null in place of a list of rows.");
                 }
-                arrays.add(Sequence.toArray(argument));
+                arrays.add(Sequence.indexed(argument));
             }
-            List<Integer> sizes = arrays.stream().map(Array::getLength).toList();
+            List<Integer> sizes = arrays.stream().map(Sequence::size).toList();
             if (sizes.stream().distinct().count() > 1) {
                 throw new ConversionException(plan.label() + " was given lists of different sizes: " + sizes + ".");
             }

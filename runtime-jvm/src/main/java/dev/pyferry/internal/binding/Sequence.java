@@ -1,5 +1,7 @@
 package dev.pyferry.internal.binding;
 
+import java.util.RandomAccess;
+
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import java.lang.reflect.Array;
@@ -13,18 +15,23 @@ import org.jspecify.annotations.Nullable;
  */
 record Sequence(Class<?> container, Mapping item) {
     void write(ColumnBuilder out, Object sequence) {
-        Object array = toArray(container.cast(sequence));
-        write(item, out, array, 0, Array.getLength(array));
+        Object indexed = indexed(container.cast(sequence));
+        write(item, out, indexed, 0, size(indexed));
     }
 
-    static Object toArray(Object sequence) {
-        return sequence instanceof List<?> list ? list.toArray() : sequence;
+    /** The sequence in a form whose items are quick to reach by their index. */
+    static Object indexed(Object sequence) {
+        return sequence instanceof List<?> list && !(list instanceof RandomAccess) ? new ArrayList<>(list) : sequence;
+    }
+
+    static int size(Object sequence) {
+        return sequence instanceof List<?> list ? list.size() : Array.getLength(sequence);
     }
 
     static void write(Mapping item, ColumnBuilder out, Object array, int from, int to) {
-        if (array instanceof Object[] objects) {
+        if (array instanceof List<?> list) {
             for (int i = from; i < to; i++) {
-                item.write(out, objects[i]);
+                item.write(out, list.get(i));
             }
         } else if (array instanceof double[] doubles) {
             out.appendPacked(to - from, packed -> packed.asDoubleBuffer().put(doubles, from, to - from));
