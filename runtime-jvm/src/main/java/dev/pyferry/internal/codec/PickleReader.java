@@ -51,9 +51,21 @@ final class PickleReader {
             return new Column(type, count, null, offsets, Bytes.EMPTY, List.of(content));
         }
         ColumnBuilder out = new ColumnBuilder(type, count);
+        if (type.layout() == Kind.Layout.BYTES) {
+            out.expectBytes(contentBytes(items));
+        }
         copy(count, out);
         requireEnd();
         return out.build();
+    }
+
+    /** No more than the input holds, whatever its memo repeats. */
+    private long contentBytes(Values values) {
+        long bytes = 0;
+        for (int row = 0; row < values.size; row++) {
+            bytes += values.values[row] & 0xffff_ffffL;
+        }
+        return Math.min(bytes, in.size());
     }
 
     /** Null unless every row has a size. */

@@ -34,6 +34,11 @@ public final class ColumnBuilder {
         return children.get(index);
     }
 
+    /** Makes room for the content of strings, which would otherwise be copied each time that it doubles. */
+    public void expectBytes(long bytes) {
+        data = data.grownTo(bytes);
+    }
+
     public void appendBoolean(boolean value) {
         data = data.grownTo(length / 8 + 1);
         data.putBit(length, value);
