@@ -9,7 +9,6 @@ import dev.pyferry.internal.eval.Batch;
 import dev.pyferry.internal.eval.Evaluation;
 import dev.pyferry.internal.eval.OneShot;
 import dev.pyferry.internal.eval.Plan;
-import java.lang.reflect.Array;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,12 +1,11 @@
 package dev.pyferry.internal.binding;
 
-import java.util.RandomAccess;
-
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
 /**
