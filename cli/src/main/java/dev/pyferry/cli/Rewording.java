@@ -10,9 +10,11 @@ import java.util.Map;
 /** The library's advice names its Java methods. This names the options instead. A test keeps the phrases in step. */
 final class Rewording {
     static final String RETURNS = "call returns(\"double\")";
+    static final String QUERY = " Give it the result of query(...), and read its own with view(...).";
 
     static final List<Map.Entry<String, String>> PHRASES = List.of(
             entry(RETURNS, "pass --returns double"),
+            entry(QUERY, ""),
             entry("with python(...)", "with --python"),
             entry("with path(...)", "to PYTHONPATH"),
             entry("with workDirectory(...)", "with -Djava.io.tmpdir in PYFERRY_JAVA_OPTIONS"),

@@ -73,7 +73,9 @@ final class SqlFunctions {
         return refused.entrySet().stream()
                 .filter(refusal -> error.contains(refusal.getValue()))
                 .findFirst()
-                .map(refusal -> new UsageException(refusal.getValue().replace(Rewording.RETURNS, "give its signature")
+                .map(refusal -> new UsageException(refusal.getValue()
+                                .replace(Rewording.RETURNS, "give its signature")
+                                .replace(Rewording.QUERY, "")
                         + "\nA scalar function can be given its types, as in --signature '" + refusal.getKey()
                         + "(long, string) -> double'. For other shapes and types, write the query's result with -o, and"
                         + " pass that file to pyferry run."));

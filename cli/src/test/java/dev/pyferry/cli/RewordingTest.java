@@ -14,7 +14,8 @@ class RewordingTest {
     @Test
     void theLibraryStillSaysEachPhrase() throws IOException {
         StringBuilder sources = new StringBuilder();
-        for (String directory : List.of("runtime-jvm/src/main/java", "worker-python/src")) {
+        for (String directory :
+                List.of("runtime-jvm/src/main/java", "engines/duckdb/src/main/java", "worker-python/src")) {
             try (Stream<Path> files = Files.walk(Processes.ROOT.resolve(directory))) {
                 for (Path file : files.filter(each -> each.toString().matches(".*\\.(java|py)"))
                         .toList()) {

@@ -31,6 +31,8 @@ final class Overloads {
     /** Enough for two parameters without a type, or four timestamps. */
     private static final int MOST_COMBINATIONS = 100;
 
+    private static final String OTHER_WAY = " Give it the result of query(...), and read its own with view(...).";
+
     private static final List<ArrowType> TIMESTAMPS = List.of(
             new ArrowType.Timestamp(MICROSECOND, null),
             new ArrowType.Timestamp(NANOSECOND, null),
@@ -61,7 +63,7 @@ final class Overloads {
         if (signature.shape() != Shape.SCALAR) {
             throw new BindingException(udf + " has the shape "
                     + signature.shape().name().toLowerCase(Locale.ROOT).replace('_', ' ')
-                    + ", and SQL can call only scalar functions.");
+                    + ", and SQL can call only scalar functions." + OTHER_WAY);
         }
     }
 
@@ -162,8 +164,8 @@ final class Overloads {
     private ScalarType supported(ArrowType type, String role) {
         return ScalarType.of(type)
                 .orElseThrow(
-                        () -> new BindingException(
-                                udf + " " + role + " " + type + ", which DuckDB cannot pass to or"
-                                        + " from a scalar function in Java. It can pass booleans, numbers, text, dates and timestamps."));
+                        () -> new BindingException(udf + " " + role + " " + type + ", which DuckDB cannot pass to or"
+                                + " from a scalar function in Java. It can pass booleans, numbers, text, dates and timestamps."
+                                + OTHER_WAY));
     }
 }

@@ -191,7 +191,8 @@ class ScalarTest extends SqlTest {
         assertThat(rows("SELECT year(DATE '2024-01-01')")).containsExactly("2024");
         assertThatThrownBy(() -> rows("SELECT same(1)")).hasMessageContaining("what type it returns");
         assertThatThrownBy(() -> rows("SELECT digest('a'::BLOB)")).hasMessageContaining("takes \"data\" as Binary");
-        assertThatThrownBy(() -> rows("SELECT split('a')")).hasMessageContaining("functions:split returns List");
+        assertThatThrownBy(() -> rows("SELECT split('a')"))
+                .hasMessageContainingAll("functions:split returns List", "query(...)");
         assertThatThrownBy(() -> rows("FROM words('a')")).hasMessageContaining("has the shape table");
         assertThatThrownBy(() -> rows("SELECT median(range) FROM range(4) GROUP BY range % 2"))
                 .hasMessageContaining("has the shape aggregate");
