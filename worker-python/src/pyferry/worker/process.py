@@ -11,6 +11,7 @@ import signal
 import stat
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import NoReturn
 
@@ -50,6 +51,34 @@ def _die_with_host() -> None:
 def _watch(lifeline: int) -> None:
     os.read(lifeline, 1)
     os.killpg(os.getpid(), signal.SIGKILL)
+
+
+def use_zone(zone: str) -> None:
+    """Makes the pool's zone the local one, here and in child processes."""
+    if zone[0] in "+-":
+        # POSIX counts hours west of Greenwich, which is the opposite of ISO 8601.
+        os.environ["TZ"] = f"<{zone.replace(':', '')}>{'-' if zone[0] == '+' else '+'}{zone[1:]}"
+    elif zone == "UTC" or os.path.isfile(f"{os.environ.get('TZDIR', '/usr/share/zoneinfo')}/{zone}"):
+        os.environ["TZ"] = zone
+    else:
+        os.environ["TZ"] = f":{_zone_file(zone)}"
+    time.tzset()
+
+
+def _zone_file(zone: str) -> str:
+    """Looks in Python's own databases, since the C library would take a zone that it lacks for UTC."""
+    from importlib.util import find_spec
+    from zoneinfo import TZPATH
+
+    package = find_spec("tzdata")
+    packaged = [f"{os.path.dirname(package.origin)}/zoneinfo"] if package and package.origin else []
+    for database in *TZPATH, *packaged:
+        if os.path.isfile(file := f"{database}/{zone}"):
+            return file
+    sys.exit(
+        f"This system has no rules for the pool's time zone, {zone}. "
+        f"Set another with zone(...), or run: {sys.executable} -m pip install tzdata"
+    )
 
 
 class _Formatter(logging.Formatter):

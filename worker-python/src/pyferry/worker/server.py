@@ -147,6 +147,7 @@ def main() -> None:
     try:
         welcome = connection.handshake(_hello())
         process.forward_logging(welcome.get("logLevel", "WARNING"))
+        process.use_zone(welcome.get("zone", "UTC"))
         spark.stand_in(welcome.get("zone", "UTC"))
         for path in welcome.get("path", ()):
             sources.add_directory(path)

@@ -36,7 +36,7 @@ public final class PoolBuilder {
     private Transport transport = Transport.AUTO;
     private boolean sharedMemory = true;
     private boolean merging = true;
-    private String zone = "UTC";
+    private ZoneId zone = ZoneId.systemDefault();
     private int queueLimit = 100_000;
     private Duration startTimeout = Duration.ofMinutes(2);
     private Duration grace = Duration.ofSeconds(2);
@@ -151,17 +151,27 @@ public final class PoolBuilder {
         return this;
     }
 
-    /** The zone in which a PySpark function sees and returns timestamps, like Spark's session zone. UTC by default. */
+    /**
+     * The workers' local time zone, in which a PySpark function also sees and returns timestamps, as it does in Spark's
+     * session zone. By default the JVM's.
+     */
     public PoolBuilder zone(ZoneId id) {
-        ZoneId plain = id.normalized();
-        zone = plain.equals(ZoneOffset.UTC) ? "UTC" : plain.getId();
+        zone = Objects.requireNonNull(id);
         return this;
     }
 
-    /** Sets an environment variable of the workers, on top of this process's own. */
+    /** Sets an environment variable of the workers, on top of this process's own. {@code TZ} sets {@link #zone}. */
     public PoolBuilder env(String name, String value) {
         if (name.isEmpty() || name.contains("=") || (name + value).contains("\0")) {
             throw new IllegalArgumentException("\"" + name + "\" or its value is not valid in an environment");
+        }
+        if (name.equals("TZ")) {
+            // Java reads GMT+2 as east of Greenwich and the C library as west, so only names are taken.
+            if (!ZoneId.getAvailableZoneIds().contains(value)) {
+                throw new IllegalArgumentException(
+                        "TZ=" + value + " is not the name of a zone, such as Asia/Tokyo. Use zone(...) for an offset.");
+            }
+            return zone(ZoneId.of(value));
         }
         env.put(name, Objects.requireNonNull(value));
         return this;
@@ -212,7 +222,9 @@ public final class PoolBuilder {
                 trace,
                 List.copyOf(path),
                 Map.copyOf(env),
-                zone,
+                zone.normalized().equals(ZoneOffset.UTC)
+                        ? "UTC"
+                        : zone.normalized().getId(),
                 workDirectory,
                 transport,
                 sharedMemory,

@@ -7,6 +7,7 @@ import dev.pyferry.internal.transport.EventLoops;
 import dev.pyferry.internal.transport.Link;
 import dev.pyferry.internal.transport.Listener;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ObjLongConsumer;
@@ -23,6 +24,8 @@ final class Launcher implements AutoCloseable {
     private final WorkDirectory work;
     private final String python;
     private final EventLoops loops;
+    /** With one seed, {@code hash("a")} and the order of a set do not depend on which worker runs a call. */
+    private final String hashSeed = Long.toString(new SecureRandom().nextLong(1, 1L << 32));
 
     Launcher(Settings settings, Dispatcher dispatcher, ObjLongConsumer<String> counters) {
         this.counters = counters;
@@ -119,6 +122,9 @@ final class Launcher implements AutoCloseable {
                         : settings.command());
         Map<String, String> env = builder.environment();
         env.putAll(settings.env());
+        if (List.of("", "random").contains(env.getOrDefault("PYTHONHASHSEED", ""))) {
+            env.put("PYTHONHASHSEED", hashSeed);
+        }
         // OpenBLAS, MKL, numexpr and Arrow all follow OMP_NUM_THREADS unless their own variable is set.
         for (String name : List.of("OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "POLARS_MAX_THREADS")) {
             env.putIfAbsent(name, Integer.toString(Math.max(1, CORES / settings.workers())));
