@@ -3,6 +3,7 @@
 import os
 import reprlib
 from collections.abc import Callable
+from typing import Any
 
 from pyferry.worker.frames import Json
 from pyferry.worker.process import leave_if_forked
@@ -50,8 +51,9 @@ class Locating:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if error is not None and not isinstance(error, Cancelled | GeneratorExit):
-            failure = error if isinstance(error, Failed) else raised(error)
+        # isinstance would ask the user's exception for its __class__.
+        if error is not None and not issubclass(type(error), Cancelled | GeneratorExit):
+            failure = error if type(error) is Failed else raised(error)
             failure.error = self._where() | failure.error if self._keep else failure.error | self._where()
             try:
                 raise failure from None
@@ -73,14 +75,25 @@ def not_utf8(error: UnicodeDecodeError) -> Failed:
 
 def unusable(message: str, cause: BaseException | None = None) -> Failed:
     """Code that cannot be loaded or called."""
-    return Failed(kind="binding", message=message, cause=cause and raised(cause).error)
+    return Failed(kind="binding", message=message, cause=None if cause is None else raised(cause).error)
 
 
 def raised(error: BaseException) -> Failed:
-    """An exception from the user's code."""
+    """An exception from the user's code. Any of its methods may raise in turn, even ``__getattr__``."""
+    leave_if_forked(error)
+    name, message = _name(type(error)), _message(error)
+    text = _unless_it_raises(lambda: _traceback(error), "") or f"{_own_stack(error)}{name}: {message}"
+    return Failed(kind="exception", type=name, message=message, traceback=text.rstrip())
+
+
+def described(error: BaseException) -> str:
+    """The class and the message of an exception that the user's code may have raised."""
+    return f"{_slot(type, '__name__', type(error))}: {_message(error)}"
+
+
+def _traceback(error: BaseException) -> str:
     import traceback
 
-    leave_if_forked(error)
     summary = traceback.TracebackException.from_exception(error)
     pending = [summary]
     for each in pending:
@@ -88,22 +101,49 @@ def raised(error: BaseException) -> Failed:
         pending += filter(
             None, [each.__cause__, each.__context__, *(getattr(each, "exceptions", None) or ())]
         )
-    kind = type(error)
-    name = kind.__qualname__ if kind.__module__ == "builtins" else f"{kind.__module__}.{kind.__qualname__}"
-    return Failed(
-        kind="exception", type=name, message=str(summary), traceback="".join(summary.format()).rstrip()
-    )
+    return "".join(summary.format())
+
+
+def _own_stack(error: BaseException) -> str:
+    """Where it was raised, without its causes and notes, which only the exception itself can tell."""
+    import traceback
+
+    stack = traceback.extract_tb(_slot(BaseException, "__traceback__", error))
+    lines = traceback.format_list([frame for frame in stack if not is_own(frame.filename)])
+    return "".join(["Traceback (most recent call last):\n", *lines])
+
+
+def _name(kind: type) -> str:
+    name = _slot(type, "__qualname__", kind)
+    return _unless_it_raises(lambda: f"{kind.__module__}.{name}".removeprefix("builtins."), name)
+
+
+def _message(error: BaseException) -> str:
+    return _unless_it_raises(lambda: str(error), "<exception str() failed>")
+
+
+def _slot(owner: type, name: str, instance: object) -> Any:
+    """Reads a built-in attribute without running any code of a subclass."""
+    return vars(owner)[name].__get__(instance)
+
+
+def _unless_it_raises(text: Callable[[], str], otherwise: str) -> str:
+    try:
+        return str.__str__(text())  # A subclass of str would bring methods of its own.
+    except Cancelled:
+        raise
+    except BaseException:
+        return otherwise
 
 
 def brief(value: object) -> str:
-    try:
-        return _clean(_brief.repr(value))
-    except ValueError:  # An integer of thousands of digits.
-        return "a huge value"
+    """Besides a faulty ``__repr__``, an integer of thousands of digits cannot be printed."""
+    otherwise = "a huge value" if type(value) is int else "a value that cannot be printed"
+    return _clean(_unless_it_raises(lambda: _brief.repr(value), otherwise))
 
 
 def show(value: object) -> str:
-    return "None" if value is None else f"{brief(value)} ({type(value).__name__})"
+    return "None" if value is None else f"{brief(value)} ({_slot(type, '__name__', type(value))})"
 
 
 def is_own(file: str) -> bool:

@@ -8,7 +8,7 @@ import os
 import sys
 from types import CodeType, ModuleType
 
-from pyferry.worker.errors import Failed, unusable
+from pyferry.worker.errors import Failed, described, unusable
 from pyferry.worker.frames import Json
 
 expected: dict[str, str] = {}
@@ -82,7 +82,7 @@ def load(source: Json) -> ModuleType:
     except ModuleNotFoundError as error:
         raise _missing(error, source.get("module", "")) from None
     except BaseException as error:
-        raise unusable(f"Importing it raised {type(error).__name__}: {error}", error) from None
+        raise unusable(f"Importing it raised {described(error)}", error) from None
 
 
 def _missing(error: ModuleNotFoundError, wanted: str) -> Failed:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pyferry.row import row_class
 from pyferry.worker import hints, spark
-from pyferry.worker.errors import mismatch, show
+from pyferry.worker.errors import Cancelled, described, mismatch, show
 from pyferry.worker.types import CODES, Type
 from pyferry.worker.values.columns import Column, each_present, spread
 
@@ -100,8 +100,10 @@ def _instances(wanted: Any, rows: Iterable[Any], positional: bool = False) -> li
         if positional:
             return [wanted(*(values := each)) for each in rows]
         return [wanted(**(values := each)) for each in rows]
-    except Exception as error:
-        why = f"{wanted.__name__} refuses that. {type(error).__name__}: {error}"
+    except Cancelled:
+        raise
+    except BaseException as error:
+        why = f"{wanted.__name__} refuses that. {described(error)}"
         raise mismatch(f"was given {show(values)}", why) from None
 
 

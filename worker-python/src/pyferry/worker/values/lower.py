@@ -15,7 +15,7 @@ from operator import itemgetter
 from typing import Any
 
 from pyferry.worker import spark
-from pyferry.worker.errors import Failed
+from pyferry.worker.errors import Cancelled, Failed, described
 from pyferry.worker.types import CODES
 from pyferry.worker.values.columns import Column, spread
 from pyferry.worker.values.place import Place, plain
@@ -116,10 +116,10 @@ def _leaves(place: Place, convert: Convert, native: type, bulk: Lower) -> Lower:
         given = None
         try:
             return [None if (value := plain(given := each)) is None else convert(value) for each in values]
-        except Failed:
+        except (Failed, Cancelled):
             raise
-        except Exception as error:  # A result is the user's object, and any of its methods may raise.
-            raise place.refuse(given, f"Reading it raised {type(error).__name__}: {error}") from None
+        except BaseException as error:  # A result is the user's object, and any of its methods may raise.
+            raise place.refuse(given, f"Reading it raised {described(error)}") from None
 
     def lower(values: list[Any]) -> Column:
         column = ready(values) if native is not type(None) else None

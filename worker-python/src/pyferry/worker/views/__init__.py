@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from pyferry.worker.arrow import results
-from pyferry.worker.errors import Failed, mismatch
+from pyferry.worker.errors import Cancelled, Failed, described, mismatch
 from pyferry.worker.plans import Use
 from pyferry.worker.values.place import Place
 
@@ -32,10 +32,10 @@ class View:
     def _converting(self, verb: str, convert: Callable[..., T], *arguments: Any) -> T:
         try:
             return convert(*arguments)
-        except Failed:
+        except (Failed, Cancelled):
             raise
-        except Exception as error:
-            why = f"{self._use.view} cannot convert it. {type(error).__name__}: {error}"
+        except BaseException as error:
+            why = f"{self._use.view} cannot convert it. {described(error)}"
             raise mismatch(f"{verb} a batch", why) from None
 
     def arguments(self, arrays: list[Any]) -> list[Any]:
@@ -57,7 +57,7 @@ class View:
 
     def result(self, value: Any, inputs: list[Any], rows: int | None) -> Any:
         """With ``rows``, the value must have that many, in the order of the input's."""
-        library = type(value).__module__.partition(".")[0]
+        library = str(type(value).__module__).partition(".")[0]
         foreign = library in ("pandas", "polars") and library != self._use.view
         module = importlib.import_module(f"{__name__}.{library}") if foreign else self._module
         return self._converting("returned", module.result, value, self.place, inputs, rows)
