@@ -45,6 +45,14 @@ def conform(value: Any, place: Place) -> Any:
         value = value.chunk(0) if value.num_chunks == 1 else value.combine_chunks()
     if not isinstance(value, pa.Array):
         return from_values(value, place)
+    if (
+        _is.is_struct(value.type)
+        and place.type.kind == "struct"
+        and not (place.path or place.type.spark_zone)
+    ):
+        names = [field.name for field in value.type]
+        absent = [field for field in place.children() if set(names).isdisjoint(field.type.spellings)]
+        _check_declared(names, absent, place, len(value) - value.null_count)
     array = _cast(value, place.type)
     if array is not None and _nulls_allowed(array, place.type):
         return array
@@ -74,6 +82,7 @@ def from_columns(
         columns = [(field.type.name, column) for field, (_, column) in zip(fields, columns)]
     named = dict(columns)
     found = [[named[name] for name in field.type.spellings if name in named] for field in fields]
+    _check_declared(names, [field for field, matches in zip(fields, found) if not matches], place, rows)
     if sum(map(bool, found)) != len(columns):
         raise mismatch(f"returned the columns {names}", f"its declared type is {place.type.ddl}.")
     children = [
@@ -81,6 +90,16 @@ def from_columns(
         for field, matches in zip(fields, found)
     ]
     return pa.Array.from_buffers(arrow_type(place.type), rows, [None], children=children)
+
+
+def _check_declared(names: list[Any], absent: list[Place], place: Place, rows: int) -> None:
+    """A table with no rows needs no columns, so that ``pd.DataFrame()`` can stand for an empty result."""
+    if absent and rows:
+        lacking = " and ".join(repr(field.type.name) for field in absent)
+        raise mismatch(
+            f"returned the columns {names}",
+            f"its declared type is {place.type.ddl}. Add {lacking}, even if only as nulls.",
+        )
 
 
 def _arrow_can_hold(values: Any) -> bool:
@@ -93,6 +112,10 @@ def _arrow_can_hold(values: Any) -> bool:
 
 def _from_numpy(values: Any, place: Place) -> Any:
     kind = place.type
+    if values.dtype.names and values.ndim == 1 and kind.kind == "struct":
+        return from_columns(
+            [(name, values[name]) for name in values.dtype.names], place, len(values), conform
+        )
     if not _arrow_can_hold(values):
         return from_values(plain(values), place)
     if values.ndim == 1:
