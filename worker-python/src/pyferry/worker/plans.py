@@ -10,6 +10,7 @@ from pyferry.worker.frames import Json
 from pyferry.worker.signatures import Hint, Signature
 from pyferry.worker.targets import Targets, value_of
 from pyferry.worker.types import Type
+from pyferry.worker.values.shared import read_only
 
 Function = Callable[..., Any]
 
@@ -121,7 +122,9 @@ def _use(entry: Json, request: Json, targets: Targets) -> Use:
 def _bound(bound: Json, signature: Signature, targets: Targets) -> Callable[[], Json] | None:
     """A broadcast is looked up for each call, so that dropping it frees it."""
     fixed = {
-        name: value_of(each, signature.hint(name).value) for name, each in bound.items() if "pickle" in each
+        name: read_only(value_of(each, signature.hint(name).value))
+        for name, each in bound.items()
+        if "pickle" in each
     }
     shared = [(name, each["broadcast"]) for name, each in bound.items() if "broadcast" in each]
     if shared:

@@ -10,11 +10,12 @@ from typing import Any
 
 from pyferry.decorators import ATTRIBUTE
 from pyferry.worker import sources
-from pyferry.worker.errors import Failed, unusable
+from pyferry.worker.errors import Failed, described, unusable
 from pyferry.worker.frames import Json, ProtocolError
 from pyferry.worker.signatures import Signature
 from pyferry.worker.types import Type
 from pyferry.worker.values.lift import lifter
+from pyferry.worker.values.shared import read_only
 
 
 class Targets:
@@ -52,7 +53,7 @@ class Targets:
         self._broadcasts.pop(request["id"], None)
         if "value" in request:
             try:
-                self._broadcasts[request["id"]] = value_of(request["value"])
+                self._broadcasts[request["id"]] = read_only(value_of(request["value"]))
             except Failed as failure:
                 self._broadcasts[request["id"]] = failure
         return {}
@@ -93,7 +94,7 @@ def _construct(module: Any, recipe: Json) -> Any:
     try:
         return kind(*arguments)
     except BaseException as error:
-        raise unusable(f"Building it raised {type(error).__name__}: {error}", error) from None
+        raise unusable(f"Building it raised {described(error)}", error) from None
 
 
 def _find(target: Any, names: list[str]) -> tuple[str, Any]:

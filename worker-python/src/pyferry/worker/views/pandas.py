@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -183,8 +183,11 @@ def splits(use: Use, arrays: list[Any]) -> bool:
 
 def split(arguments: list[Any], spans: list[tuple[int, int]]) -> Iterator[list[Any]]:
     rows = _rows_of_pandas_3 if pd.__version__.startswith("3.") else _rows
+    # Windows that slide have rows in common, and a write through ``.array`` gets past copy-on-write.
+    overlap = any(end > start for (_, end), (start, _) in pairwise(spans))
     for start, end in spans:
-        yield [rows(whole, start, end) for whole in arguments]
+        parts = [rows(whole, start, end) for whole in arguments]
+        yield [part.copy() for part in parts] if overlap else parts
 
 
 def _rows(whole: Any, start: int, end: int) -> Any:

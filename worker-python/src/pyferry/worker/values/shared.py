@@ -1,0 +1,118 @@
+"""Makes a bound value or a broadcast read-only, since every call on the worker is given the same object.
+
+A copy for each call would cost as much as the value is large. So each container becomes an instance of a
+subclass that inherits all the reading methods and refuses the writing ones. Whatever is made from it, by
+``copy``, ``pickle``, slicing or ``type(value)(...)``, is of the ordinary class and belongs to its maker.
+"""
+
+from collections.abc import Iterable
+from enum import Enum
+from functools import lru_cache
+from typing import Any, NoReturn
+
+from pyferry.row import Row
+
+_SEQUENCE = "__setitem__ __delitem__ __iadd__ __imul__ append clear extend insert pop remove reverse"
+_WRITERS: dict[type, str] = {
+    list: f"{_SEQUENCE} sort",
+    bytearray: _SEQUENCE,
+    dict: "__setitem__ __delitem__ __ior__ clear pop popitem setdefault update",
+    set: "__iand__ __ior__ __isub__ __ixor__ add clear difference_update discard intersection_update pop "
+    "remove symmetric_difference_update update",
+}
+_SCALARS = frozenset({type(None), bool, int, float, str, bytes})
+
+
+def read_only(value: Any) -> Any:
+    """An equal value that refuses writes at every depth.
+
+    Lifting makes lists, dicts, rows, named tuples and dataclasses. The other kinds are what a dataclass
+    commonly derives from its fields.
+    """
+    # By id, since a dataclass may link its parts back to itself.
+    instances: dict[int, Any] = {}
+
+    def each(items: Iterable[Any]) -> Iterable[Any]:
+        return items if _SCALARS.issuperset(map(type, items)) else map(protect, items)
+
+    def protect(value: Any) -> Any:
+        kind: Any = type(value)
+        if kind is dict or isinstance(value, Row):
+            items = dict.values(value)
+            return _filled(kind, dict, value if (parts := each(items)) is items else zip(value, parts))
+        if kind in _WRITERS:
+            return _filled(kind, kind, each(value))
+        if isinstance(value, tuple):
+            return value if (parts := each(value)) is value else tuple.__new__(kind, parts)
+        if hasattr(kind, "__dataclass_fields__") and not isinstance(value, Enum):
+            if id(value) not in instances:
+                instances[id(value)] = object.__new__(_dataclass(kind))
+                for name, field in _state(value).items():
+                    object.__setattr__(instances[id(value)], name, protect(field))
+            return instances[id(value)]
+        if kind.__name__ == "ndarray":
+            value = value.view()
+            value.flags.writeable = False
+        return value
+
+    return protect(value)
+
+
+def _refuse(value: Any, *arguments: Any, **keywords: Any) -> NoReturn:
+    raise TypeError(
+        f"This {type(value).__base__.__name__} came from with() or a Broadcast. "  # type: ignore[union-attr]
+        "All calls share it, so none may change it. Change a copy, such as copy.deepcopy(value)."
+    )
+
+
+def _filled(kind: type, builtin: Any, items: Any) -> Any:
+    container = builtin.__new__(_container(kind, builtin))
+    builtin.__init__(container, items)
+    return container
+
+
+@lru_cache(1024)
+def _container(kind: Any, builtin: type) -> type:
+    # A Row may have a field called "update", which is not the dict's method.
+    writers = [name for name in _WRITERS[builtin].split() if not isinstance(getattr(kind, name), property)]
+    members: dict[str, Any] = dict.fromkeys(writers, _refuse)
+    if kind is builtin:
+        members["__reduce_ex__"] = lambda self, _: (kind, (kind(self),))
+    return _subclass(kind, f"ReadOnly{kind.__name__.title()}", members)
+
+
+@lru_cache(1024)
+def _dataclass(kind: type) -> type:
+    members = {
+        "__setattr__": _refuse,
+        "__delattr__": _refuse,
+        "__reduce_ex__": lambda self, _: (_restore, (kind, _state(self))),
+        # A dataclass equals only objects of the very same __class__, and prints the name of that.
+        "__class__": property(lambda _: kind),
+        "__module__": kind.__module__,
+    }
+    return _subclass(kind, kind.__name__, members)
+
+
+def _subclass(kind: Any, name: str, members: dict[str, Any]) -> type:
+    def ordinary(_: type, /, *arguments: Any, **keywords: Any) -> Any:
+        return kind(*arguments, **keywords)
+
+    return type(name, (kind,), {**members, "__slots__": (), "__new__": ordinary})
+
+
+def _state(instance: Any) -> dict[str, Any]:
+    """The attributes of a dataclass, whether they are in slots or in its ``__dict__``."""
+    from dataclasses import fields
+
+    named = {
+        each.name: getattr(instance, each.name) for each in fields(instance) if hasattr(instance, each.name)
+    }
+    return named | getattr(instance, "__dict__", {})
+
+
+def _restore(kind: type, state: dict[str, Any]) -> Any:
+    instance: Any = object.__new__(kind)
+    for name, field in state.items():
+        object.__setattr__(instance, name, field)
+    return instance
