@@ -260,7 +260,7 @@ for name, batch, ddl, expected in [
     ("structs in another order", pa.array([{"b": "x", "a": 1}, {"b": "y", "a": 2}]), STRUCT, ROWS),
     ("records in another order", FRAME.to_records(index=False), STRUCT, ROWS),
     ("unlabelled frame", pd.DataFrame([[1, "x"], [2, "y"]]), STRUCT, ROWS),
-    ("missing column", FRAME[["a"]], STRUCT, pa.array([{"a": 1}, {"a": 2}], AB)),
+    ("missing column", FRAME[["a"]], STRUCT, Fails("Add 'b'")),
     ("surplus column", FRAME.assign(c=1), STRUCT, Fails("['b', 'a', 'c']")),
     ("column twice", FRAME[["a", "a"]], STRUCT, Fails("['a', 'a']")),
     ("chunked", pa.chunked_array([[0], [], [1, 2]], pa.int8()), "long", LONGS),
