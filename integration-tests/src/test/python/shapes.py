@@ -243,7 +243,7 @@ async def reciprocal_later(x: int) -> float:
     return 1 / x
 
 
-@udf("double")
+@udf("double", batched=True)
 def norms(vectors: np.ndarray) -> np.ndarray:
     assert vectors.ndim == 2
     return np.linalg.norm(vectors, axis=1)

@@ -30,6 +30,8 @@ class Use(NamedTuple):
     """Of each argument: a column of the body or, counting on from those, the result of an earlier use."""
     packs_arguments: bool
     """Whether the arguments become the columns of one table."""
+    whole: bool
+    """Whether the function is called for each row, with each of the row's lists as a column of its view."""
     takes_key: bool
     result: Type
     column: Type
@@ -76,17 +78,21 @@ def _use(entry: Json, request: Json, targets: Targets) -> Use:
     arguments = [Type.of(argument["type"]) for argument in entry["arguments"]]
     bound = entry.get("bound", {})
     takes_key = request["shape"] == "grouped_map" and signature.required(bound) > len(request["sides"])
-    # A lone struct is a table by itself, unless the shape is one of tables.
-    packs = request["shape"] in ("map", "grouped_map") or (
-        signature.takes_frame and [kind.kind for kind in arguments] != ["struct"]
-    )
+    whole = entry.get("whole", False)
+    if whole:
+        packs = signature.takes_frame and len(arguments) > signature.positional
+    else:
+        # A lone struct is a table by itself, unless the shape is one of tables.
+        packs = request["shape"] in ("map", "grouped_map") or (
+            signature.takes_frame and [kind.kind for kind in arguments] != ["struct"]
+        )
     if packs or signature.iterates:
         keywords: list[str | None] = []
         given = [signature.hint(int(takes_key)).item(position) for position in range(len(arguments))]
     else:
         keywords = [argument.get("keyword") for argument in entry["arguments"]]
         given = [signature.hint(word or keywords[:i].count(None)) for i, word in enumerate(keywords)]
-    if entry["view"] != "values" and any(hint.view for hint in given):
+    if entry["view"] != "values" and not whole and any(hint.view for hint in given):
         for kind, hint in zip(arguments, given):
             if not hint.view and hints.ddl(hint.value):
                 raise unusable(
@@ -109,6 +115,7 @@ def _use(entry: Json, request: Json, targets: Targets) -> Use:
         given,
         [argument["source"] for argument in entry["arguments"]],
         packs,
+        whole,
         takes_key,
         result,
         Type.of(entry["column"]) if "column" in entry else result,

@@ -128,7 +128,7 @@ def _hello() -> Json:
     has = importlib.util.find_spec
     capabilities = ["pickle", "packed", "values", *shapes.MODULES]
     if has("pyarrow") and has("numpy"):
-        capabilities += ["arrow", "pyarrow", "numpy", *filter(has, ["pandas", "polars"])]
+        capabilities += ["arrow", "whole", "pyarrow", "numpy", *filter(has, ["pandas", "polars"])]
     # The secret is good for one connection, and the user's code has no need of it.
     return {
         "secret": os.environ.pop("PYFERRY_SECRET"),

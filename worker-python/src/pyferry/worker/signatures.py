@@ -112,6 +112,11 @@ class Signature:
         return sum(p.default is p.empty and p.name not in bound for p, _ in self._positional)
 
     @property
+    def positional(self) -> int:
+        """How many parameters can be given by position, not counting ``*args``."""
+        return len(self._positional)
+
+    @property
     def iterates(self) -> bool:
         return any(hint.items for hint in self._batches) or self.declared.iterates
 
@@ -127,6 +132,8 @@ class Signature:
         return self.hint(0).frame and not self._rest and self._batches == [self.hint(0)]
 
     def describe(self) -> Json:
+        if self.declared.sets_concurrency and not self.is_async:
+            raise unusable("Its concurrency is set, but that is for an async def function. Remove it.")
         arguments = hints.unwrap(self.returns.value)[1]
         return {
             "parameters": [
@@ -144,6 +151,16 @@ class Signature:
             "shape": self.declared.shape or self._shape(),
             "view": self.view,
             "frame": self.takes_frame,
+            "columns": [place for place in range(self.positional + 1) if self.hint(place).view],
+            "returnsView": self.returns.view,
+            "returnsFrame": self.returns.frame,
+            # PySpark calls a pandas_udf with nothing but batches.
+            "batched": self.declared.batched
+            or (
+                self.declared.spark
+                and self.declared.shape in (None, "scalar")
+                and self.declared.view not in (None, "values")
+            ),
             "iterates": self.iterates,
             "stateful": self.is_table_class,
             "returns": self.declared.returns or hints.ddl(self.returns.value),

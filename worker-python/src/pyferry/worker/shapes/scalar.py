@@ -35,7 +35,11 @@ def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
 
 def _step(use: Use, encoding: Encoding, guard: Guard, isolate: bool) -> Step:
     step: Step
-    if use.view != "values":
+    if use.whole:
+        from pyferry.worker.shapes.whole import WholeStep
+
+        step = WholeStep(use, guard)
+    elif use.view != "values":
         from pyferry.worker.shapes.batches import BatchStep
 
         step = BatchStep(use, guard)

@@ -52,7 +52,7 @@ def _list(place: Place) -> Freeze:
         if is_map and (named := _named(value)) is not None:
             return named
         if type(value).__name__ == "Series":
-            return value.tolist()
+            return value.to_list()
         if value is None or (isinstance(value, Sequence | MappingView) and not isinstance(value, _TEXT)):
             return value
         # The order of a set differs from one worker to the next.

@@ -1,4 +1,4 @@
-"""What a vectorised function receives and may return. Each module is one view, named as in a plan.
+"""What a vectorised function receives and may return. Each view is a module, named as in a plan.
 
 A view has two functions. ``arguments(use)`` returns a function from Arrow arrays to the arguments of one
 call, and ``result(value, place, inputs, rows)`` turns what it returned into an array of the declared type.
@@ -18,6 +18,11 @@ from pyferry.worker.values.place import Place
 
 T = TypeVar("T")
 Span = tuple[int, int]
+
+
+def copied(result: Any) -> Any:
+    """For a result that is kept while the function runs again, since it may reuse its memory."""
+    return pa.concat_arrays([result])
 
 
 class View:
@@ -65,7 +70,7 @@ class View:
     def keep(self, value: Any) -> Any:
         """A copy of one group's result, for ``join``."""
         kept = self._module.keep(value) if hasattr(self._module, "keep") else None
-        return pa.concat_arrays([self.result(value, [], None)]) if kept is None else kept
+        return copied(self.result(value, [], None)) if kept is None else kept
 
     def join(self, kept: list[Any]) -> Any:
         arrays = (

@@ -16,4 +16,10 @@ import java.lang.annotation.Target;
 public @interface Bulk {
     /** The name of the Python function, if it is not the name of the method. */
     String value() default "";
+
+    /**
+     * The most rows that the function gets at a time. By default a vectorised function that is not {@link Pure} gets
+     * the lists whole, since its rows may depend on each other.
+     */
+    int batchRows() default 0;
 }

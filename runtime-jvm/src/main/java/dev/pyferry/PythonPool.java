@@ -93,7 +93,7 @@ public final class PythonPool implements AutoCloseable {
     }
 
     private Udf udf(PythonFunction function) {
-        return new Udf(engine.functions(), new Use(function, null, options.suiting(function.signature())));
+        return new Udf(engine.functions(), new Use(function, null, options));
     }
 
     /**

@@ -5,7 +5,6 @@ import dev.pyferry.internal.binding.Values;
 import dev.pyferry.internal.columns.Ddl;
 import dev.pyferry.internal.eval.Functions;
 import dev.pyferry.internal.eval.Options;
-import dev.pyferry.internal.eval.Recipe;
 import dev.pyferry.internal.eval.Signature;
 import dev.pyferry.internal.eval.Use;
 import dev.pyferry.internal.protocol.Json;
@@ -27,7 +26,8 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Python function, to be run over Arrow data. It is immutable and thread-safe: each setting returns a new one.
+ * A Python function, to be run over Arrow data. It is immutable and thread-safe: each setting returns a new one. A
+ * setting that does not apply to the way in which the function is then called is a {@link BindingException}.
  *
  * <p>Results are allocated by the input's allocator, and the caller closes them. A result reader keeps the order of
  * its input, and closes the input when it is closed. A scalar function gives one batch for each input batch. The input's
@@ -43,7 +43,7 @@ public final class Udf {
     Udf(Functions functions, Use use) {
         this.functions = functions;
         this.use = use;
-        untyped = new UntypedCalls(arguments -> functions.plan(Recipe.scalar(use, arguments, true)));
+        untyped = new UntypedCalls(functions, use);
     }
 
     /** Declares the return type in DDL, such as {@code array<float>} or {@code tier string, bonus double}. */
@@ -81,7 +81,7 @@ public final class Udf {
         return withOptions(use.options().withTimeout(limit));
     }
 
-    /** Makes the promise of {@link Pure}. */
+    /** Makes the promise of {@link Pure}, for a function that gives one value for each row. */
     public Udf pure() {
         return withOptions(use.options().asPure());
     }
@@ -174,7 +174,10 @@ public final class Udf {
         return OneBatch.applyAsync(functions, input, named(name, columns), true);
     }
 
-    /** Calls the function once, with any values that a bound interface could pass. A struct comes back as a Map. */
+    /**
+     * Calls the function once, with any values that a bound interface could pass. An array or list is one whole value,
+     * unless the function has {@code batched=True}; see {@link Batched}. A struct comes back as a Map.
+     */
     public @Nullable Object call(@Nullable Object... arguments) {
         return untyped.call(arguments);
     }

@@ -2,6 +2,7 @@ package dev.pyferry.benchmarks;
 
 import com.fasterxml.jackson.databind.JavaType;
 import dev.pyferry.Bulk;
+import dev.pyferry.Pure;
 import dev.pyferry.PythonPool;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -46,9 +47,11 @@ final class TypedRunner implements Runner {
         @Bulk("checksum")
         List<Long> checksum(List<byte[]> blobs);
 
+        @Pure
         @Bulk("trim")
         List<String> trim(List<String> texts);
 
+        @Pure
         @Bulk("normalise")
         List<float[]> normalise(List<float[]> embeddings);
     }

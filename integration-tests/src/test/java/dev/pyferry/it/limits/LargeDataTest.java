@@ -6,6 +6,7 @@ import static dev.pyferry.it.limits.Texts.assertHolds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.pyferry.Bulk;
 import dev.pyferry.ConversionException;
 import dev.pyferry.Groups;
 import dev.pyferry.Mode;
@@ -13,6 +14,8 @@ import dev.pyferry.PythonPool;
 import dev.pyferry.Udf;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -148,5 +151,22 @@ class LargeDataTest {
                 () -> drain(udf("total_length").aggregate(input, Groups.by().sorted(), "text"), "result"),
                 "2 GiB",
                 "iterator");
+    }
+
+    interface Sizes {
+        @Bulk("batch_size")
+        int[] whole(List<byte[]> rows);
+
+        @Bulk("batch_size")
+        CompletableFuture<int[]> wholeLater(List<byte[]> rows);
+    }
+
+    @Test
+    void aBulkListThatMustStayWholeHasToFitAFrame() {
+        Sizes sizes = pool.bind(Sizes.class, "whole");
+        List<byte[]> rows = Collections.nCopies(100 * OVER_A_FRAME, new byte[MIB]);
+        assertRefused(() -> sizes.whole(rows), "more than 1 GiB in one batch", "@Bulk(batchRows = ...)");
+        assertThatThrownBy(sizes.wholeLater(rows)::join).hasMessageContaining("more than 1 GiB in one batch");
+        assertThat(sizes.whole(rows.subList(0, 100))).containsOnly(100);
     }
 }

@@ -104,6 +104,8 @@ class JavaTypesTest {
 
     interface Maps extends Echo<Map<UUID, Box<List<BigDecimal>>>> {}
 
+    interface Frames extends Echo<List<Person>> {}
+
     interface People extends Echo<Person> {}
 
     interface OfPrimitives extends Echo<Primitives> {}
@@ -182,6 +184,7 @@ class JavaTypesTest {
                         null,
                         Arrays.asList(null, List.of(), Arrays.asList(Long.MAX_VALUE, null))),
                 echoes(Maps.class, Map.of(), null, Map.of(ID, new Box<>(List.of(new BigDecimal("2.50"))))),
+                echoes(Frames.class, List.of(ADA, new Person(null, 0, Optional.empty())), null, List.of()),
                 echoes(People.class, ADA, null, new Person(null, 0, Optional.empty())),
                 echoes(
                         OfPrimitives.class,
@@ -318,11 +321,25 @@ class JavaTypesTest {
         }
     }
 
+    @Test
+    void timesAreCutToMicroseconds() {
+        LocalDateTime fine = LocalDateTime.parse("1969-12-31T23:59:59.123456789");
+        LocalDateTime cut = fine.withNano(123_456_000);
+        ZoneId zone = FOLD.getZone();
+        for (PythonPool pool : pools.values()) {
+            OfTimes times = pool.bind(OfTimes.class, "java_types:Values");
+            assertThat(times.all(List.of(times(fine, Duration.ofNanos(1999)), times(fine, Duration.ofNanos(-1999)))))
+                    .containsExactly(times(cut, Duration.ofNanos(1000)), times(cut, Duration.ofNanos(-1000)));
+            assertThat(pool.bind(OfZoned.class, "java_types:Values")
+                            .echo(new Zoned(fine.atZone(zone), fine.atOffset(ZoneOffset.UTC))))
+                    .isEqualTo(new Zoned(cut.atZone(zone), cut.atOffset(ZoneOffset.UTC)));
+            assertThat((String) pool.udf("java_types:show").call(fine)).endsWith("59, 123456)");
+        }
+    }
+
     static Stream<Arguments> unfit() {
         return Stream.of(
                 arguments("\ud800", "surrogate"),
-                arguments(Instant.ofEpochSecond(0, 1), "microseconds"),
-                arguments(FOLD.withNano(1), "microseconds"),
                 arguments(Instant.MAX.minusNanos(999), "out of the range"),
                 arguments(LocalDate.MAX, "out of the range"),
                 arguments(LocalDate.of(10_000, 1, 1), "Python cannot hold"),

@@ -46,18 +46,26 @@ public final class Binder {
         }
         Map<Method, Handler> handlers = new HashMap<>();
         List<Method> methods = new ArrayList<>();
+        List<String> problems = new ArrayList<>();
         for (Method method : type.getMethods()) {
+            if (Modifier.isAbstract(method.getModifiers()) && !isOfObject(method)) {
+                methods.add(method);
+                continue;
+            }
+            // The compiler copies a method's annotations to the bridge that calls it.
+            if (!method.isBridge()) {
+                Declaration.settings(method)
+                        .forEach(setting -> problems.add(method.getName() + ": " + setting
+                                + " does not apply to a method that Java implements."));
+            }
             if (method.isDefault()) {
                 handlers.put(method, defaultMethod(method));
-            } else if (!Modifier.isStatic(method.getModifiers()) && !isOfObject(method)) {
-                methods.add(method);
             }
         }
         methods.sort(Comparator.comparing(Method::getName).thenComparing(Method::toString));
         List<Functions.Found> found = functions.load(
                 target, prefix, methods.stream().map(Declaration::names).toList());
 
-        List<String> problems = new ArrayList<>();
         for (int i = 0; i < methods.size(); i++) {
             Method method = methods.get(i);
             resolve(type, method, found.get(i), handlers)
@@ -89,9 +97,10 @@ public final class Binder {
             Declaration declaration =
                     new Declaration(method, JavaType.of(type, Map.of()).variables());
             if (function != null) {
-                problems.addAll(declaration.mismatches(function));
+                Use use = declaration.use(function, options);
+                problems.addAll(declaration.mismatches(use));
                 if (problems.isEmpty()) {
-                    handlers.put(method, handler(declaration, function));
+                    handlers.put(method, handler(declaration, use));
                 }
             }
         } catch (BindingException e) {
@@ -100,19 +109,17 @@ public final class Binder {
         return problems;
     }
 
-    private Handler handler(Declaration declaration, PythonFunction function) {
-        Use use = new Use(
-                function, declaration.result.type(), declaration.options(options.suiting(function.signature())));
+    private Handler handler(Declaration declaration, Use use) {
         boolean isolate = !declaration.bulk || declaration.outcomes;
         Plan plan = functions.plan(Recipe.scalar(use, declaration.types(), isolate));
         if (declaration.bulk) {
             return new BulkCalls(declaration, plan);
         }
-        if (!plan.isFreeToCut() && reportedUnmerged.add(function.label())) {
+        if (!plan.isFreeToCut() && !use.takesWholeValues() && reportedUnmerged.add(plan.label())) {
             LOG.info(
                     "{} takes whole batches and is not declared pure, so each single call is a batch of one row. If no"
                             + " row's result depends on another row, mark it with @Pure or pure=True to have calls merged.",
-                    function.label());
+                    plan.label());
         }
         SingleCalls calls = new SingleCalls(plan, declaration.arguments, declaration.result::read);
         return (proxy, arguments) -> declaration.async ? calls.submit(arguments) : calls.call(arguments);

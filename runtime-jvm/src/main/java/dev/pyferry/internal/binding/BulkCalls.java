@@ -35,23 +35,23 @@ record BulkCalls(Declaration declaration, Plan plan) implements Handler {
         }
         try {
             Call call = new Call(arguments);
-            return OneShot.start(
-                    plan, call.convert(call.rows, Long.MAX_VALUE), call.rows, call::read, () -> {}, result -> {});
+            boolean oneBatch = plan.keepsBatches() && call.rows <= plan.batchRows();
+            List<Column> columns = oneBatch ? call.nextBatch() : call.convert(call.rows, Long.MAX_VALUE);
+            return OneShot.start(plan, columns, call.rows, call::read, () -> {}, result -> {});
         } catch (ConversionException e) {
             return CompletableFuture.failedFuture(e);
         }
     }
 
     private Object stream(Call call) {
-        int batchRows = plan.isVectorised() ? plan.batchRows() : ROW_BATCH;
         try (Evaluation evaluation = Evaluation.withOneDeadline(plan)) {
             Deque<Batch> pending = new ArrayDeque<>();
-            List<Column> next = call.convert(batchRows, Plan.MAX_JOB_BYTES);
+            List<Column> next = call.nextBatch();
             while (next != null || !pending.isEmpty()) {
                 boolean hasRoom = next != null && pending.size() < evaluation.window();
                 if (next != null && (pending.isEmpty() || (hasRoom && evaluation.isHungry()))) {
                     pending.add(evaluation.submit(next, next.get(0).length()));
-                    next = call.converted < call.rows ? call.convert(batchRows, Plan.MAX_JOB_BYTES) : null;
+                    next = call.converted < call.rows ? call.nextBatch() : null;
                 } else if (evaluation.await(pending.element(), hasRoom)) {
                     call.read(pending.remove());
                     evaluation.release();
@@ -86,6 +86,19 @@ record BulkCalls(Declaration declaration, Plan plan) implements Handler {
             results = sequence.create(rows);
         }
 
+        List<Column> nextBatch() {
+            if (!plan.keepsBatches()) {
+                return convert(plan.isVectorised() ? plan.batchRows() : ROW_BATCH, Plan.MAX_JOB_BYTES);
+            }
+            // Converting stops just past the limit, so that a list which is far too large does not fill the heap first.
+            int first = converted;
+            List<Column> columns = convert(plan.batchRows(), Plan.MAX_BODY_BYTES + 1);
+            if (converted - first < Math.min(plan.batchRows(), rows - first)) {
+                throw plan.batchTooLarge();
+            }
+            return columns;
+        }
+
         /** The next rows: so many, or about so many bytes. Where they end depends on the values alone. */
         List<Column> convert(int most, long bytes) {
             int first = converted;
@@ -93,9 +106,9 @@ record BulkCalls(Declaration declaration, Plan plan) implements Handler {
             List<ColumnBuilder> columns = new ArrayList<>();
             declaration.arguments.forEach(
                     mapping -> columns.add(new ColumnBuilder(mapping.type(), Math.min(end - first, MAX_STRIDE))));
-            for (int stride = 1;
-                    converted < end && ColumnBuilder.bytes(columns) < bytes;
-                    stride = Math.min(2 * stride, MAX_STRIDE)) {
+            int stride = 1;
+            long size = 0;
+            while (converted < end && size < bytes) {
                 int to = converted + Math.min(stride, end - converted);
                 for (int i = 0; i < columns.size(); i++) {
                     try {
@@ -108,6 +121,10 @@ record BulkCalls(Declaration declaration, Plan plan) implements Handler {
                     }
                 }
                 converted = to;
+                // The size is looked at only between strides, so a stride of large rows has to be short.
+                long grown = ColumnBuilder.bytes(columns) - size;
+                stride = grown > Plan.MAX_JOB_BYTES ? stride : Math.min(2 * stride, MAX_STRIDE);
+                size += grown;
             }
             return columns.stream().map(ColumnBuilder::build).toList();
         }

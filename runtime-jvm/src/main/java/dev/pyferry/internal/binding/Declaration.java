@@ -1,5 +1,6 @@
 package dev.pyferry.internal.binding;
 
+import dev.pyferry.Batched;
 import dev.pyferry.BindingException;
 import dev.pyferry.Bulk;
 import dev.pyferry.Outcome;
@@ -10,6 +11,7 @@ import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.eval.Options;
 import dev.pyferry.internal.eval.PythonFunction;
 import dev.pyferry.internal.eval.Signature;
+import dev.pyferry.internal.eval.Use;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.time.Duration;
@@ -18,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What one interface method asks for. For a bulk method, the types are those of one row. */
 final class Declaration {
@@ -76,19 +80,45 @@ final class Declaration {
         return arguments.stream().map(Mapping::type).toList();
     }
 
-    Options options(Options pool) {
+    /** Those of pyferry's annotations that the method has. */
+    static List<String> settings(Method method) {
+        return Stream.of(Bulk.class, Batched.class, Pure.class, Timeout.class)
+                .filter(method::isAnnotationPresent)
+                .map(annotation -> "@" + annotation.getSimpleName())
+                .toList();
+    }
+
+    /** The function as this method calls it. */
+    Use use(PythonFunction function, Options pool) {
+        Use use = new Use(function, result.type(), options(pool));
+        return bulk ? use : Reading.of(use, types());
+    }
+
+    private Options options(Options pool) {
         Timeout timeout = method.getAnnotation(Timeout.class);
         if (timeout != null && timeout.millis() < 1) {
             throw new BindingException("Its @Timeout must be at least 1 ms.");
         }
         Options options = timeout == null ? pool : pool.withTimeout(Duration.ofMillis(timeout.millis()));
-        return method.isAnnotationPresent(Pure.class) ? options.asPure() : options;
+        options = method.isAnnotationPresent(Pure.class) ? options.asPure() : options;
+        boolean batched = method.isAnnotationPresent(Batched.class);
+        if (!bulk) {
+            return batched ? options.withInput(Options.Input.BATCHED_CALLS) : options;
+        } else if (batched) {
+            throw new BindingException("@Batched is for single calls. A @Bulk method passes a batch as it is.");
+        }
+        int batchRows = method.getAnnotation(Bulk.class).batchRows();
+        if (batchRows < 0) {
+            throw new BindingException("Its batchRows must be at least 1, but is " + batchRows + ".");
+        }
+        return (batchRows == 0 ? options : options.withBatchRows(batchRows)).withInput(Options.Input.BULK);
     }
 
-    List<String> mismatches(PythonFunction function) {
+    List<String> mismatches(Use use) {
+        PythonFunction function = use.function();
         Signature signature = function.signature();
         List<String> found = new ArrayList<>();
-        String refusal = signature.refuses(arguments.size(), List.of());
+        String refusal = signature.refuses(arguments.size(), List.of(), use.takesWholeValues());
         if (refusal != null) {
             found.add(function.label() + " " + refusal + ".");
         }
@@ -100,10 +130,31 @@ final class Declaration {
                         + "\", but Java passes " + argumentTypes.get(i) + ".");
             }
         }
-        Type returns = signature.returnType(List.of(), signature.view() != null && signature.view() != View.VALUES);
-        if (returns != null && !Hints.gives(returns, result.type())) {
-            found.add(function.label() + " returns " + returns + ", but Java expects " + resultType + ".");
+        String wrongResult = resultMismatch(use);
+        if (wrongResult != null) {
+            found.add(function.label() + " " + wrongResult);
         }
         return found;
+    }
+
+    private @Nullable String resultMismatch(Use use) {
+        Signature signature = use.function().signature();
+        Type returns = signature.returnType(List.of(), signature.view() != null && signature.view() != View.VALUES);
+        if (use.takesWholeValues()) {
+            String refusal = Reading.refusesResult(use, result.type(), resultType);
+            if (refusal != null) {
+                return refusal;
+            }
+            // The type that is declared for a column or table may be that of each of its rows.
+            if (returns != null
+                    && signature.columns().returns() != null
+                    && Hints.gives(Type.list(returns), result.type())) {
+                return null;
+            }
+            returns = Reading.result(signature, null, List.of());
+        }
+        return returns == null || Hints.gives(returns, result.type())
+                ? null
+                : "returns " + returns + ", but Java expects " + resultType + ".";
     }
 }

@@ -23,7 +23,7 @@ import java.time.zone.ZoneRulesProvider;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The mappings of java.time. Python's times end at microseconds, so a finer one is refused, not cut. */
+/** The mappings of java.time. Python's times end at microseconds, so a finer one is cut, as truncatedTo cuts it. */
 final class Times {
     private static final DateTimeFormatter WITH_OFFSET =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSSxxxxx", Locale.ROOT);
@@ -42,25 +42,25 @@ final class Times {
                 Scalars.counted(
                         Type.of(Kind.TIME, 0, 6, ""),
                         LocalTime.class,
-                        v -> micros(v, v.toSecondOfDay(), v.get(ChronoField.NANO_OF_SECOND)),
+                        v -> micros(v.toSecondOfDay(), v.get(ChronoField.NANO_OF_SECOND)),
                         v -> LocalTime.ofNanoOfDay(1000 * v));
             case "java.time.Instant" ->
                 Scalars.counted(
                         Type.of(Kind.TIMESTAMP, 0, 6, "UTC"),
                         Instant.class,
-                        v -> micros(v, v.getEpochSecond(), v.getNano()),
+                        v -> micros(v.getEpochSecond(), v.getNano()),
                         v -> Instant.EPOCH.plus(v, ChronoUnit.MICROS));
             case "java.time.LocalDateTime" ->
                 Scalars.counted(
                         Type.of(Kind.TIMESTAMP, 0, 6, ""),
                         LocalDateTime.class,
-                        v -> micros(v, v.toEpochSecond(ZoneOffset.UTC), v.get(ChronoField.NANO_OF_SECOND)),
+                        v -> micros(v.toEpochSecond(ZoneOffset.UTC), v.get(ChronoField.NANO_OF_SECOND)),
                         v -> LocalDateTime.ofInstant(Instant.EPOCH.plus(v, ChronoUnit.MICROS), ZoneOffset.UTC));
             case "java.time.Duration" ->
                 Scalars.counted(
                         Type.of(Kind.DURATION, 0, 6, ""),
                         Duration.class,
-                        v -> micros(v, v.toSeconds(), v.toNanosPart()),
+                        v -> micros(v.truncatedTo(ChronoUnit.MICROS)),
                         v -> Duration.of(v, ChronoUnit.MICROS));
             case "java.time.ZonedDateTime" ->
                 Scalars.text("zoned", ZonedDateTime.class, Times::zoned, ZonedDateTime::parse);
@@ -83,15 +83,15 @@ final class Times {
         };
     }
 
-    private static long micros(Object value, long seconds, int nanos) {
-        if (nanos % 1000 != 0) {
-            throw new Unfit(value, "Python's times end at microseconds. Use truncatedTo(ChronoUnit.MICROS).");
-        }
+    private static long micros(Duration value) {
+        return micros(value.toSeconds(), value.toNanosPart());
+    }
+
+    private static long micros(long seconds, int nanos) {
         return Math.addExact(Math.multiplyExact(seconds, 1_000_000), nanos / 1000);
     }
 
     private static String zoned(ZonedDateTime value) {
-        var unused = micros(value, 0, value.getNano());
         // Java has ids, such as GMT+02:00, that are in no database. Their offset says all there is to them.
         boolean region =
                 ZoneRulesProvider.getAvailableZoneIds().contains(value.getZone().getId());

@@ -2,7 +2,10 @@ package dev.pyferry.internal.binding;
 
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.Type;
+import dev.pyferry.internal.eval.Functions;
 import dev.pyferry.internal.eval.Plan;
+import dev.pyferry.internal.eval.Recipe;
+import dev.pyferry.internal.eval.Use;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -17,16 +20,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Single calls without an interface: the arguments' types come from their values, and the result's from Python. */
 public final class UntypedCalls {
-    private final Function<List<Type>, Plan> planner;
+    private final Functions functions;
+    private final Use use;
     private final Map<List<JavaType>, SingleCalls> byTypes = new ConcurrentHashMap<>();
 
-    public UntypedCalls(Function<List<Type>, Plan> planner) {
-        this.planner = planner;
+    public UntypedCalls(Functions functions, Use use) {
+        this.functions = functions;
+        this.use = use;
     }
 
     public @Nullable Object call(@Nullable Object[] arguments) {
@@ -38,10 +42,17 @@ public final class UntypedCalls {
             List<Mapping> mappings = types.stream().map(Mappings::of).toList();
             List<Type> columns = new ArrayList<>();
             mappings.forEach(mapping -> columns.add(mapping.type().named("arg" + columns.size())));
-            calls = new SingleCalls(planner.apply(columns), mappings, UntypedCalls::read);
+            calls = new SingleCalls(plan(columns), mappings, UntypedCalls::read);
             byTypes.put(types, calls);
         }
         return calls.call(arguments);
+    }
+
+    private Plan plan(List<Type> arguments) {
+        Use read = Reading.of(use, arguments);
+        Type result =
+                read.takesWholeValues() ? Reading.result(use.function().signature(), use.returns(), arguments) : null;
+        return functions.plan(Recipe.scalar(result == null ? read : read.withReturns(result), arguments, true));
     }
 
     private static @Nullable Object read(Column column, int row) {

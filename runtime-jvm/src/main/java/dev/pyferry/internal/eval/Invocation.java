@@ -33,7 +33,9 @@ public record Invocation(Use use, List<Argument> arguments) {
 
     /** The type that the function itself has to return. */
     private Type declared(Shape shape) {
-        boolean many = shape == Shape.SCALAR ? isVectorised(shape) : shape != Shape.AGGREGATE && shape != Shape.WINDOW;
+        boolean many = shape == Shape.SCALAR
+                ? isVectorised(shape) && !use.takesWholeValues()
+                : shape != Shape.AGGREGATE && shape != Shape.WINDOW;
         List<Type> types = arguments.stream().map(Argument::type).toList();
         Type type = use.returns() != null
                 ? use.returns()
@@ -82,6 +84,10 @@ public record Invocation(Use use, List<Argument> arguments) {
         Signature signature = use.function().signature();
         // An iterator of tables is also how a function of a struct column is hinted.
         Shape hinted = shape == Shape.ITERATOR && signature.shape() == Shape.MAP ? shape : signature.shape();
+        // A function of a whole list is hinted just as one of a whole group is.
+        if (use.takesWholeValues() && hinted != Shape.TABLE) {
+            hinted = Shape.SCALAR;
+        }
         if (hinted != shape && (shape == Shape.SCALAR || shape == Shape.ITERATOR) && hinted != Shape.SCALAR) {
             throw new BindingException(label() + " "
                     + switch (hinted) {
@@ -91,9 +97,7 @@ public record Invocation(Use use, List<Argument> arguments) {
                         default -> "takes whole groups. Call it with aggregate, window or mapGroups.";
                     });
         }
-        if (shape != Shape.SCALAR && hasRowRules()) {
-            throw new BindingException("skipNulls and onError are for scalar functions, and not for " + label() + ".");
-        }
+        checkSettings(shape);
         if (signature.concurrency() > 0 && (shape != Shape.SCALAR || isVectorised(shape))) {
             throw new BindingException(label() + " is async, so it must be a scalar function of single values.");
         }
@@ -102,11 +106,68 @@ public record Invocation(Use use, List<Argument> arguments) {
                 .filter(argument -> argument.keyword.isEmpty())
                 .count();
         boolean together = signature.iterates() || shape == Shape.MAP || shape == Shape.GROUPED_MAP;
-        String refusal = signature.refuses(together ? sides : positional, keywords);
+        String refusal = signature.refuses(together ? sides : positional, keywords, use.takesWholeValues());
         // A grouped function may take its key first.
-        if (refusal != null && !(shape == Shape.GROUPED_MAP && signature.refuses(sides + 1, keywords) == null)) {
+        if (refusal != null && !(shape == Shape.GROUPED_MAP && signature.refuses(sides + 1, keywords, false) == null)) {
             throw new BindingException(label() + " " + refusal + ".");
         }
+    }
+
+    /** A setting that could have no effect is refused, since its caller counts on one. */
+    private void checkSettings(Shape shape) {
+        Signature signature = use.function().signature();
+        boolean rowForRow = shape == Shape.SCALAR || shape == Shape.ITERATOR;
+        if (shape != Shape.SCALAR && hasRowRules()) {
+            throw new BindingException("skipNulls and onError are for scalar functions, and not for " + label() + ".");
+        }
+        refuse(
+                use.copies() > 0 && !isStateful(shape),
+                "parallel",
+                shape,
+                "It is for a function of an iterator over a stream, or a table class. Others use every worker as it is.");
+        refuse(use.options().masked() && view(shape) != View.PANDAS, "masked", shape, "It is for the pandas view.");
+        refuse(use.isPure() && !rowForRow, "pure", shape, "It is for a function that gives one value for each row.");
+        refuse(
+                use.isBatched() && !(rowForRow && isVectorised(shape)),
+                "@Batched or batched=True",
+                shape,
+                "It is for a function that is hinted with columns or tables, and gives one value for each row.");
+        refuse(
+                use.options().batchRows() > 0 && use.takesWholeValues(),
+                "batchRows",
+                shape,
+                "An array or list in a single call is one value, and is never cut.");
+        boolean loneStruct = arguments.size() == 1 && arguments.get(0).type.kind() == Kind.STRUCT;
+        for (Argument argument : arguments) {
+            refuse(
+                    !argument.keyword.isEmpty()
+                            && (signature.iterates() || (signature.frame() && !loneStruct))
+                            && signature.parameters().stream()
+                                    .limit(1)
+                                    .noneMatch(first -> first.name().equals(argument.keyword)),
+                    "The keyword \"" + argument.keyword + "\"",
+                    shape,
+                    "All its columns go into one parameter. Pass a single value by with().");
+        }
+    }
+
+    private void refuse(boolean misplaced, String setting, Shape shape, String advice) {
+        if (misplaced) {
+            throw new BindingException(setting + " does not apply to " + label() + ", which is called in the shape "
+                    + wire(shape) + " with the view " + wire(view(shape)) + ". " + advice);
+        }
+    }
+
+    /** Whether one generator, or one object, has to see every batch of its input. */
+    public boolean isStateful(Shape shape) {
+        Signature signature = use.function().signature();
+        return switch (shape) {
+            case ITERATOR -> true;
+            // An unhinted function of map is taken to be Spark's kind, which is given an iterator.
+            case MAP -> signature.iterates() || signature.view() == null;
+            case TABLE -> signature.stateful();
+            default -> false;
+        };
     }
 
     Json toJson(Shape shape) {
@@ -127,6 +188,7 @@ public record Invocation(Use use, List<Argument> arguments) {
                 .with("result", declared(shape).toJson())
                 .with("pure", use.isPure())
                 .with("masked", use.options().masked())
+                .with("whole", use.takesWholeValues() ? true : null)
                 .with("skipNulls", use.skipNulls())
                 .with("onError", wire(use.onError()))
                 .with("column", hasRowRules() ? result(shape).toJson() : null);

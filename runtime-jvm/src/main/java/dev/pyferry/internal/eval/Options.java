@@ -9,41 +9,59 @@ import org.jspecify.annotations.Nullable;
  * A caller's choices for one function. Udf documents them.
  *
  * @param view null to follow the hints
+ * @param batchRows 0 if the caller has not chosen
  */
 public record Options(
-        Mode mode, @Nullable Duration timeout, @Nullable View view, int batchRows, boolean pure, boolean masked) {
-    public static final int DEFAULT_BATCH_ROWS = 131_072;
+        Mode mode,
+        @Nullable Duration timeout,
+        @Nullable View view,
+        int batchRows,
+        boolean pure,
+        boolean masked,
+        Input input) {
+
+    /** What the rows are that a caller passes. */
+    public enum Input {
+        /** The rows of columns, or single calls. */
+        ROWS,
+        /** Single calls of a method that is marked as batched. */
+        BATCHED_CALLS,
+        /** Single calls whose lists the function takes as whole columns or tables. */
+        WHOLE_VALUES,
+        /** The items of a bulk call's lists. */
+        BULK
+    }
 
     public Options(Mode mode, @Nullable Duration timeout) {
-        this(mode, timeout, null, DEFAULT_BATCH_ROWS, false, false);
+        this(mode, timeout, null, 0, false, false, Input.ROWS);
     }
 
     public Options withMode(Mode mode) {
-        return new Options(mode, timeout, view, batchRows, pure, masked);
+        return new Options(mode, timeout, view, batchRows, pure, masked, input);
     }
 
     public Options withTimeout(Duration timeout) {
-        return new Options(mode, positive(timeout, "timeout"), view, batchRows, pure, masked);
+        return new Options(mode, positive(timeout, "timeout"), view, batchRows, pure, masked, input);
     }
 
     public Options withView(View view) {
-        return new Options(mode, timeout, view, batchRows, pure, masked);
+        return new Options(mode, timeout, view, batchRows, pure, masked, input);
     }
 
     public Options withBatchRows(int batchRows) {
-        return new Options(mode, timeout, view, (int) positive(batchRows, "batchRows"), pure, masked);
+        return new Options(mode, timeout, view, (int) positive(batchRows, "batchRows"), pure, masked, input);
     }
 
-    public Options suiting(Signature signature) {
-        return signature.batchRows() > 0 ? withBatchRows(signature.batchRows()) : this;
+    public Options withInput(Input input) {
+        return new Options(mode, timeout, view, batchRows, pure, masked, input);
     }
 
     public Options asPure() {
-        return new Options(mode, timeout, view, batchRows, true, masked);
+        return new Options(mode, timeout, view, batchRows, true, masked, input);
     }
 
     public Options asMasked() {
-        return new Options(mode, timeout, view, batchRows, pure, true);
+        return new Options(mode, timeout, view, batchRows, pure, true, input);
     }
 
     public static long positive(long value, String name) {

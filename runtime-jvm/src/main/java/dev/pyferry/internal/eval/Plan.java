@@ -24,6 +24,11 @@ import org.jspecify.annotations.Nullable;
 public final class Plan {
     public static final long MAX_JOB_BYTES = 4 << 20;
 
+    /** The most that a frame can hold beside its own fields. */
+    public static final long MAX_BODY_BYTES = Frame.MAX_PAYLOAD_BYTES - 64;
+
+    private static final int DEFAULT_BATCH_ROWS = 131_072;
+
     /** Async functions never hold a worker up, so the jobs of all of them may share one. */
     private static final Object ASYNC = new Object();
 
@@ -41,6 +46,7 @@ public final class Plan {
     private final boolean vectorised;
     private final boolean pure;
     private final boolean freeToCut;
+    private final boolean keepsBatches;
     private final boolean overlaps;
     private final boolean rowByRow;
     private final Pace pace = Pace.ofBatches();
@@ -61,7 +67,6 @@ public final class Plan {
                 .filter(Objects::nonNull)
                 .min(Comparator.naturalOrder())
                 .orElse(null);
-        batchRows = options.stream().mapToInt(Options::batchRows).min().orElseThrow();
         concurrency = all.stream()
                 .mapToInt(each -> each.use().function().signature().concurrency())
                 .max()
@@ -69,14 +74,27 @@ public final class Plan {
         vectorised = recipe.isVectorised();
         pure = all.stream().allMatch(each -> each.use().isPure());
         freeToCut = all.stream()
-                .allMatch(
-                        each -> !each.isVectorised(recipe.shape()) || each.use().isPure());
+                .allMatch(each -> !each.isVectorised(recipe.shape())
+                        || (each.use().isPure() && !each.use().takesWholeValues()));
+        keepsBatches = !freeToCut && options.get(0).input() == Options.Input.BULK;
+        batchRows = all.stream()
+                .mapToInt(each -> batchRows(each.use(), keepsBatches))
+                .min()
+                .orElseThrow();
         overlaps = concurrency > 0 && all.size() == 1 && !all.get(0).hasRowRules();
         // Without a column, a vectorised function could not tell how many rows to return.
         rowByRow = mode == Mode.PICKLE_ROW
                 || all.stream()
                         .anyMatch(each -> each.isVectorised(recipe.shape())
                                 && each.arguments().isEmpty());
+    }
+
+    private static int batchRows(Use use, boolean keepsBatches) {
+        if (use.options().batchRows() > 0) {
+            return use.options().batchRows();
+        }
+        int accustomed = use.function().signature().batchRows();
+        return keepsBatches ? Integer.MAX_VALUE : accustomed > 0 ? accustomed : DEFAULT_BATCH_ROWS;
     }
 
     Engine engine() {
@@ -113,16 +131,26 @@ public final class Plan {
         for (Slice column : columns) {
             bytes += column.bytes();
         }
-        checkSize(bytes);
+        checkSize(rows, bytes);
         Payload payload = codec.encode(columns, rows);
-        checkSize(payload.size());
+        checkSize(rows, payload.size());
         return payload;
     }
 
-    private void checkSize(long bytes) {
-        if (bytes > Frame.MAX_PAYLOAD_BYTES - 64) {
-            throw new ConversionException(label + " was given a row of " + bytes + " bytes, but the limit is 1 GiB.");
+    private void checkSize(int rows, long bytes) {
+        if (bytes > MAX_BODY_BYTES) {
+            throw rows > 1
+                    ? batchTooLarge()
+                    : new ConversionException(
+                            label + " was given a row of " + bytes + " bytes, but the limit is 1 GiB.");
         }
+    }
+
+    /** For a plan that {@link #keepsBatches}: one of them is more than a frame can hold. */
+    public ConversionException batchTooLarge() {
+        return new ConversionException(label + " was given more than 1 GiB in one batch, which is the limit. It is not"
+                + " pure, so its lists are cut only where @Bulk(batchRows = ...) says. Ask for smaller batches"
+                + " there, or mark it with @Pure if no row's result depends on another row.");
     }
 
     Codec codec() {
@@ -164,6 +192,11 @@ public final class Plan {
         return freeToCut;
     }
 
+    /** Whether the caller alone says where a batch ends, so that its size in bytes never cuts it. */
+    public boolean keepsBatches() {
+        return keepsBatches;
+    }
+
     /** How many rows of an async function a worker runs at once, or 0. */
     int concurrency() {
         return concurrency;
@@ -190,7 +223,7 @@ public final class Plan {
     /** How many of the wanted rows one job may take. This depends on the data alone, never on timing. */
     public int fit(List<Column> columns, int from, int wanted) {
         int rows = rowByRow ? 1 : Math.min(wanted, batchRows);
-        while (rows > 1 && bytes(columns, from, rows) > MAX_JOB_BYTES) {
+        while (!keepsBatches && rows > 1 && bytes(columns, from, rows) > MAX_JOB_BYTES) {
             rows = (rows + 1) / 2;
         }
         return rows;

@@ -99,7 +99,8 @@ public record Recipe(
                 throw new BindingException(invocation.label() + " takes whole batches (" + name + "), which " + mode
                         + " cannot carry. Use ARROW or AUTO.");
             }
-            for (String needed : List.of(Invocation.wire(shape), Invocation.wire(codec), name)) {
+            String calling = invocation.use().takesWholeValues() ? "whole" : Invocation.wire(shape);
+            for (String needed : List.of(Invocation.wire(codec), name, calling)) {
                 if (!capabilities.contains(needed)) {
                     List<String> packages = new ArrayList<>(List.of("pyarrow", "numpy"));
                     if (view == View.PANDAS || view == View.POLARS) {

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param declared whether the return type is from the decorator, not inferred from a hint
  * @param concurrency how many rows of an async function a worker runs at once; 0 for any other function
  * @param batchRows the batch size that the function is used to, or 0
+ * @param columns which of its hints are columns or tables
  */
 public record Signature(
         List<Parameter> parameters,
@@ -43,7 +44,17 @@ public record Signature(
         boolean declared,
         boolean pure,
         int concurrency,
-        int batchRows) {
+        int batchRows,
+        Columns columns) {
+
+    /**
+     * What decides whether a single call is a row of a batch, or passes its lists whole.
+     *
+     * @param parameters the positions that are hinted as columns or tables. The one after the last is {@code *args}
+     * @param returns the view of the return hint, if that is a column or table
+     * @param batched whether the decorator says that the function takes a row for each call
+     */
+    public record Columns(List<Long> parameters, @Nullable View returns, boolean returnsTable, boolean batched) {}
 
     /** A parameter, with the type of its hint if that names one. */
     public record Parameter(
@@ -61,7 +72,7 @@ public record Signature(
                 json.flag("variadic"),
                 json.flag("anyKeyword"),
                 Shape.valueOf(json.text("shape", "scalar").toUpperCase(Locale.ROOT)),
-                json.has("view") ? View.valueOf(json.text("view").toUpperCase(Locale.ROOT)) : null,
+                view(json, "view"),
                 json.flag("frame"),
                 json.flag("iterates"),
                 json.flag("stateful"),
@@ -70,7 +81,16 @@ public record Signature(
                 json.flag("declared"),
                 json.flag("pure"),
                 json.has("concurrency") ? (int) json.number("concurrency") : 0,
-                json.has("batchRows") ? (int) json.number("batchRows") : 0);
+                json.has("batchRows") ? (int) json.number("batchRows") : 0,
+                new Columns(
+                        json.list("columns", Long.class),
+                        view(json, "returnsView"),
+                        json.flag("returnsFrame"),
+                        json.flag("batched")));
+    }
+
+    private static @Nullable View view(Json json, String field) {
+        return json.has(field) ? View.valueOf(json.text(field).toUpperCase(Locale.ROOT)) : null;
     }
 
     private static @Nullable Type type(Json json, String field) {
@@ -94,7 +114,8 @@ public record Signature(
                 declared,
                 pure,
                 concurrency,
-                batchRows);
+                batchRows,
+                columns);
     }
 
     public List<Parameter> positional() {
@@ -135,9 +156,11 @@ public record Signature(
     }
 
     /** Why the function cannot take these arguments, or null if it can. */
-    public @Nullable String refuses(int arguments, Collection<String> keywords) {
+    public @Nullable String refuses(int arguments, Collection<String> keywords, boolean wholeValues) {
         List<String> names = positional().stream().map(Parameter::name).toList();
-        Set<String> given = new HashSet<>(names.subList(0, Math.min(frame ? 1 : names.size(), arguments)));
+        // Whole values go into one table only if there are too few parameters to give each its own.
+        boolean packed = frame && (!wholeValues || arguments > names.size());
+        Set<String> given = new HashSet<>(names.subList(0, Math.min(packed ? 1 : names.size(), arguments)));
         for (String keyword : keywords) {
             if (!anyKeyword && !has(keyword)) {
                 return "has no parameter \"" + keyword + "\"";
@@ -171,6 +194,8 @@ public record Signature(
                 && shape == earlier.shape
                 && view == earlier.view
                 && frame == earlier.frame
+                && columns.batched == earlier.columns.batched
+                && columns.parameters.containsAll(earlier.columns.parameters)
                 && iterates == earlier.iterates
                 && stateful == earlier.stateful
                 && Objects.equals(returns, earlier.returns)

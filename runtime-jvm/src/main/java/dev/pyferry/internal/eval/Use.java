@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A function with all that its caller has said about it. Udf documents the parts.
  *
  * @param bound the keyword arguments that every call gets: for each name, a pickled value or the id of a broadcast
+ * @param copies how many generators or objects the caller has asked for, or 0
  */
 public record Use(
         PythonFunction function,
@@ -18,30 +19,30 @@ public record Use(
         Json bound,
         boolean skipNulls,
         OnError onError,
-        int parallel) {
+        int copies) {
 
     public Use(PythonFunction function, @Nullable Type returns, Options options) {
-        this(function, returns, options, Json.EMPTY, false, OnError.FAIL, 1);
+        this(function, returns, options, Json.EMPTY, false, OnError.FAIL, 0);
     }
 
     public Use withReturns(Type returns) {
-        return new Use(function, returns, options, bound, skipNulls, onError, parallel);
+        return new Use(function, returns, options, bound, skipNulls, onError, copies);
     }
 
     public Use withOptions(Options options) {
-        return new Use(function, returns, options, bound, skipNulls, onError, parallel);
+        return new Use(function, returns, options, bound, skipNulls, onError, copies);
     }
 
     public Use withBound(String keyword, Json value) {
-        return new Use(function, returns, options, bound.with(keyword, value), skipNulls, onError, parallel);
+        return new Use(function, returns, options, bound.with(keyword, value), skipNulls, onError, copies);
     }
 
     public Use withRowRules(boolean skipNulls, OnError onError) {
-        return new Use(function, returns, options, bound, skipNulls, onError, parallel);
+        return new Use(function, returns, options, bound, skipNulls, onError, copies);
     }
 
-    public Use withParallel(int parallel) {
-        return new Use(function, returns, options, bound, skipNulls, onError, parallel);
+    public Use withParallel(int copies) {
+        return new Use(function, returns, options, bound, skipNulls, onError, copies);
     }
 
     /** Null if neither the caller nor the hints name one. */
@@ -51,6 +52,22 @@ public record Use(
 
     public boolean isPure() {
         return options.pure() || function.signature().pure();
+    }
+
+    /** Whether the function is marked as one that takes a row for each single call. */
+    public boolean isBatched() {
+        return options.input() == Options.Input.BATCHED_CALLS
+                || function.signature().columns().batched();
+    }
+
+    /** Whether the function is called for each row, with that row's lists as whole columns or tables. */
+    public boolean takesWholeValues() {
+        return options.input() == Options.Input.WHOLE_VALUES;
+    }
+
+    /** How many generators, or objects of a table class, share the input. */
+    public int parallel() {
+        return Math.max(1, copies);
     }
 
     /** The signature without the parameters that are bound. */

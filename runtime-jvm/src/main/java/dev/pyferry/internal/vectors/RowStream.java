@@ -12,7 +12,6 @@ import dev.pyferry.internal.eval.Functions;
 import dev.pyferry.internal.eval.Invocation;
 import dev.pyferry.internal.eval.Plan;
 import dev.pyferry.internal.eval.Recipe;
-import dev.pyferry.internal.eval.Signature;
 import dev.pyferry.internal.eval.Use;
 import dev.pyferry.internal.protocol.Json;
 import java.io.IOException;
@@ -59,11 +58,8 @@ public final class RowStream implements Producer {
         columns.addAll(yielded);
         Table table = new Table(columns);
 
-        Signature signature = use.function().signature();
-        // An unhinted function of map is taken to be Spark's kind, which is given an iterator.
-        boolean stateful =
-                shape == Shape.TABLE ? signature.stateful() : signature.iterates() || signature.view() == null;
-        BatchFeeder feeder = new BatchFeeder(input, inputs, plan, stateful ? use.parallel() : 0, (root, number) -> {});
+        BatchFeeder feeder = new BatchFeeder(
+                input, inputs, plan, invocation.isStateful(shape) ? use.parallel() : 0, (root, number) -> {});
         RowStream stream = new RowStream(new Flow<>(plan, feeder), table, shape == Shape.TABLE, kept);
         return new ResultReader(List.of(input), List.of(inputs), table.fields(), stream);
     }

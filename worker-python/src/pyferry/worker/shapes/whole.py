@@ -1,0 +1,114 @@
+"""Calls a function once for each row, with each of the row's lists as a whole column or table of its view.
+
+This is how a single call from Java passes a ``double[]`` as a 1-D array, or a list of records as a DataFrame.
+The items of a list are converted just as the rows of a batch are, and so are the items of a list result.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pyarrow as pa
+
+from pyferry.worker.answers import Clock, Outcome
+from pyferry.worker.arrow import objects, results
+from pyferry.worker.arrow.types import arrow_type
+from pyferry.worker.errors import Failed, mismatch
+from pyferry.worker.guard import Guard
+from pyferry.worker.plans import Use
+from pyferry.worker.signatures import Hint
+from pyferry.worker.types import Type
+from pyferry.worker.values.place import Place
+from pyferry.worker.views import View, copied
+
+_LISTS = ("list", "fixed_list")
+
+Convert = Callable[[list[Any]], Any]
+"""Makes one argument from arrays of one row."""
+
+
+class WholeStep:
+    def __init__(self, use: Use, guard: Guard) -> None:
+        self._use = use
+        self._function = use.function
+        self._guard = guard
+        self._place = Place(use.result)
+        if use.packs_arguments:
+            self._parameters = [(_columns(use, use.arguments, use.hints[0]), slice(None))]
+        else:
+            self._parameters = [
+                (_parameter(use, kind, hint), slice(position, position + 1))
+                for position, (kind, hint) in enumerate(zip(use.arguments, use.hints))
+            ]
+        self._items = View(use._replace(arguments=[], hints=[], packs_arguments=False))
+        if use.result.kind in _LISTS:
+            self._items.place = self._place.children()[0]
+
+    def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]:
+        for row in range(rows):
+            yield 1, self._outcome([array[row : row + 1] for array in natives], clock)
+
+    def _outcome(self, arrays: list[Any], clock: Clock) -> Any:
+        if self._use.skip_nulls and any(array.null_count for array in arrays):
+            return pa.nulls(1, arrow_type(self._use.result))
+        try:
+            arguments = [convert(arrays[part]) for convert, part in self._parameters]
+            clock.decode += clock.lap()
+            value = self._guard.run(self._function, *arguments)
+            clock.function += clock.lap()
+            array = self._result(value)
+            clock.encode += clock.lap()
+            return array
+        except Failed as failure:
+            # A view's rows are the items of a list here, but the host would take them for the call's.
+            failure.error.pop("row", None)
+            return failure.with_traceback(None)
+
+    def _result(self, value: Any) -> Any:
+        kind = self._use.result
+        if kind.kind not in _LISTS or not _is_column_or_table(value):
+            return results.from_values([value], self._place)
+        items = copied(self._items.result(value, [], None))
+        if kind.kind == "list":
+            return pa.ListArray.from_arrays([0, len(items)], items, arrow_type(kind))
+        if len(items) != kind.size:
+            raise self._place.refuse(value, f"It has {len(items)} items.")
+        return pa.Array.from_buffers(arrow_type(kind), 1, [None], children=[items])
+
+
+def _is_column_or_table(value: Any) -> bool:
+    """Anything else, such as a Python list, is converted as the result of any row function is."""
+    shape: tuple[int, ...] = getattr(value, "shape", ())
+    return (
+        bool(shape)
+        or isinstance(value, dict | pa.Array | pa.ChunkedArray)
+        or type(value).__name__ == "LazyFrame"
+    )
+
+
+def _parameter(use: Use, kind: Type, hint: Hint) -> Convert:
+    # Where no parameter names a view, the view was chosen for those that have no hint at all.
+    follows_view = hint.value is None and not any(each.view for each in use.hints)
+    if kind.kind in _LISTS and (hint.view or (follows_view and use.signature.view != "values")):
+        columns = _columns(use, [kind], hint)
+        return lambda arrays: None if arrays[0].null_count else columns(arrays)
+    values = objects.as_list(kind, hint.value)
+    return lambda arrays: values(arrays[0])[0]
+
+
+def _columns(use: Use, kinds: list[Type], hint: Hint) -> Convert:
+    """Makes one list a column or, if its items are records, a table. Several lists are the columns of one."""
+    items = [kind.children[0]._replace(name=kind.name) for kind in kinds]
+    packs = hint.frame and [item.kind for item in items] != ["struct"]
+    view = View(use._replace(arguments=items, hints=[hint] * len(items), packs_arguments=packs, pure=False))
+
+    def convert(arrays: list[Any]) -> Any:
+        columns = [array.flatten() for array in arrays]
+        if any(array.null_count or len(column) != len(columns[0]) for array, column in zip(arrays, columns)):
+            sizes = ["null" if array.null_count else str(len(each)) for array, each in zip(arrays, columns)]
+            raise mismatch(
+                f"was given lists of the sizes [{', '.join(sizes)}]",
+                "they are the columns of one table, and must have one size.",
+            )
+        return view.arguments(columns)[0]
+
+    return convert
