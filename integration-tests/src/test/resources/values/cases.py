@@ -434,12 +434,12 @@ def dtype(series):
 
 for values, kind, usual, masked in [
     ([1, 2], pa.int32(), "int32", "Int32"),
-    ([1, None], pa.int64(), "float64", "Int64"),
+    ([1, None], pa.int64(), "Int64", "Int64"),
     ([2**53 + 1, None], pa.int64(), "Int64", "Int64"),
     ([1.0, None], pa.float32(), "float32", "Float32"),
     ([nan, None], pa.float64(), "Float64", "Float64"),
     ([True, False], pa.bool_(), "bool", "boolean"),
-    ([True, None], pa.bool_(), "object", "boolean"),
+    ([True, None], pa.bool_(), "boolean", "boolean"),
     ([1, None], pa.timestamp("ms", "UTC"), "datetime64[ms, UTC]", "datetime64[ms, UTC]"),
 ]:
     sees(f"the dtype of {values}", PANDAS, dtype, pa.array(values, kind), [usual] * 2)

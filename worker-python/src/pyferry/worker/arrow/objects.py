@@ -1,6 +1,7 @@
 """Arrow arrays as Python objects, for the columns that a view has no better form for."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ def as_ndarray(kind: Type) -> Callable[[Any], Any]:
     if kind.kind == "decimal":
         return lambda array: array.to_numpy(zero_copy_only=False, writable=True)
     is_numbers = kind.kind in ("list", "fixed_list") and kind.children[0].kind in CODES
-    objects = _vectors if is_numbers else as_list(kind)
+    objects = partial(_vectors, kind) if is_numbers else as_list(kind)
     if kind.spark_zone and kind.children and not is_numbers:
         from pyferry.spark.objects import for_pandas
 
@@ -31,13 +32,26 @@ def as_ndarray(kind: Type) -> Callable[[Any], Any]:
     return lambda array: np.fromiter(objects(array), object, len(array))
 
 
-def _vectors(array: Any) -> list[Any]:
-    """Each list of numbers as a numpy array: of objects in a batch with a null item, to keep it exact."""
+def numbers(array: Any) -> Any:
+    """Numbers or booleans as a numpy array of their own dtype, which is masked if one of them is null."""
+    if not array.null_count:
+        return array.to_numpy(zero_copy_only=False, writable=True)
+    # Code that ignores the mask should at least see NaN.
+    filler = np.nan if pa.types.is_floating(array.type) else False if array.type == pa.bool_() else 0
+    values = array.fill_null(filler).to_numpy(zero_copy_only=False, writable=True)
+    return np.ma.MaskedArray(values, np.array(array.is_null()))
+
+
+def _vectors(kind: Type, array: Any) -> list[Any]:
+    """Each list of numbers as a numpy array. Only a list that has a null item itself is masked."""
     items = array.flatten()
-    flat = np.array(items.to_pylist(), object) if items.null_count else items.to_numpy().copy()
+    flat = np.array(items.to_pylist(), object) if items.null_count and kind.spark_zone else numbers(items)
     sizes = array.value_lengths().to_pylist()
     ends = np.cumsum([size or 0 for size in sizes]).tolist()
-    return [None if size is None else flat[end - size : end] for size, end in zip(sizes, ends)]
+    vectors: list[Any] = [None if size is None else flat[end - size : end] for size, end in zip(sizes, ends)]
+    if isinstance(flat, np.ma.MaskedArray):
+        return [each if each is None or each.mask.any() else each.data for each in vectors]
+    return vectors
 
 
 def taken_for_null(array: Any, kind: Type, library: str) -> Failed:

@@ -1,4 +1,8 @@
-"""Calls a vectorised function. Only a pure one may be called again, on fewer rows, to find a bad one."""
+"""Calls a vectorised function.
+
+Only a pure one may be given its batch in parts: to keep apart rows that would change each other's dtype or
+shape, and to find a bad row.
+"""
 
 from collections.abc import Iterable
 from functools import reduce
@@ -12,7 +16,8 @@ from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.errors import Failed
 from pyferry.worker.guard import Guard
 from pyferry.worker.plans import Use
-from pyferry.worker.views import View
+from pyferry.worker.views import View, copied
+from pyferry.worker.views.partitions import partition
 
 
 class BatchStep:
@@ -28,8 +33,7 @@ class BatchStep:
         def attempt(start: int, end: int) -> Any:
             if end - start == rows:
                 return call(natives, rows, clock)
-            # A copy, since the function may use its result's memory again for the next part.
-            return pa.concat_arrays([call([array[start:end] for array in natives], end - start, clock)])
+            return copied(call([array[start:end] for array in natives], end - start, clock))
 
         if self._use.pure:
             return runs(attempt, 0, rows)
@@ -39,6 +43,14 @@ class BatchStep:
             return [(rows, failure.with_traceback(None))]
 
     def _call(self, arrays: list[Any], rows: int, clock: Clock) -> Any:
+        parts = partition(self._use, arrays, rows)
+        if parts is None:
+            return self._call_once(arrays, rows, clock)
+        array = parts.restore([copied(self._call_once(*part, clock)) for part in parts])
+        clock.encode += clock.lap()
+        return array
+
+    def _call_once(self, arrays: list[Any], rows: int, clock: Clock) -> Any:
         arguments = self._view.arguments(arrays)
         clock.decode += clock.lap()
         result = self._guard.run(self._function, *arguments)

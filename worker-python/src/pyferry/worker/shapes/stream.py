@@ -1,6 +1,7 @@
 """The stream shapes: an iterator of batches in, and an iterator of batches out."""
 
 from collections.abc import Generator, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from pyferry.worker.connection import Connection
@@ -11,6 +12,7 @@ from pyferry.worker.handlers import Handler
 from pyferry.worker.plans import Plan
 from pyferry.worker.shapes.flow import Batch, Flow
 from pyferry.worker.views import View
+from pyferry.worker.views.partitions import in_parts
 
 
 def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
@@ -53,7 +55,7 @@ def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
         if aligned and given < (taken := taken + next(inputs, ([], 0))[1]):
             raise mismatch(f"ended after {given:,} values", f"it was given at least {taken:,} rows.")
 
-    return Flow(run, encoding_of(plan), connection, guard)
+    return Flow(partial(in_parts, use, run) if use.pure else run, encoding_of(plan), connection, guard)
 
 
 def _iterator(returned: Any) -> Iterable[Any]:

@@ -27,7 +27,7 @@ def arguments(use: Use) -> Callable[[list[Any]], list[Any]]:
 
 def _column(kind: Type) -> Convert:
     if kind.kind in CODES or kind.kind == "boolean":
-        return _numbers
+        return objects.numbers
     if kind.kind in ("date", "timestamp", "duration"):
         return lambda array: _times(array, kind)
     ragged = objects.as_ndarray(kind)
@@ -66,15 +66,6 @@ def _are_times(value: Any) -> bool:
     if isinstance(value, list):
         return any(isinstance(item, np.datetime64) for item in value)
     return isinstance(value, np.ndarray) and value.dtype.kind == "M"
-
-
-def _numbers(array: Any) -> Any:
-    if not array.null_count:
-        return array.to_numpy(zero_copy_only=False, writable=True)
-    # Code that ignores the mask should at least see NaN.
-    filler = np.nan if pa.types.is_floating(array.type) else False if array.type == pa.bool_() else 0
-    values = array.fill_null(filler).to_numpy(zero_copy_only=False, writable=True)
-    return np.ma.MaskedArray(values, np.array(array.is_null()))
 
 
 def result(value: Any, place: Place, inputs: list[Any], rows: int | None) -> Any:

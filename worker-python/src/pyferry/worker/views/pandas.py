@@ -1,10 +1,10 @@
 """The pandas view. A function owns what it is given: it may write to it, or keep it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import groupby, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,25 +21,52 @@ from pyferry.worker.values.place import Place
 Convert = Callable[[Any], Any]
 
 
+class _Masks(NamedTuple):
+    """Which columns get a masked dtype even where a plain one would hold their values."""
+
+    integers: bool
+    """Booleans go with these."""
+    floats: bool | None
+    """None to mask those in which a null stands beside a NaN, since a plain dtype has only NaN for both."""
+
+
 def arguments(use: Use) -> Callable[[list[Any]], list[Any]]:
+    if use.masked or not use.pure:
+        return _arguments(use, _Masks(use.masked, use.masked or None))
+    # A float column of a pure function is never masked, as it would not be for any one of its rows.
+    plain, masked = (_arguments(use, _Masks(integers, False)) for integers in (False, True))
+    if use.result.spark_zone:
+        return plain
+    return lambda arrays: (masked if _has_null_integer(use.arguments, arrays) else plain)(arrays)
+
+
+def _has_null_integer(kinds: Iterable[Type], arrays: list[Any]) -> bool:
+    for kind, array in zip(kinds, arrays):
+        if kind.kind == "struct":
+            if _has_null_integer(kind.children, array.flatten()):
+                return True
+        elif array.null_count and _is_number(kind) and not pa.types.is_floating(array.type):
+            return True
+    return False
+
+
+def _arguments(use: Use, masks: _Masks) -> Callable[[list[Any]], list[Any]]:
     if use.packs_arguments:
-        frame = _frame(use.arguments, use.masked)
+        frame = _frame(use.arguments, masks)
         return lambda arrays: [frame(arrays, len(arrays[0]))]
-    parts = [_argument(kind, hint.name, use.masked) for kind, hint in zip(use.arguments, use.hints)]
+    parts = [_argument(kind, hint.name, masks) for kind, hint in zip(use.arguments, use.hints)]
     return lambda arrays: [part(array) for part, array in zip(parts, arrays)]
 
 
-def _argument(kind: Type, hinted: str, masked: bool) -> Convert:
+def _argument(kind: Type, hinted: str, masks: _Masks) -> Convert:
     if kind.kind == "struct" and hinted != "Series":
-        frame = _frame(list(kind.children), masked)
+        frame = _frame(list(kind.children), masks)
         return lambda array: frame(array.flatten(), len(array))
-    return _series(kind, masked)
+    return _series(kind, masks)
 
 
-def _frame(kinds: list[Type], masked: bool) -> Callable[[list[Any], int], Any]:
-    parts = [
-        partial(_numbers, masked=masked) if _is_number(kind) else _series(kind, masked) for kind in kinds
-    ]
+def _frame(kinds: list[Type], masks: _Masks) -> Callable[[list[Any], int], Any]:
+    parts = [partial(_numbers, kind, masks) if _is_number(kind) else _series(kind, masks) for kind in kinds]
     names = pd.Index([kind.name for kind in kinds])
 
     def convert(arrays: list[Any], rows: int) -> Any:
@@ -57,9 +84,9 @@ def _is_number(kind: Type) -> bool:
     return kind.kind in CODES or kind.kind == "boolean"
 
 
-def _series(kind: Type, masked: bool) -> Convert:
+def _series(kind: Type, masks: _Masks) -> Convert:
     if _is_number(kind):
-        return lambda array: pd.Series(_numbers(array, masked), name=kind.name, copy=True)
+        return lambda array: pd.Series(_numbers(kind, masks, array), name=kind.name, copy=True)
     if kind.kind in ("timestamp", "duration"):
         return lambda array: _times(array, kind)
     if kind.kind == "string" and kind.detail in ("", "enum"):
@@ -85,24 +112,23 @@ def _strings(array: Any, name: str) -> Any:
     return series
 
 
-def _numbers(array: Any, masked: bool) -> Any:
-    """pandas' usual dtype wherever that loses nothing, else a masked one. It may be a view of the array."""
-    is_boolean = array.type == pa.bool_()
+def _numbers(kind: Type, masks: _Masks, array: Any) -> Any:
+    """A numpy array, which may be a view of the Arrow array, or one of pandas' masked arrays."""
+    is_float, is_boolean = kind.kind in ("float", "double"), kind.kind == "boolean"
+    masked = masks.floats if is_float else masks.integers
     if not array.null_count and not masked:
         return array.to_numpy(zero_copy_only=False)
     values = array.fill_null(False if is_boolean else 0).to_numpy(zero_copy_only=False, writable=True)
     mask = array.is_null().to_numpy(zero_copy_only=False, writable=True)
-    if is_boolean:
-        return pd.arrays.BooleanArray(values, mask) if masked else array.to_numpy(zero_copy_only=False)
-    if values.dtype.kind == "f":
-        if masked or np.isnan(values).any():
+    if is_float:
+        if masked or (masked is None and np.isnan(values).any()):
             return pd.arrays.FloatingArray(values, mask)
-    elif masked or int(values.min()) <= -(2**53) or int(values.max()) >= 2**53:
-        return pd.arrays.IntegerArray(values, mask)
-    else:
-        values = values.astype(np.float64)
-    values[mask] = np.nan
-    return values
+        values[mask] = np.nan
+        return values
+    # A PySpark function gets Spark's objects for booleans, and its floats for integers if they are exact.
+    if kind.spark_zone and not masked and int(values.min()) > -(2**53) and int(values.max()) < 2**53:
+        return array.to_numpy(zero_copy_only=False)
+    return (pd.arrays.BooleanArray if is_boolean else pd.arrays.IntegerArray)(values, mask)
 
 
 def result(value: Any, place: Place, inputs: list[Any], rows: int | None) -> Any:
@@ -182,7 +208,7 @@ def splits(use: Use, arrays: list[Any]) -> bool:
 
 
 def split(arguments: list[Any], spans: list[tuple[int, int]]) -> Iterator[list[Any]]:
-    rows = _rows_of_pandas_3 if pd.__version__.startswith("3.") else _rows
+    rows = _rows_of_pandas_3 if pd.__version__.startswith(("3.0.", "3.1.")) else _rows
     # Windows that slide have rows in common, and a write through ``.array`` gets past copy-on-write.
     overlap = any(end > start for (_, end), (start, _) in pairwise(spans))
     for start, end in spans:
@@ -195,7 +221,10 @@ def _rows(whole: Any, start: int, end: int) -> Any:
 
 
 def _rows_of_pandas_3(whole: Any, start: int, end: int) -> Any:
-    """The same without the public methods' checks, which cost nearly as much as a simple aggregate does."""
+    """The same without the public methods' checks, which cost nearly as much as a simple aggregate does.
+
+    It writes to pandas' internals, so it is only for the versions in which that is known to be right.
+    """
     part = whole._slice(slice(start, end))
     part._mgr.axes[-1] = _range(end - start).view()
     return part

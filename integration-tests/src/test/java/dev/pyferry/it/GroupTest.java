@@ -85,7 +85,7 @@ class GroupTest extends ShapeTest {
     void aGroupDoesNotFeelTheOthersInItsFrame() throws IOException {
         String input = "k=list(range(200)), v=[None if i == 150 else 2**60 + 1 for i in range(200)]";
         List<String> lines = lines(udf("describe").mapGroups(tables.of(input), BY_K));
-        assertThat(lines.remove(151)).isEqualTo("(150,) float64 null");
+        assertThat(lines.remove(151)).isEqualTo("(150,) Int64 null");
         assertThat(lines.subList(1, 200)).allMatch(line -> line.endsWith("int64 1152921504606846977"));
     }
 
