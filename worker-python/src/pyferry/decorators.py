@@ -17,6 +17,7 @@ class Declared(NamedTuple):
     view: str | None = None
     iterates: bool = False
     spark: bool = False
+    pickled: bool = False
     function: Callable[..., Any] | None = None
     """What to call, if that is not the object which carries this."""
 

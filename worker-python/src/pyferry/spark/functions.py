@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from pyferry.decorators import Declared
 from pyferry.spark.absent import NeedsSpark
-from pyferry.spark.types import DataType, StringType, Text
+from pyferry.spark.types import DataType, StringType
 from pyferry.worker.hints import unwrap
 from pyferry.worker.signatures import Signature
 
@@ -26,26 +26,60 @@ __all__ = [
 Function = Callable[..., Any]
 
 
+class PythonEvalType:
+    """Spark's numbers for the ways in which a function is called."""
+
+    SQL_BATCHED_UDF = 100
+    SQL_ARROW_BATCHED_UDF = 101
+    SQL_SCALAR_PANDAS_UDF = 200
+    SQL_GROUPED_MAP_PANDAS_UDF = 201
+    SQL_GROUPED_AGG_PANDAS_UDF = 202
+    SQL_WINDOW_AGG_PANDAS_UDF = 203
+    SQL_SCALAR_PANDAS_ITER_UDF = 204
+    SQL_MAP_PANDAS_ITER_UDF = 205
+    SQL_COGROUPED_MAP_PANDAS_UDF = 206
+    SQL_MAP_ARROW_ITER_UDF = 207
+    SQL_GROUPED_MAP_PANDAS_UDF_WITH_STATE = 208
+    SQL_GROUPED_MAP_ARROW_UDF = 209
+    SQL_COGROUPED_MAP_ARROW_UDF = 210
+    SQL_TRANSFORM_WITH_STATE_PANDAS_UDF = 211
+    SQL_TRANSFORM_WITH_STATE_PANDAS_INIT_STATE_UDF = 212
+    SQL_TRANSFORM_WITH_STATE_PYTHON_ROW_UDF = 213
+    SQL_TRANSFORM_WITH_STATE_PYTHON_ROW_INIT_STATE_UDF = 214
+    SQL_GROUPED_MAP_ARROW_ITER_UDF = 215
+    SQL_GROUPED_MAP_PANDAS_ITER_UDF = 216
+    SQL_GROUPED_AGG_PANDAS_ITER_UDF = 217
+    SQL_SCALAR_ARROW_UDF = 250
+    SQL_SCALAR_ARROW_ITER_UDF = 251
+    SQL_GROUPED_AGG_ARROW_UDF = 252
+    SQL_WINDOW_AGG_ARROW_UDF = 253
+    SQL_GROUPED_AGG_ARROW_ITER_UDF = 254
+    SQL_TABLE_UDF = 300
+    SQL_ARROW_TABLE_UDF = 301
+    SQL_ARROW_UDTF = 302
+
+
 class PandasUDFType:
-    SCALAR = 200
-    GROUPED_MAP = 201
-    GROUPED_AGG = 202
-    SCALAR_ITER = 204
-    GROUPED_AGG_ITER = 217
+    SCALAR = PythonEvalType.SQL_SCALAR_PANDAS_UDF
+    GROUPED_MAP = PythonEvalType.SQL_GROUPED_MAP_PANDAS_UDF
+    GROUPED_AGG = PythonEvalType.SQL_GROUPED_AGG_PANDAS_UDF
+    SCALAR_ITER = PythonEvalType.SQL_SCALAR_PANDAS_ITER_UDF
+    GROUPED_AGG_ITER = PythonEvalType.SQL_GROUPED_AGG_PANDAS_ITER_UDF
 
 
 class ArrowUDFType:
-    SCALAR = 250
-    SCALAR_ITER = 251
-    GROUPED_AGG = 252
-    GROUPED_AGG_ITER = 254
+    SCALAR = PythonEvalType.SQL_SCALAR_ARROW_UDF
+    SCALAR_ITER = PythonEvalType.SQL_SCALAR_ARROW_ITER_UDF
+    GROUPED_AGG = PythonEvalType.SQL_GROUPED_AGG_ARROW_UDF
+    GROUPED_AGG_ITER = PythonEvalType.SQL_GROUPED_AGG_ARROW_ITER_UDF
 
 
 class SkipRestOfInputTableException(Exception):
     """Raised by a table function's ``eval``, to go straight on to ``terminate``."""
 
 
-_ROWS, _ARROW_ROWS, _TABLE, _ARROW_TABLE = 100, 101, 300, 302
+_ROWS, _ARROW_ROWS = PythonEvalType.SQL_BATCHED_UDF, PythonEvalType.SQL_ARROW_BATCHED_UDF
+_TABLE, _ARROW_TABLE = PythonEvalType.SQL_TABLE_UDF, PythonEvalType.SQL_ARROW_TABLE_UDF
 _FORMS = {
     _ROWS: ("values", "scalar", False),
     _ARROW_ROWS: ("values", "scalar", False),
@@ -59,7 +93,8 @@ _FORMS = {
     ArrowUDFType.GROUPED_AGG: ("pyarrow", "aggregate", False),
     ArrowUDFType.GROUPED_AGG_ITER: ("pyarrow", "aggregate", True),
     _TABLE: ("values", "table", False),
-    _ARROW_TABLE: ("pyarrow", "table", False),
+    _ARROW_TABLE: ("values", "table", False),
+    PythonEvalType.SQL_ARROW_UDTF: ("pyarrow", "table", False),
 }
 """For each of Spark's evaluation types: the view, the shape, and whether it is given an iterator."""
 
@@ -75,7 +110,7 @@ class _Definition:
         update_wrapper(self, func, updated=())
         self.__name__ = name or getattr(func, "__name__", type(func).__name__)
         self.func = self._body = func
-        self.returnType = Text(returnType) if isinstance(returnType, str) else returnType
+        self.returnType = DataType.fromDDL(returnType) if isinstance(returnType, str) else returnType
         if not isinstance(self.returnType, DataType | None):
             raise TypeError(f"the return type must be DDL text or such as LongType(), not {returnType!r}")
         self.evalType = evalType
@@ -84,7 +119,15 @@ class _Definition:
     def __pyferry__(self) -> Declared:
         view, shape, iterates = _FORMS[self.evalType]
         returns = None if self.returnType is None else self.returnType.ddl()
-        return Declared(returns, shape=shape, view=view, iterates=iterates, spark=True, function=self._body)
+        return Declared(
+            returns,
+            shape=shape,
+            view=view,
+            iterates=iterates,
+            spark=True,
+            pickled=self.evalType in (_ROWS, _TABLE),
+            function=self._body,
+        )
 
     def __call__(self, *columns: Any, **named: Any) -> NoReturn:
         raise NeedsSpark(
@@ -166,7 +209,7 @@ def _hinted(function: Function, view: str) -> int:
 
 
 def udf(f: Any = None, returnType: Any = StringType(), *, useArrow: bool | None = None) -> Any:  # noqa: B008
-    """``useArrow`` picks no mode: the caller does that, and it never changes a result."""
+    """``useArrow`` picks Spark's rules for the results. The mode is the caller's to pick."""
     if f is None or isinstance(f, str | DataType):
         return partial(udf, returnType=returnType if f is None else f, useArrow=useArrow)
     if isinstance(f, type) and issubclass(f, DataType):
@@ -202,11 +245,11 @@ def arrow_udf(f: Any = None, returnType: Any = None, functionType: int | None = 
 
 def udtf(cls: Any = None, *, returnType: Any = None, useArrow: bool | None = None) -> Any:
     if cls is None:
-        return partial(udtf, returnType=returnType)
-    return UserDefinedTableFunction(cls, returnType)
+        return partial(udtf, returnType=returnType, useArrow=useArrow)
+    return UserDefinedTableFunction(cls, returnType, evalType=_TABLE if useArrow is False else _ARROW_TABLE)
 
 
 def arrow_udtf(cls: Any = None, *, returnType: Any = None) -> Any:
     if cls is None:
         return partial(arrow_udtf, returnType=returnType)
-    return UserDefinedTableFunction(cls, returnType, evalType=_ARROW_TABLE)
+    return UserDefinedTableFunction(cls, returnType, evalType=PythonEvalType.SQL_ARROW_UDTF)

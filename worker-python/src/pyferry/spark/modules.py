@@ -13,13 +13,14 @@ _TYPES = [name for name in vars(types) if name.endswith("Type")] + ["StructField
 _NAMES = {
     **{name: getattr(types, name) for name in _TYPES},
     **{name: getattr(functions, name) for name in functions.__all__},
+    "PythonEvalType": functions.PythonEvalType,
     "Row": Row,
     "TaskContext": TaskContext,
-    "_parse_datatype_string": types.Text,
+    "_parse_datatype_string": types.DataType.fromDDL,
     # The release whose behaviour this follows, for code that asks.
     "__version__": "4.3.0",
 }
-_SUBMODULES = ("sql", "functions", "types", "pandas", "errors", "taskcontext")
+_SUBMODULES = ("sql", "functions", "types", "pandas", "errors", "taskcontext", "rdd", "util")
 
 # A star brings in the usual names for columns, so that they explain themselves. It hides no built-in.
 _COLUMNS = """

@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar, NoReturn
+
+from pyferry.spark.ddl import parse
 
 
 class DataType:
@@ -15,6 +18,10 @@ class DataType:
 
     @staticmethod
     def fromDDL(ddl: str) -> "DataType":
+        tree = parse(ddl)
+        if tree is not None:
+            with suppress(TypeError):  # A size where Spark has none, as in timestamp(3).
+                return _from_json(tree)
         return Text(ddl)
 
     def simpleString(self) -> str:
@@ -43,7 +50,7 @@ class DataType:
 
 @dataclass(eq=False, repr=False)
 class Text(DataType):
-    """A type that was given as DDL, and stays so."""
+    """DDL that Spark has no class for, such as ``uint8``. The host reads it, or says what is wrong."""
 
     text: str
 
@@ -51,10 +58,7 @@ class Text(DataType):
         return self.text
 
     def __getattr__(self, name: str) -> NoReturn:
-        raise AttributeError(
-            f"pyferry keeps a type that was given as DDL as text, so it has no {name!r}. "
-            "Build it from StructType and the other classes."
-        )
+        raise AttributeError(f"{self.text!r} is not one of Spark's types, so it has no {name!r}")
 
 
 class AtomicType(DataType): ...
@@ -320,18 +324,13 @@ def _json_of(kind: DataType) -> dict[str, Any]:
     }
 
 
-_NAMED = {
-    kind.typeName(): kind
-    for kind in (
-        *(NullType, BooleanType, ByteType, ShortType, IntegerType, LongType, FloatType, DoubleType),
-        *(StringType, BinaryType, DateType, TimestampType, TimestampNTZType),
-    )
-}
-
-
 def _from_json(value: Any) -> DataType:
+    """Also takes a tree from ``parse``."""
     if isinstance(value, str):
-        return _NAMED[value]() if value in _NAMED else Text(value)
+        return DataType.fromDDL(value)
+    if isinstance(value, tuple):
+        leaf: DataType = globals()[value[0]](*value[1:])
+        return leaf
     nested: dict[str, Any] = {"array": ArrayType, "map": MapType, "struct": StructType}
     kind: DataType = nested[value["type"]].fromJson(value)
     return kind

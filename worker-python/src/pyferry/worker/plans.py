@@ -100,11 +100,14 @@ def _use(entry: Json, request: Json, targets: Targets) -> Use:
                 )
     result = Type.of(entry["result"])
     if signature.is_spark(request["shape"]):
-        arguments, result = list(map(spark.dialect, arguments)), spark.dialect(result)
+        rules = spark.rules(entry["view"], request["shape"], signature.declared.pickled)
+        arguments, result = [spark.dialect(kind, rules) for kind in arguments], spark.dialect(result, rules)
         given = [hint._replace(value=None) for hint in given]  # Spark converts no value to suit its hint.
         if entry["view"] == "pandas":
             # Nor does a hint decide whether a struct is a frame.
             given = [Hint(name="Series" if request["shape"] in ("aggregate", "window") else "")] * len(given)
+            if not packs:  # Spark names each Series by its position.
+                arguments = [kind._replace(name=f"_{i}") for i, kind in enumerate(arguments)]
     return Use(
         signature.function,
         partial(_adapt, keywords, _bound(bound, signature, targets)),

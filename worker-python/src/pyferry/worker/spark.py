@@ -5,15 +5,15 @@ Spark's ways with values are a mark on a function's types, so every shape, view 
 
 import sys
 from collections.abc import Iterable
+from functools import cache
 from importlib.machinery import ModuleSpec
 from itertools import repeat
 from types import FunctionType, ModuleType
 from typing import Any
 
-from pyferry.worker.types import Type
+from pyferry.worker.types import SparkRules, Type
 
 _OWN = ("pyspark.", "pyferry.spark.")
-_PRINTABLE = {"decimal.Decimal", "uuid.UUID", "datetime.date", "datetime.time", "datetime.timedelta"}
 _zone = "UTC"
 
 
@@ -49,20 +49,24 @@ def is_used_by(namespace: dict[str, Any]) -> bool:
     )
 
 
-def dialect(kind: Type) -> Type:
+def rules(view: str, shape: str, pickled: bool) -> SparkRules:
+    return SparkRules(_zone, view, shape, pickled)
+
+
+def dialect(kind: Type, spark: SparkRules) -> Type:
     """The same type, whose values are converted as PySpark converts them."""
-    return kind._replace(spark_zone=_zone, children=tuple(map(dialect, kind.children)))
+    return kind._replace(spark=spark, children=tuple(dialect(child, spark) for child in kind.children))
+
+
+@cache
+def results() -> Any:
+    """The module of Spark's rules for results. An import statement is too slow to run for each row."""
+    import pyferry.spark.results
+
+    return pyferry.spark.results
 
 
 def rows(names: tuple[str, ...], values: Iterable[tuple[Any, ...]]) -> list[Any]:
     from pyferry.spark.row import row_class
 
     return list(map(tuple.__new__, repeat(row_class(names)), values))
-
-
-def text(value: Any) -> str | None:
-    """What Spark makes of a value that is declared a string, for the kinds that have one usual text."""
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    kinds = (f"{base.__module__}.{base.__name__}" for base in type(value).__mro__)
-    return str(value) if isinstance(value, int | float) or not _PRINTABLE.isdisjoint(kinds) else None

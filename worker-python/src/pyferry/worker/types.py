@@ -18,6 +18,16 @@ CODES = {
 """The format character of each kind of number, for the struct and array modules."""
 
 
+class SparkRules(NamedTuple):
+    """The kind of a PySpark function, as far as Spark converts values differently for each."""
+
+    zone: str
+    view: str
+    shape: str
+    pickled: bool
+    """Whether it was defined with ``useArrow=False``."""
+
+
 class Type(NamedTuple):
     name: str
     alias: str
@@ -28,8 +38,8 @@ class Type(NamedTuple):
     detail: str
     ddl: str
     children: tuple["Type", ...]
-    spark_zone: str = ""
-    """Set throughout the types of a PySpark function, and of no other: the zone of its naive times."""
+    spark: SparkRules | None = None
+    """Set throughout the types of a PySpark function, and of no other."""
 
     @staticmethod
     def of(tree: Json) -> "Type":
@@ -44,6 +54,11 @@ class Type(NamedTuple):
             tree.get("ddl") or tree["kind"],
             tuple(map(Type.of, tree.get("children", ()))),
         )
+
+    @property
+    def spark_zone(self) -> str:
+        """The zone of a PySpark function's naive times. It is empty for any other function."""
+        return self.spark.zone if self.spark else ""
 
     @property
     def spellings(self) -> tuple[str, ...]:

@@ -95,6 +95,8 @@ for function, columns in {
     "person_again": "name",
     "magnitude": "n",
     "seven": "",
+    "definitions": "",
+    "given_names": "n name v",
     "spelled": "n",
     "task": "n",
     "hinted_as_pandas": "n",
@@ -128,6 +130,7 @@ case("no key", "aggregate", "median", ROWS, "v")
 for function in "median", "arrow_mean":
     case(f"{function} of a partition", "window", function, ROWS, "v", keys="k")
     case(f"{function} of a span", "sliding", function, ROWS, "v", keys="k")
+case("the labels of a span", "sliding", "place_of_largest", ROWS, "v", keys="k")
 
 COUNTS = "k string, n long"
 case("centre", "mapGroups", "centre", ROWS, keys="k")
@@ -174,16 +177,16 @@ for label, table in {"leaves": LEAVES, "nested": NESTED}.items():
     whole = table.append_column("k", [[1, 1]])
     case(f"given_frame {label}", "mapGroups", "given_frame", whole, keys="k", returns="seen string")
 case("given_frames", "map", "given_frames", NESTED, returns="seen string")
-case("given_frames leaves", "map", "given_frames", LEAVES.select(["int", "zoned"]), returns="seen string")
-case(
-    "dtypes in mapInPandas beside other types",
-    "map",
-    "given_frames",
-    LEAVES.select(["int", "decimal", "elapsed"]).slice(1),
-    returns="seen string",
-    spark=["Int32 [<NA>]", "object [None]", "timedelta64[us] [NaTType NaT]"],
-    ours=["float64 [nan]", "object [None]", "timedelta64[us] [NaTType NaT]"],
-)
+for others in ["zoned flag float bytes date"]:
+    some = LEAVES.select(["int", "small", *others.split()])
+    case(f"integers in mapInPandas beside {others}", "map", "given_frames", some, returns="seen string")
+    case(
+        f"integers in a struct beside {others}",
+        "apply",
+        "given_pandas",
+        pa.table({"s": some.to_struct_array()}),
+        "s",
+    )
 case("a struct in an aggregate", "aggregate", "given_pandas_group", POINTS, "p")
 case("leaves in an aggregate", "aggregate", "given_pandas_group", LEAVES, "int zoned naive")
 case("keys in Arrow", "mapGroups", "given_arrow_key", ROWS, keys="k n", returns="seen string", view="PYARROW")
@@ -192,38 +195,42 @@ case(
     "mapGroups",
     "given_key",
     LEAVES,
-    keys="int zoned",
+    keys=" ".join(LEAVES.column_names),
     returns="seen string",
-    spark=["[np.float64(nan), NaTType NaT]", "[np.int32(1), Timestamp 2024-07-01T12:00:00.000005]"],
-    ours=["[1, datetime 2024-07-01T12:00:00.000005]", "[None, None]"],
+)
+case(
+    "nested keys in pandas",
+    "mapGroups",
+    "given_key",
+    NESTED,
+    keys="longs texts struct",
+    returns="seen string",
 )
 for function in "same_time", "same_times", "same_arrow_times":
     case(function, "apply", function, TIMES, "t")
+for function in "to_epoch", "to_epochs", "to_arrow_epochs":
+    case(function, "apply", function, TIMES, "t")
+for function in "from_epoch", "from_epoch_pickled", "from_epochs", "from_arrow_epochs":
+    case(function, "apply", function, pa.table({"n": [1_720_000_000, 1_700_000_000]}), "n")
+case("from_epoch in the repeated hour", "apply", "from_epoch", pa.table({"n": [1636263000, 1636266600]}), "n")
 
 FALL = pa.table({"t": [EARLY := utc(2021, 11, 7, 5, 30), LATE := utc(2021, 11, 7, 6, 30)]})
 TWICE = Fails("Clocks in America/New_York show that time twice")
-case("the repeated hour", "apply", "same_time", FALL, "t", spark=[EARLY, EARLY], ours=TWICE)
+case("the repeated hour", "apply", "same_time", FALL, "t", spark=[EARLY, EARLY], ours=[EARLY, LATE])
 case("the repeated hour in pandas", "apply", "same_times", FALL, "t", spark=[LATE, LATE], ours=TWICE)
 case("the repeated hour in Arrow", "apply", "same_arrow_times", FALL, "t")
 LARGE = pa.table({"n": [2**53 + 1, None]})
 case(
     "a large long beside null", "apply", "same_longs", LARGE, "n", spark=[2**53, None], ours=[2**53 + 1, None]
 )
-case(
-    "NaN beside null",
-    "apply",
-    "given_pandas",
-    pa.table({"v": [nan, None]}),
-    "v",
-    spark=[["float64 [nan, nan]"], []],
-    ours=[["Float64 [np.float64(nan), <NA>]"], []],
-)
+case("NaN beside null", "apply", "given_pandas", pa.table({"v": [nan, 1.0]}), "v")
 
 
 def returned(form, kind, *texts, **difference):
     """A function returns the value of each text. "value" is the default udf, and "pickled" the older one."""
     name = f"{form} {', '.join(texts)} as {kind}"
-    case(name, "apply", f"{form}__{kind}", pa.table({"text": texts}), "text", **difference)
+    call = "aggregate" if "aggregate" in form else "lateral" if "table" in form else "apply"
+    case(name, call, f"{form}__{kind}", pa.table({"text": texts}), "text", **difference)
 
 
 REFUSED = Fails("ConversionException")
@@ -246,14 +253,116 @@ returned("pandas", "map<string, array<struct<a float>>>", "pd.Series([{'k': [{'a
 returned("pandas", "array<timestamp>", "pd.Series([[datetime(2024, 7, 1, 12)]])")
 returned("arrow", "int", "pa.array([1])")
 
+returned(
+    "value", "string", "Path('a/b')", "Colour.RED", "Word.YES", "np.float32(0.1)", "np.True_", "Point(1, 'a')"
+)
+returned("value", "string", "[1, 'a']", "{'a': None}", "(1,)", "b'a'", "np.array([1, 2])", "Row(a=1)")
+returned("pickled", "string", "[1, 'a', None, [True, 1e7]]", "{'a': 1.5}")
+returned(
+    "pickled",
+    "string",
+    "1e20",
+    "1.5e-4",
+    "0.001",
+    "9999999.0",
+    "-12345678.9",
+    "-0.0",
+    "float('nan')",
+    "-1e999",
+)
+returned("value", "map<string, array<string>>", "{Path('k'): [Colour.RED, [1]]}")
+returned("value", "int", "'1'", "'-07'")
+returned("value", "double", "'1.5'", "'1e3'")
+returned("value", "double", "True")
+returned("value", "boolean", "1", "0")
+returned("value", "boolean", "'true'", "'False'", "'0'")
+returned("value", "date", "1")
+returned("value", "decimal(4,2)", "Decimal('1.005')", "Decimal('1.015')")
+returned("value", "timestamp", "datetime(2021, 11, 7, 1, 30)", "datetime(2021, 11, 7, 1, 30, fold=1)")
+returned("value", "array<long>", "{3, 1, 2}")
+returned("pickled", "binary", "'é'")
+for form in "value", "pickled":
+    returned(
+        form, "a int, b int", "SimpleNamespace(b=1, a=2, c=3)", "SimpleNamespace(a=1)", "{'a': 1, 'z': 2}"
+    )
+    returned(form, "a int, b int", "Row(x=1, y=2)", "Row(b=1, c=2)")
+returned("value", "a int, b int", "Pair(1, 2)")
+returned("value", "x int", "Point(1, 'a')")
+for kind in "int", "double":
+    returned("pandas", kind, "pd.Series([True, False])", "")
+    returned("pandas", kind, "pd.Series(['1', None])", "")
+    returned("arrow", kind, "pa.array([True, None])", "")
+    returned("arrow", kind, "pa.array(['1', None])", "")
+    returned("pandas aggregate", kind, "np.True_")
+returned("pandas", "long", "pd.Series([True, None], dtype='boolean')", "")
+returned("pandas", "boolean", "pd.Series([1.0, 0.0, np.nan])", "", "")
+returned("pandas", "string", "pd.Series([b'a'])")
+returned("pandas", "binary", "pd.Series(['a'])")
+returned("pandas", "date", "pd.Series(['2024-02-29'])")
+returned("pandas", "timestamp", "pd.Series([1])")
+returned("arrow", "timestamp_ntz", "pa.array(['2024-02-29 12:00:01'])")
+returned("pandas", "long", "pd.Series([1e18])")
+returned("pandas", "decimal(4,2)", "pd.Series([2.675, 0.125, 0.375])", "", "")
+returned("arrow", "decimal(38,18)", "pa.array([0.1])")
+returned("pandas", "timestamp_ntz", "pd.Series([datetime(2024, 7, 1, 12, tzinfo=timezone.utc)])")
+returned("pandas", "long", "pd.Series([timedelta(1)], dtype='m8[ns]')")
+returned("pandas", "array<long>", "pd.Series([{3, 1, 2}, frozenset([4]), iter([5])])", "", "")
+returned("pandas aggregate", "array<long>", "{3, 1, 2}")
+returned("pandas", "array<struct<a int, b int>>", "pd.Series([[Pair(1, 2), {'a': 1, 'z': 2}]])")
+returned("arrow", "string", "pa.array([1.0, 1e20, 0.1], pa.float32())", "", "")
+returned("arrow", "string", "pa.array([datetime(2024, 7, 1)])")
+returned("arrow", "array<string>", "pa.array([[1.0, None]])")
+returned("arrow aggregate", "string", "1.0")
+returned("arrow", "timestamp", "pa.array([datetime(2024, 7, 1)])")
+returned("arrow aggregate", "timestamp", "datetime(2024, 7, 1)")
+returned("arrow", "timestamp", "pa.array([date(2024, 7, 1)])")
+returned("arrow", "decimal(4,2)", "pa.array(['1.5'])")
+returned("arrow", "a int, b int", "pa.array([{'a': 1, 'z': 2}])")
+for form in "table", "pickled table":
+    returned(form, "a int, b int", "Pair(1, 2)", "SimpleNamespace(a=1, b=2)", "[1, 2]", "{'b': 1, 'z': 2}")
+    returned(form, "a decimal(4,2), b string", "Decimal('1.005'), 1e20")
+returned("table", "a int, b int", "None")
+returned("table", "a int", "1", "None")
+returned("table", "a array<int>", "[1, 2]")
+returned("table", "a map<string, int>", "{'a': 1}")
+
+PAIR = "a long, b long"
+for text in [
+    "pd.DataFrame({'b': [1], 'a': [2], 'c': [3]})",
+    "pd.DataFrame([[1, 2, 3]])",
+    "pd.DataFrame({1: [1], 2: [2]})",
+]:
+    returned("pandas", PAIR, text)
+    case(f"mapInPandas {text}", "map", "evaluate_frames", pa.table({"text": [text]}), returns=PAIR)
+for call, function, text in [
+    ("mapGroups", "evaluate_frame", "pd.DataFrame({2: [1], 1: [2]})"),
+    ("map", "evaluate_arrow_batches", "pa.record_batch({'x': [1], 'y': [2]})"),
+    ("map", "evaluate_arrow_batches", "pa.record_batch({'a': [1], 'b': [2], 'c': [3]})"),
+]:
+    view = "PYARROW" if "arrow" in function else None
+    case(f"{call} {text}", call, function, pa.table({"text": [text]}), keys="text", returns=PAIR, view=view)
+
 for form, kind, text, spark, ours in [
     ("value", "long", "1.9", [1], REFUSED),
     ("pickled", "long", "1.9", [None], REFUSED),
     ("pickled", "int", "2**40", [0], REFUSED),
     ("pickled", "double", "1", [None], [1.0]),
-    ("value", "int", "'1'", [1], REFUSED),
-    ("value", "boolean", "1", [True], REFUSED),
-    ("value", "decimal(4,2)", "Decimal('1.005')", [Decimal("1.00")], [Decimal("1.01")]),
+    (
+        "pandas",
+        "timestamp",
+        "pd.Series([datetime(2024, 7, 1)], dtype=object)",
+        [utc(2024, 7, 1)],
+        [utc(2024, 7, 1, 4)],
+    ),
+    ("table", "a string", "{'a': 'x'}", ["{'a': 'x'}"], ["x"]),
+    ("pickled", "string", "{'b': 1, 'a': 2}", ["{a=2, b=1}"], ["{b=1, a=2}"]),
+    ("value", "boolean", "2", [True], REFUSED),
+    ("value", "decimal(4,2)", "Decimal('NaN')", [None], REFUSED),
+    ("pandas", "array<string>", "pd.Series(['ab'])", [["a", "b"]], REFUSED),
+    ("value", "string", "np.arange(1001)", ["[   0    1    2 ...  998  999 1000]"], REFUSED),
+    ("value", "string", "pd.NA", ["<NA>"], [None]),
+    ("value", "a int", "SimpleNamespace(z=1)", [{"a": None}], REFUSED),
+    ("value", "a int, b int", "Row(b=1, a=2)", [{"a": 1, "b": 2}], [{"a": 2, "b": 1}]),
     ("value", "date", "datetime(2024, 7, 1, 12)", [date(2024, 7, 1)], REFUSED),
     (
         "value",
@@ -269,15 +378,33 @@ for form, kind, text, spark, ours in [
         [utc(2024, 3, 10, 7, 30)],
         Fails("skip that time"),
     ),
-    ("arrow", "timestamp", "pa.array([datetime(2024, 7, 1)])", [utc(2024, 7, 1)], [utc(2024, 7, 1, 4)]),
-    ("value", "string", "[1, 'a']", ["[1, 'a']"], REFUSED),
-    ("pickled", "string", "[1, 'a']", ["[1, a]"], REFUSED),
-    ("pickled", "string", "1e20", ["1.0E20"], ["1e+20"]),
-    ("value", "string", "np.float32(0.1)", ["0.1"], ["0.10000000149011612"]),
-    ("pandas", "string", "pd.Series([1])", Fails("Cannot convert"), ["1"]),
-    ("arrow", "string", "pa.array([1.0])", ["1"], ["1.0"]),
-    ("value", "a int", "{'a': 1, 'z': 2}", [{"a": 1}], Fails("There is no field 'z'")),
     ("pickled", "a int, b int", "Row(b=1, a=2)", [{"a": 1, "b": 2}], [{"a": 2, "b": 1}]),
 ]:
     returned(form, kind, text, spark=spark, ours=ours)
 returned("pandas", "long", "pd.Series([1, 2], [1, 0])", "", spark=[1, 2], ours=Fails("in another order"))
+SWAPPED = pa.table({"text": ["pa.record_batch({'b': [1], 'a': [2]})"]})
+case(
+    "swapped columns",
+    "map",
+    "evaluate_arrow_batches",
+    SWAPPED,
+    returns=PAIR,
+    view="PYARROW",
+    spark=[2],
+    ours=[1],
+)
+for text, spark, ours in [
+    ("{'a': [1]}", "Missing: b", "Add 'b'"),
+    ("dict(a=[1], b=2, c=3)", "Unexpected: c", "'c'"),
+]:
+    FRAME = pa.table({"text": [f"pd.DataFrame({text})"]})
+    case(
+        text,
+        "mapGroups",
+        "evaluate_frame",
+        FRAME,
+        keys="text",
+        returns=PAIR,
+        spark=Fails(spark),
+        ours=Fails(ours),
+    )

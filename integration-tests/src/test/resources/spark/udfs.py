@@ -1,9 +1,13 @@
 """An ordinary module of PySpark functions. Spark and pyferry both import it, and it knows of neither test."""
 
+from collections import namedtuple
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
+from enum import Enum
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Union
 
 import numpy as np
@@ -26,6 +30,7 @@ from pyspark.sql.functions import (
     udtf,
 )
 from pyspark.sql.udf import UserDefinedFunction
+from pyspark.util import PythonEvalType
 
 
 def pipeline(people: DataFrame | None) -> DataFrame:
@@ -114,6 +119,20 @@ def uses_types(_):
     return list(map(repr, [*facts, T.LongType() == T.LongType(), isinstance(T.ByteType(), T.NumericType)]))
 
 
+DEFINED = [
+    udf(len, "int").returnType == T.IntegerType(),
+    *(udf(len, text).returnType for text in ["array<LONG>", "map<string, numeric(5, 2)>", "a byte, b: real"]),
+    spelled.returnType,
+    T.StructType.fromDDL("`a``b` timestamp_ltz not null, c struct<>, d decimal, e interval day").fields,
+    udf(len).evalType == PythonEvalType.SQL_ARROW_BATCHED_UDF,
+    udtf(type("T", (), {"eval": len}), returnType="a int").evalType,
+    add.evalType == PythonEvalType.SQL_BATCHED_UDF,
+    hinted_as_pandas.evalType == PythonEvalType.SQL_SCALAR_PANDAS_UDF,
+    sorted((name, code) for name, code in vars(PythonEvalType).items() if name.startswith("SQL_")),
+]
+definitions = udf(lambda: list(map(repr, DEFINED)), "array<string>")
+
+
 # What a function is given.
 
 
@@ -154,6 +173,16 @@ def given_pandas_group(*columns):
     return list(map(show_pandas, columns))
 
 
+@pandas_udf("string")
+def given_names(*columns: pd.Series) -> pd.Series:
+    return pd.Series(repr([column.name for column in columns]), columns[0].index)
+
+
+@pandas_udf("long", PandasUDFType.GROUPED_AGG)
+def place_of_largest(v):
+    return v.idxmax()
+
+
 def given_frame(frame):
     return pd.DataFrame({"seen": [show_pandas(column) for _, column in frame.items()]})
 
@@ -183,7 +212,11 @@ def given_arrow_key(key, table):
 # What a function returns. Each evaluates the text in its argument, under a type that the case declares.
 
 
+Colour = Enum("Colour", "RED")
+Word = Enum("Word", {"YES": "yes"}, type=str)
+Pair = namedtuple("Pair", "left right")
 NAMES = {kind.__name__: kind for kind in (date, datetime, timedelta, timezone, Decimal, Row, Point)}
+NAMES |= {kind.__name__: kind for kind in (Colour, Word, Pair, Path, SimpleNamespace)}
 NAMES |= {"np": np, "pd": pd, "pa": pa}
 
 
@@ -199,6 +232,23 @@ def evaluate_arrow(texts):
     return evaluate(texts[0].as_py())
 
 
+def evaluate_frames(frames):
+    return (evaluate(frame.text[0]) for frame in frames)
+
+
+def evaluate_frame(frame):
+    return evaluate(frame.text[0])
+
+
+def evaluate_arrow_batches(batches):
+    return (evaluate_arrow(batch["text"]) for batch in batches)
+
+
+class Evaluate:
+    def eval(self, text):
+        yield evaluate(text)
+
+
 def __getattr__(name):
     """``value__long`` is ``udf(evaluate, "long")``, and so on."""
     form, _, kind = name.partition("__")
@@ -207,6 +257,10 @@ def __getattr__(name):
         "pickled": lambda: udf(evaluate, kind, useArrow=False),
         "pandas": lambda: pandas_udf(evaluate_pandas, kind),
         "arrow": lambda: arrow_udf(evaluate_arrow, kind),
+        "pandas aggregate": lambda: pandas_udf(evaluate_pandas, kind, PandasUDFType.GROUPED_AGG),
+        "arrow aggregate": lambda: arrow_udf(evaluate_arrow, kind, ArrowUDFType.GROUPED_AGG),
+        "table": lambda: udtf(Evaluate, returnType=kind),
+        "pickled table": lambda: udtf(Evaluate, returnType=kind, useArrow=False),
     }
     if form not in forms:
         raise AttributeError(name)
@@ -216,6 +270,13 @@ def __getattr__(name):
 same_time = udf(lambda t: t, "timestamp")
 same_times = pandas_udf(lambda t: t, "timestamp")
 same_arrow_times = arrow_udf(lambda t: t, "timestamp")
+from_epoch = udf(lambda n: datetime.fromtimestamp(n), "timestamp")
+from_epoch_pickled = udf(from_epoch.func, "timestamp", useArrow=False)
+from_epochs = pandas_udf(lambda n: n.map(datetime.fromtimestamp), "timestamp")
+from_arrow_epochs = arrow_udf(lambda n: n.cast(pa.timestamp("s")), "timestamp")
+to_epoch = udf(lambda t: t.timestamp(), "double")
+to_epochs = pandas_udf(lambda t: t.map(lambda each: each.to_pydatetime().timestamp()), "double")
+to_arrow_epochs = arrow_udf(lambda t: pa.array([each.timestamp() for each in t.to_pylist()]), "double")
 same_longs = pandas_udf(lambda n: n, "long")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from pyferry.worker import spark
 from pyferry.worker.answers import whole
 from pyferry.worker.arrow import lists
 from pyferry.worker.arrow.types import arrow_type
@@ -45,11 +46,7 @@ def conform(value: Any, place: Place) -> Any:
         value = value.chunk(0) if value.num_chunks == 1 else value.combine_chunks()
     if not isinstance(value, pa.Array):
         return from_values(value, place)
-    if (
-        _is.is_struct(value.type)
-        and place.type.kind == "struct"
-        and not (place.path or place.type.spark_zone)
-    ):
+    if _is.is_struct(value.type) and place.type.kind == "struct" and not (place.path or place.type.spark):
         names = [field.name for field in value.type]
         absent = [field for field in place.children() if set(names).isdisjoint(field.type.spellings)]
         _check_declared(names, absent, place, len(value) - value.null_count)
@@ -78,7 +75,9 @@ def from_columns(
         if len(columns) == 1:
             return convert(columns[0][1], place)
         raise mismatch(f"returned the columns {names}", f"its declared type is {place.type.ddl}.")
-    if names == list(range(len(fields))):
+    if place.type.spark:
+        columns = spark.results().columns(columns, place.type, place.type.spark)
+    elif names == list(range(len(fields))):
         columns = [(field.type.name, column) for field, (_, column) in zip(fields, columns)]
     named = dict(columns)
     found = [[named[name] for name in field.type.spellings if name in named] for field in fields]
@@ -154,6 +153,10 @@ def _cast(array: Any, kind: Type) -> Any:
             return _cast_items(array, kind)
         if _is.is_struct(source) and kind.kind == "struct":
             return _cast_fields(array, kind)
+        if kind.spark and not kind.children:
+            from pyferry.spark.casts import cast
+
+            return cast(array, target, kind.spark)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError):
         pass
     return None

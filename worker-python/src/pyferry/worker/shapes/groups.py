@@ -42,16 +42,23 @@ class Groups:
     @cached_property
     def keys(self) -> list[tuple[Any, ...]]:
         kinds = self._plan.columns[: self._plan.request["keys"]]
-        if self._plan.uses[0].result.spark_zone:
-            kinds = list(map(spark.dialect, kinds))
+        if rules := self._plan.uses[0].result.spark:
+            kinds = [spark.dialect(kind, rules) for kind in kinds]
         columns = [lifter(kind)(lists.to_column(array, kind)) for kind, array in zip(kinds, self._arrays)]
         return list(zip(*columns)) if columns else [()] * self.count
+
+    @cached_property
+    def _spark_keys(self) -> list[tuple[Any, ...]]:
+        from pyferry.spark.groups import pandas_keys
+
+        count = self._plan.request["keys"]
+        return pandas_keys(self._plan.uses[0], self._plan.columns[:count], self._arrays, self.count)
 
     def key(self, use: Use) -> tuple[Any, ...]:
         """The current group's key, for a function. In pyarrow it is made of scalars, as it is in Spark."""
         if use.view == "pyarrow":
             return tuple(array[self.current] for array in self._arrays[: self._plan.request["keys"]])
-        return self.keys[self.current]
+        return (self._spark_keys if use.view == "pandas" and use.result.spark else self.keys)[self.current]
 
     def locate(self) -> dict[str, Any]:
         try:
@@ -179,11 +186,16 @@ def _aggregator(plan: Plan, encoding: Encoding) -> Callable[[Groups], Iterator[A
         spans = groups.spans(use.sources[0])
         sizes = [end - start for start, end in spans]
         owners = list(range(groups.count))
+        starts = [start for start, _ in spans]
         if slides:
             owners = [owner for owner, size in zip(owners, sizes) for _ in range(size)]
             spans = [window for span in spans for window in windows(*span)]
         values = []
         arguments = groups.arguments(use, view, spans)
+        if slides and use.view == "pandas" and use.result.spark and not use.signature.iterates:
+            from pyferry.spark.groups import labelled
+
+            arguments = map(labelled, arguments, (span[0] - starts[i] for span, i in zip(spans, owners)))
         for groups.current in owners:
             value = function(*next(arguments))
             values.append(freeze(value) if freeze and not isinstance(value, float) else value)

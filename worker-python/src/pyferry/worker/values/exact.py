@@ -34,10 +34,10 @@ JAVA_NAMES = {
 
 
 @cache
-def _context(digits: int) -> decimal.Context:
+def _context(digits: int, rounding: str = decimal.ROUND_HALF_UP) -> decimal.Context:
     """Every field is given, since a function may have changed the default context."""
     traps: list[Any] = [decimal.InvalidOperation]
-    return decimal.Context(digits, decimal.ROUND_HALF_UP, -999_999, 999_999, clamp=0, traps=traps)
+    return decimal.Context(digits, rounding, -999_999, 999_999, clamp=0, traps=traps)
 
 
 def _unit(kind: Type) -> Decimal:
@@ -155,8 +155,9 @@ def bulk_writer(kind: Type) -> tuple[type, Callable[[list[Any]], Column]] | None
     if kind.kind == "duration" and kind.scale == 6:
         return timedelta, lambda spans: array("q", _all_micros(timedelta(), spans)).tolist()
     if kind.kind == "timestamp" and kind.scale == 6:
-        naive = not kind.detail or kind.spark_zone == "UTC"
-        return datetime, partial(_all_micros, _EPOCH if naive else _EPOCH_UTC)
+        if kind.detail and kind.spark:
+            return datetime, partial(_all_local_micros, _zone_of_results(kind))
+        return datetime, partial(_all_micros, _EPOCH_UTC if kind.detail else _EPOCH)
     return None
 
 
@@ -171,9 +172,25 @@ def _all_micros(start: Any, values: list[Any]) -> Column:
     return [(span.days * 86_400 + span.seconds) * 1_000_000 + span.microseconds for span in spans]
 
 
+def _all_local_micros(zone: str, moments: list[datetime]) -> Column:
+    """Raises near a change of the clocks, and if only some of the times have a zone of their own."""
+    if moments and moments[0].tzinfo:
+        return _all_micros(_EPOCH_UTC, moments)
+    if zone != "UTC":
+        offset = zone_named(zone).utcoffset
+        offsets: list[Any] = list(map(offset, moments))
+        if offsets != [offset(each.replace(fold=1 - each.fold)) for each in moments]:
+            raise ValueError
+        moments = list(map(sub, moments, offsets))
+    return _all_micros(_EPOCH, moments)
+
+
 def _all_unscaled(kind: Type, numbers: list[Decimal]) -> Column:
     """Raises if a number is not finite, or has too many digits."""
-    context, unit, scale = _context(kind.size), _unit(kind), Decimal(kind.scale)
+    # Spark rounds a tie to the even digit, except in a pickled function's result.
+    to_even = kind.spark and not kind.spark.pickled
+    context = _context(kind.size, decimal.ROUND_HALF_EVEN if to_even else decimal.ROUND_HALF_UP)
+    unit, scale = _unit(kind), Decimal(kind.scale)
     return list(map(int, map(context.scaleb, map(context.quantize, numbers, repeat(unit)), repeat(scale))))
 
 
@@ -208,16 +225,23 @@ def _nanos(place: Place, value: Any) -> int:
     return int(value // _MICROSECOND) * 1000
 
 
+def _zone_of_results(kind: Type) -> str:
+    """Where a PySpark function's naive results are. Arrow counts from UTC, with a zone or without one."""
+    return "UTC" if kind.spark and kind.spark.view == "pyarrow" else kind.spark_zone
+
+
 def _local_nanos(place: Place, value: Any) -> int:
     """The instant at which the clocks of a PySpark function's zone show a naive time."""
-    name = place.type.spark_zone
+    name = _zone_of_results(place.type)
     nanos = _nanos(Place(place.type._replace(detail=""), place.path), value)
     clock = _EPOCH + timedelta(0, 0, nanos // 1000)
-    first, second = (zone_named(name).utcoffset(clock.replace(fold=fold)) or timedelta() for fold in (0, 1))
-    if first != second:
-        how = "show that time twice" if first > second else "skip that time"
+    offsets = [zone_named(name).utcoffset(clock.replace(fold=fold)) or timedelta() for fold in (0, 1)]
+    # A datetime says by its fold which of two equal times it is, but a column of pandas has lost that.
+    tells = isinstance(value, datetime) and place.type.spark and place.type.spark.view == "values"
+    if offsets[0] < offsets[1] or (offsets[0] > offsets[1] and not tells):
+        how = "show that time twice" if offsets[0] > offsets[1] else "skip that time"
         raise place.refuse(value, f"Clocks in {name} {how}. Give it a zone, or run the pool in UTC.")
-    return nanos - first // _MICROSECOND * 1000
+    return nanos - offsets[value.fold if tells else 0] // _MICROSECOND * 1000
 
 
 def _numpy_nanos(place: Place, value: Any) -> int:

@@ -12,7 +12,7 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 from pyferry.row import Row
-from pyferry.worker import hints
+from pyferry.worker import hints, spark
 from pyferry.worker.types import CODES
 from pyferry.worker.values.place import Place, plain
 
@@ -24,10 +24,19 @@ _TEXT = (str, bytes, bytearray, memoryview)
 @cache
 def freezer(place: Place) -> Freeze | None:
     """Returns None for a type whose values cannot change."""
+    rules = place.type.spark
+    is_sparks_row = rules is not None and rules.view == "values"
     if place.type.kind == "struct":
-        return _struct(place)
+        freeze = _struct(place)
+        if rules and is_sparks_row and rules.shape == "table" and not place.path:
+            row = spark.results().table_row(place.type, rules)
+            return lambda value: freeze(row(value))
+        return freeze
     if place.type.children:
         return _list(place)
+    if rules and is_sparks_row and place.type.kind == "string" and not place.type.detail:
+        text: Freeze = spark.results().leaf(place, rules)  # Spark prints any object, even a mutable one.
+        return text
     if place.type.kind == "binary":
         return lambda value: bytes(value) if isinstance(value, bytearray | memoryview) else value
     return None
@@ -55,7 +64,9 @@ def _list(place: Place) -> Freeze:
             return value.to_list()
         if value is None or (isinstance(value, Sequence | MappingView) and not isinstance(value, _TEXT)):
             return value
-        # The order of a set differs from one worker to the next.
+        if place.type.spark and spark.results().is_array(value):
+            return value
+        # The order of a set differs from one pool to the next.
         raise place.refuse(given, "Return sorted(...) of it." if isinstance(value, Set) else "")
 
     def freeze(value: Any) -> Any:
@@ -95,6 +106,8 @@ def _struct(place: Place) -> Freeze:
     def ordered(given: Any) -> Any:
         value = plain(given)
         named = _named(value)
+        if place.type.spark:
+            named = spark.results().fields(value, named, positions)
         if named is None:
             if value is not None and not isinstance(value, tuple | list):
                 raise place.refuse(given)

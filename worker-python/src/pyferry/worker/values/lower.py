@@ -105,6 +105,12 @@ def _all_are(kind: type, values: list[Any]) -> bool:
 
 def _leaves(place: Place, convert: Convert, native: type, bulk: Lower) -> Lower:
     """Values of exactly the ``native`` class go through ``bulk``, unless that raises."""
+    read: Convert = plain
+    if place.type.spark:
+        lenient = spark.results().leaf(place, place.type.spark)
+
+        def read(value: Any) -> Any:
+            return plain(lenient(value))
 
     def ready(values: list[Any]) -> Column | None:
         try:
@@ -115,7 +121,7 @@ def _leaves(place: Place, convert: Convert, native: type, bulk: Lower) -> Lower:
     def converted(values: list[Any]) -> list[Any]:
         given = None
         try:
-            return [None if (value := plain(given := each)) is None else convert(value) for each in values]
+            return [None if (value := read(given := each)) is None else convert(value) for each in values]
         except (Failed, Cancelled):
             raise
         except BaseException as error:  # A result is the user's object, and any of its methods may raise.
@@ -183,8 +189,6 @@ def _string(place: Place) -> Convert:
         if isinstance(value, enum.Enum) and place.type.detail == "enum":
             return value.name
         if not isinstance(value, str):
-            if place.type.spark_zone and (text := spark.text(value)) is not None:
-                return text
             raise place.refuse(value, "Use str() on it, or declare another type.")
         try:
             return str.encode(value).decode()

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** PySpark modules where no PySpark is installed. DifferentialTest compares the answers with Spark's own. */
 class PySparkTest extends ShapeTest {
     private static final Source MODULE = Source.text("""
-            from datetime import timedelta
+            from datetime import datetime, timedelta
             import pyferry
             from pyspark.ml.linalg import Vectors
             from pyspark.sql import DataFrame, SparkSession
@@ -45,6 +45,8 @@ class PySparkTest extends ShapeTest {
             plain = pyferry.udf("string")(lambda n: n)
             clock = udf(str)
             later = udf(lambda t, hours: t + timedelta(hours=hours), TimestampType())
+            from_epoch = udf(datetime.fromtimestamp, TimestampType())
+            from_epochs = pandas_udf(lambda n: n.map(datetime.fromtimestamp), TimestampType())
             column = udf(lambda n: lit(n))
             nested = udf(lambda n: as_long(n))
 
@@ -71,6 +73,45 @@ class PySparkTest extends ShapeTest {
     void aStructIsSparksRowAndOtherValuesBecomeText(Mode mode) throws IOException {
         assertThat(lines(spark("describe").mode(mode).apply(tables.of("p=[{'n': 0}, {'n': 1}, {'n': 2}]"), "p")))
                 .containsExactly("result", "Row(n=0)", "false", "true");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            udf(lambda n: Path("a", str(n)))                                  | a/1
+            udf(lambda n: [n, None, 1e20], useArrow=False)                    | [1, null, 1.0E20]
+            udf(lambda n: {n}, "array<int>")                                  | [1]
+            udf(lambda n: str(n), "int")                                      | 1
+            udf(lambda n: Decimal("1.005"), "decimal(4,2)")                   | 1.00
+            udf(lambda n: SimpleNamespace(a=n, z=2), "a int")                 | {"a":1}
+            udf(lambda n: Row(z=n), "a int")                                  | {"a":1}
+            udf(lambda n: udf(len, "a array<int>").returnType["a"].dataType)  | ArrayType(IntegerType(), True)
+            pandas_udf(lambda n: n > 0, "int")                                | 1
+            pandas_udf(lambda n: n.to_frame("a").assign(z=2), "a int")        | {"a":1}
+            arrow_udf(lambda n: n.cast("double"), "string")                   | 1
+            """)
+    void aResultThatSparkAcceptsGivesSparksAnswer(String definition, String answer) throws IOException {
+        Udf f = POOL.udf(Source.text("""
+                        from decimal import Decimal
+                        from pathlib import Path
+                        from types import SimpleNamespace
+                        from pyspark.sql import Row
+                        from pyspark.sql.functions import *
+                        f =\s""" + definition), "f");
+        assertThat(lines(f.apply(tables.of("n=[1]"), "n"))).containsExactly("result", answer);
+    }
+
+    @Test
+    void anObjectIsPrintedBeforeTheNextRowCanChangeIt() throws IOException {
+        Udf f = POOL.udf(Source.text("""
+                        from pyspark.sql.functions import udf
+                        box = [0]
+
+                        @udf
+                        def f(n):
+                            box[0] = n
+                            return box
+                        """), "f");
+        assertThat(lines(f.apply(tables.of("n=[1, 2]"), "n"))).containsExactly("result", "[1]", "[2]");
     }
 
     @Test
@@ -128,11 +169,15 @@ class PySparkTest extends ShapeTest {
             Instant midnight = Instant.parse("2021-11-07T04:00:00Z");
             assertThat(pool.udf(MODULE, "clock").call(midnight)).isEqualTo("2021-11-07 00:00:00");
             assertThat(loaded.call()).isEqualTo(true);
+            for (String name : List.of("from_epoch", "from_epochs")) {
+                assertThat(pool.udf(MODULE, name).call(midnight.getEpochSecond())).isEqualTo(midnight);
+            }
             Udf later = pool.udf(MODULE, "later");
             assertThat(later.call(midnight, 2)).isEqualTo(midnight.plusSeconds(3 * 3600));
-            assertThatThrownBy(() -> later.call(midnight, 1))
+            assertThat(later.call(midnight, 1)).isEqualTo(midnight.plusSeconds(3600));
+            assertThatThrownBy(() -> later.call(Instant.parse("2021-03-14T05:00:00Z"), 2))
                     .isInstanceOf(ConversionException.class)
-                    .hasMessageContaining("Clocks in America/New_York show that time twice");
+                    .hasMessageContaining("Clocks in America/New_York skip that time");
         }
     }
 
