@@ -43,7 +43,7 @@ class AsyncStep(RowStep):
             for count, task in pending:
                 # The shield keeps a cancel from being taken for this one row's error.
                 result = task if isinstance(task, Failed) else await asyncio.shield(task)
-                if not isinstance(result, Failed):
+                if type(result) is not Failed:  # isinstance may run the result's own code.
                     results.append(result)
                     continue
                 outcomes += [*self.values(results), (count, result)]

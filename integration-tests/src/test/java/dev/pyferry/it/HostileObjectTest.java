@@ -45,6 +45,7 @@ class HostileObjectTest extends ShapeTest {
 
             class Mute: __repr__ = leave
             class Leaving: __getattr__ = __repr__ = leave
+            class Opaque: __getattribute__ = fail
             class Raising:
                 def __getattr__(self, _): raise Exits()
             """;
@@ -54,6 +55,7 @@ class HostileObjectTest extends ShapeTest {
             async def throw_later(n, kind: str) -> int: raise globals()[kind]()
             def throw_rows(n, kind: str): yield throw(n, kind)
             def give(n, kind: str): return globals()[kind]()
+            async def give_later(n, kind: str): return globals()[kind]()
             def give_batch(n, kind: str): return [globals()[kind]()]
             """);
 
@@ -96,9 +98,10 @@ class HostileObjectTest extends ShapeTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"Mute", "Leaving", "Raising"})
+    @ValueSource(strings = {"Mute", "Leaving", "Opaque", "Raising"})
     void aResultIsRefused(String kind) {
         assertThatThrownBy(() -> with("give", kind).call(1)).isInstanceOf(ConversionException.class);
+        assertThatThrownBy(() -> with("give_later", kind).call(1)).isInstanceOf(ConversionException.class);
         for (String name : List.of("give", "give_batch")) {
             assertThatThrownBy(() -> lines(with(name, kind).view(View.NUMPY).apply(tables.of("n=[1]"), "n")))
                     .isInstanceOf(ConversionException.class);
