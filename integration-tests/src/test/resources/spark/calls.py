@@ -177,7 +177,7 @@ for label, table in {"leaves": LEAVES, "nested": NESTED}.items():
     whole = table.append_column("k", [[1, 1]])
     case(f"given_frame {label}", "mapGroups", "given_frame", whole, keys="k", returns="seen string")
 case("given_frames", "map", "given_frames", NESTED, returns="seen string")
-for others in ["zoned flag float bytes date"]:
+for others in "zoned flag float bytes date", "text", "decimal", "elapsed":
     some = LEAVES.select(["int", "small", *others.split()])
     case(f"integers in mapInPandas beside {others}", "map", "given_frames", some, returns="seen string")
     case(
@@ -223,7 +223,7 @@ LARGE = pa.table({"n": [2**53 + 1, None]})
 case(
     "a large long beside null", "apply", "same_longs", LARGE, "n", spark=[2**53, None], ours=[2**53 + 1, None]
 )
-case("NaN beside null", "apply", "given_pandas", pa.table({"v": [nan, 1.0]}), "v")
+case("NaN beside null", "apply", "given_pandas", pa.table({"v": [nan, None]}), "v")
 
 
 def returned(form, kind, *texts, **difference):

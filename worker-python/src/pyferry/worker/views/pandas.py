@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from pyferry.worker.arrow import objects, results
 from pyferry.worker.errors import mismatch
 from pyferry.worker.plans import Use
-from pyferry.worker.types import CODES, Type
+from pyferry.worker.types import CODES, NESTED, Type
 from pyferry.worker.values.exact import zone_named
 from pyferry.worker.values.place import Place
 
@@ -31,12 +31,12 @@ class _Masks(NamedTuple):
 
 
 def arguments(use: Use) -> Callable[[list[Any]], list[Any]]:
+    if use.result.spark and not use.masked:
+        return _arguments(use, _Masks(False, False))
     if use.masked or not use.pure:
         return _arguments(use, _Masks(use.masked, use.masked or None))
     # A float column of a pure function is never masked, as it would not be for any one of its rows.
     plain, masked = (_arguments(use, _Masks(integers, False)) for integers in (False, True))
-    if use.result.spark_zone:
-        return plain
     return lambda arrays: (masked if _has_null_integer(use.arguments, arrays) else plain)(arrays)
 
 
@@ -66,6 +66,8 @@ def _argument(kind: Type, hinted: str, masks: _Masks) -> Convert:
 
 
 def _frame(kinds: list[Type], masks: _Masks) -> Callable[[list[Any], int], Any]:
+    if any(map(_makes_spark_mask_integers, kinds)):
+        kinds = [kind._replace(spark=None) if kind.kind in CODES else kind for kind in kinds]
     parts = [partial(_numbers, kind, masks) if _is_number(kind) else _series(kind, masks) for kind in kinds]
     names = pd.Index([kind.name for kind in kinds])
 
@@ -78,6 +80,13 @@ def _frame(kinds: list[Type], masks: _Masks) -> Callable[[list[Any], int], Any]:
         return frame
 
     return convert
+
+
+def _makes_spark_mask_integers(kind: Type) -> bool:
+    """Beside such a column, Spark gives a frame's integers with a null a masked dtype, as pyferry does."""
+    if not kind.spark or kind.spark.shape == "grouped_map":
+        return False
+    return kind.kind in NESTED or kind.kind in ("string", "decimal", "duration")
 
 
 def _is_number(kind: Type) -> bool:

@@ -54,6 +54,12 @@ class PySparkTest extends ShapeTest {
             def ends(v: "pd.Series") -> list:
                 return [v.min(), v.max()]
 
+            def dtypes(frames):
+                return (frame[["n", "v"]].dtypes.map(str).to_frame("seen") for frame in frames)
+
+            def key(key, frame):
+                return frame.assign(seen=f"{key[0].dtype} {key[0]}")[["seen"]]
+
             def zones(frame):
                 return frame.assign(t=str(frame.t.dtype))
             """);
@@ -146,6 +152,15 @@ class PySparkTest extends ShapeTest {
     }
 
     @Test
+    void pandasGetsSparksDtypesAndKeys() throws IOException {
+        String rows = "k=['a', 'a'], n=[1, None], v=[nan, None]";
+        assertThat(lines(spark("dtypes").returns("seen string").map(tables.of(rows))))
+                .containsExactly("seen", "Int64", "float64");
+        assertThat(lines(spark("key").returns("seen string").mapGroups(tables.of(rows), Groups.by("n"))))
+                .containsExactlyInAnyOrder("seen", "int64 1", "float64 nan");
+    }
+
+    @Test
     void anArrowFunctionOfGroupsNeedsNoImportOfPySpark() throws IOException {
         Udf first = POOL.udf(Source.text("""
                         def f(key, table):
@@ -170,7 +185,8 @@ class PySparkTest extends ShapeTest {
             assertThat(pool.udf(MODULE, "clock").call(midnight)).isEqualTo("2021-11-07 00:00:00");
             assertThat(loaded.call()).isEqualTo(true);
             for (String name : List.of("from_epoch", "from_epochs")) {
-                assertThat(pool.udf(MODULE, name).call(midnight.getEpochSecond())).isEqualTo(midnight);
+                assertThat(pool.udf(MODULE, name).call(midnight.getEpochSecond()))
+                        .isEqualTo(midnight);
             }
             Udf later = pool.udf(MODULE, "later");
             assertThat(later.call(midnight, 2)).isEqualTo(midnight.plusSeconds(3 * 3600));
