@@ -33,7 +33,8 @@ public final class Groups {
     /**
      * Promises that the input is sorted by the keys, and then by the {@link #orderBy} columns, so that it can stream in
      * constant memory. The order is that of {@code ORDER BY key ASC NULLS FIRST} in DuckDB and in Spark: nulls first, NaN
-     * last, and text by its UTF-8 bytes. A row out of order fails the call.
+     * last, and text by its UTF-8 bytes. Except in a cogroup, keys with text may have another order, as an enum or a
+     * collation gives them, at the cost of a hash for each group. A row out of order fails the call.
      */
     public Groups sorted() {
         return new Groups(by.keys(), by.order(), true);

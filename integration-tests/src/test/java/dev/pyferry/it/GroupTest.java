@@ -98,9 +98,25 @@ class GroupTest extends ShapeTest {
 
     @Test
     void aKeyOutOfOrderIsAnError() {
-        assertThatThrownBy(() ->
-                        lines(udf("median").aggregate(tables.of("k=['a', 'é', 'z'], v=[1, 2, 3]"), BY_K.sorted(), "v")))
-                .hasMessageContainingAll("not sorted by [k]", "row 2", "nulls first");
+        for (String keys : List.of("[1, 3, 2]", "['a', 'é', 'a']", "['b', 'a', 'b']", "[[None], [1], [None]]")) {
+            assertThatThrownBy(() -> sortedTotals("k=" + keys + ", v=[1, 2, 3]"))
+                    .as(keys)
+                    .hasMessageContainingAll("not sorted by [k]", "row 2", "nulls first");
+        }
+    }
+
+    @Test
+    void textMayBeInAnyOrderThatKeepsEachKeyTogether() throws IOException {
+        assertThat(sortedTotals("k=['a', 'é', 'é', 'z', 'B'], v=[1, 2, 4, 8, 16]"))
+                .containsExactly(1L, 6L, 8L, 16L);
+        String descending = "k=[f'{999 - i:03}' for i in range(200)]";
+        assertThat(sortedTotals(descending + ", v=[1] * 200")).hasSize(200);
+        assertThatThrownBy(() -> sortedTotals(descending + " + ['998'], v=[1] * 201"))
+                .hasMessageContainingAll("not sorted by [k]", "row 200");
+    }
+
+    private List<Object> sortedTotals(String columns) throws IOException {
+        return drain(udf("total").aggregate(tables.of(columns), BY_K.sorted(), "v"), "result");
     }
 
     @Test

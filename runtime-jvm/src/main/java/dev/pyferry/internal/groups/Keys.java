@@ -10,18 +10,35 @@ import java.util.List;
 
 /**
  * The order and equality of keys: nulls first, NaN last and equal to itself, -0.0 equal to 0.0, text and binary by their
- * unsigned bytes, and lists and structs item by item. This is Spark's ascending order, and DuckDB's with NULLS FIRST.
+ * unsigned bytes, and lists and structs item by item. This is Spark's ascending order. DuckDB's, with NULLS FIRST,
+ * differs only in that it puts a null last inside a list or a struct.
  */
 final class Keys {
     private static final long MIX = 0x9E3779B97F4A7C15L;
+
+    /** Where a null belongs among the other values. */
+    enum Nulls {
+        FIRST,
+        LAST_INSIDE,
+        LAST;
+
+        Nulls inside() {
+            return this == FIRST ? FIRST : LAST;
+        }
+    }
 
     private Keys() {}
 
     /** Compares by the columns from {@code from} to {@code to}. */
     static int compare(List<Column> left, int leftRow, List<Column> right, int rightRow, int from, int to) {
+        return compare(left, leftRow, right, rightRow, from, to, Nulls.FIRST);
+    }
+
+    static int compare(
+            List<Column> left, int leftRow, List<Column> right, int rightRow, int from, int to, Nulls nulls) {
         int order = 0;
         for (int i = from; i < to && order == 0; i++) {
-            order = compare(left.get(i), leftRow, right.get(i), rightRow);
+            order = compare(left.get(i), leftRow, right.get(i), rightRow, nulls);
         }
         return order;
     }
@@ -55,9 +72,10 @@ final class Keys {
         };
     }
 
-    private static int compare(Column left, int leftRow, Column right, int rightRow) {
+    private static int compare(Column left, int leftRow, Column right, int rightRow, Nulls nulls) {
         if (left.isNull(leftRow) || right.isNull(rightRow)) {
-            return Boolean.compare(right.isNull(rightRow), left.isNull(leftRow));
+            int order = Boolean.compare(left.isNull(leftRow), right.isNull(rightRow));
+            return nulls == Nulls.LAST ? order : -order;
         }
         return switch (left.type().kind()) {
             case BOOLEAN ->
@@ -70,13 +88,14 @@ final class Keys {
                         right.children(),
                         rightRow,
                         0,
-                        left.children().size());
-            case STRING, BINARY, LIST, FIXED_LIST, MAP -> compareItems(left, leftRow, right, rightRow);
+                        left.children().size(),
+                        nulls.inside());
+            case STRING, BINARY, LIST, FIXED_LIST, MAP -> compareItems(left, leftRow, right, rightRow, nulls.inside());
             default -> Long.compare(rank(left, leftRow), rank(right, rightRow));
         };
     }
 
-    private static int compareItems(Column left, int leftRow, Column right, int rightRow) {
+    private static int compareItems(Column left, int leftRow, Column right, int rightRow, Nulls nulls) {
         int leftStart = left.start(leftRow);
         int rightStart = right.start(rightRow);
         int leftSize = left.start(leftRow + 1) - leftStart;
@@ -91,7 +110,7 @@ final class Keys {
             }
         } else {
             for (int i = 0; i < shared && order == 0; i++) {
-                order = compare(left.items(), leftStart + i, right.items(), rightStart + i);
+                order = compare(left.items(), leftStart + i, right.items(), rightStart + i, nulls);
             }
         }
         return order != 0 ? order : Integer.compare(leftSize, rightSize);
@@ -108,7 +127,7 @@ final class Keys {
         }
     }
 
-    private static long hash(long hash, Column column, int row) {
+    static long hash(long hash, Column column, int row) {
         if (column.isNull(row)) {
             return hashNull(hash);
         }
@@ -123,7 +142,7 @@ final class Keys {
                         hash = hash(hash, child, item);
                     }
                 }
-                yield mix(hash, 1);
+                yield mix(hash, column.start(row + 1) - column.start(row));
             }
             default -> mix(hash, rank(column, row));
         };

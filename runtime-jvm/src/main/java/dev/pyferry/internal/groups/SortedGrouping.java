@@ -9,9 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Groups of inputs that are sorted by key, in constant memory. Each row is checked against the one before it. */
+/** Groups of inputs that are sorted by key, a batch at a time. Each row is checked against the one before it. */
 public final class SortedGrouping implements Grouping {
-    private static final class Cursor {
+    private final class Cursor {
         final Rows.Source source;
 
         @Nullable
@@ -22,6 +22,10 @@ public final class SortedGrouping implements Grouping {
         /** The keys of the last row of the batch before this one. */
         @Nullable
         List<Column> previous;
+
+        /** Made from the first row. */
+        @Nullable
+        OrderCheck order;
 
         Cursor(Rows.Source source) {
             this.source = source;
@@ -46,7 +50,9 @@ public final class SortedGrouping implements Grouping {
             List<Column> keys = rows.keys();
             for (int i = 0; i < rows.count(); i++) {
                 List<Column> before = i > 0 ? keys : previous;
-                if (before != null && Keys.compare(before, Math.max(0, i - 1), keys, i, 0, keys.size()) > 0) {
+                if (order == null || before == null) {
+                    order = new OrderCheck(keys, keyCount, cursors.size() > 1);
+                } else if (!order.allows(before, Math.max(0, i - 1), keys, i)) {
                     throw new PyFerryException("The input is not sorted by "
                             + keys.stream().map(key -> key.type().name()).toList() + ": the key"
                             + Failures.forRow(rowsBefore + i) + " belongs before the one above it. Sort it ascending"
