@@ -663,14 +663,13 @@ for name, given, ddl, values in [
     # pyarrow hands the bad text back unread, where the oracle's validation would find it.
     case(name, VALUES + PANDAS if "d date" in ddl else ALL, identity, given, ddl, values)
 
-case("text that is not UTF-8", VALUES, identity, BAD_TEXT, "string", Fails("not valid UTF-8"))
+case("text that is not UTF-8", ALL, identity, BAD_TEXT, "string", Fails("not valid UTF-8"))
 case("a date64 with a time", ALL, identity, pa.array([1]).view(pa.date64()), "date", Fails("not a date"))
 BAD_INDEX = pa.DictionaryArray.from_arrays([3], LONGS, safe=False)
 case("an index past the dictionary", ALL, identity, BAD_INDEX, "long", Fails("index 3"))
 for given, name in [
     (pa.array(np.ones(1, "f2")), "HALF"),
     (pa.array([b"ab"], pa.binary(2)), "FixedSizeBinary"),
-    (pa.array([(1, 2, 3)], pa.month_day_nano_interval()), "Interval"),
     # Arrow's Java vectors read a union only under their own type codes.
     (pa.UnionArray.from_sparse(pa.array([5], pa.int8()), [ONE], ["bigint"], [5]), "Union"),
     (pa.RunEndEncodedArray.from_arrays([1], ONE), "RunEndEncoded"),

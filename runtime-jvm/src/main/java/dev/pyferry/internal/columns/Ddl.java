@@ -1,8 +1,6 @@
 package dev.pyferry.internal.columns;
 
 import dev.pyferry.BindingException;
-import java.time.DateTimeException;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -174,15 +172,10 @@ public final class Ddl {
     }
 
     private String zone() {
-        try {
-            ZoneId zone = ZoneId.of(peek(0).matches("'.*'") ? unquote(peek(0)) : "");
-            position++;
-            // Arrow knows regions and offsets, but not Java's "GMT+01:00".
-            String id = zone.getId().replaceFirst("^(UTC?|GMT)(?=[+-])", "");
-            return id.equals("Z") || id.equals("UT") ? "UTC" : id;
-        } catch (DateTimeException e) {
-            throw unexpected("a zone such as 'Europe/Paris'");
-        }
+        String zone = Zones.spelling(peek(0).matches("'.*'") ? unquote(peek(0)) : "")
+                .orElseThrow(() -> unexpected("a zone such as 'Europe/Paris'"));
+        position++;
+        return zone;
     }
 
     private int number(int least, int most) {

@@ -3,12 +3,14 @@ package dev.pyferry.internal.vectors;
 import dev.pyferry.BindingException;
 import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
+import dev.pyferry.internal.columns.Zones;
 import java.util.List;
 import java.util.Objects;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.IntervalUnit;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -21,11 +23,21 @@ public final class ArrowTypes {
     private static final List<TimeUnit> UNITS =
             List.of(TimeUnit.SECOND, TimeUnit.MILLISECOND, TimeUnit.MICROSECOND, TimeUnit.NANOSECOND);
 
+    /** The only extension type whose storage is its value: JSON is text. */
+    private static final String JSON = "arrow.json";
+
     private ArrowTypes() {}
 
     /** The plain type of a field: large, view and dictionary-encoded forms count as what they hold. */
     public static Type toType(Field field, DictionaryProvider dictionaries) {
         String name = Objects.requireNonNullElse(field.getName(), "");
+        // Arrow gives an extension type that nobody has registered as its storage, with the name in the metadata.
+        String extension = field.getMetadata().get(ArrowType.ExtensionType.EXTENSION_METADATA_KEY_NAME);
+        if (field.getType() instanceof ArrowType.ExtensionType registered) {
+            throw unsupported(field, "extension type " + registered.extensionName());
+        } else if (extension != null && !extension.equals(JSON)) {
+            throw unsupported(field, "extension type " + extension);
+        }
         if (field.getDictionary() != null) {
             return toType(dictionary(field, dictionaries).getVector().getField(), dictionaries)
                     .named(name)
@@ -35,9 +47,6 @@ public final class ArrowTypes {
                 .map(child -> toType(child, dictionaries))
                 .toList();
         ArrowType arrow = field.getType();
-        if (arrow instanceof ArrowType.ExtensionType) {
-            throw unsupported(field);
-        }
         Type type = switch (arrow.getTypeID()) {
             case Null -> Type.of(Kind.NULL);
             case Bool -> Type.of(Kind.BOOLEAN);
@@ -66,8 +75,13 @@ public final class ArrowTypes {
             case Duration -> temporal(Kind.DURATION, ((ArrowType.Duration) arrow).getUnit(), "");
             case Timestamp -> {
                 ArrowType.Timestamp timestamp = (ArrowType.Timestamp) arrow;
-                String zone = Objects.requireNonNullElse(timestamp.getTimezone(), "");
-                yield temporal(Kind.TIMESTAMP, timestamp.getUnit(), zone);
+                yield temporal(Kind.TIMESTAMP, timestamp.getUnit(), zone(timestamp, name));
+            }
+            case Interval -> {
+                if (((ArrowType.Interval) arrow).getUnit() == IntervalUnit.YEAR_MONTH) {
+                    throw unsupported(field);
+                }
+                yield temporal(Kind.DURATION, TimeUnit.MICROSECOND, "");
             }
             case List, LargeList, ListView, LargeListView -> Type.nested(Kind.LIST, 0, only(children, field));
             case FixedSizeList -> {
@@ -127,6 +141,15 @@ public final class ArrowTypes {
         return Type.of(kind, 0, 3 * UNITS.indexOf(unit), zone);
     }
 
+    private static String zone(ArrowType.Timestamp timestamp, String name) {
+        String zone = Objects.requireNonNullElse(timestamp.getTimezone(), "");
+        return zone.isEmpty()
+                ? zone
+                : Zones.spelling(zone)
+                        .orElseThrow(() -> new BindingException("\"" + name + "\" has the unknown time zone \"" + zone
+                                + "\". Give it a region such as Europe/Paris, or an offset such as +02:00."));
+    }
+
     private static List<Type> only(List<Type> children, Field field) {
         if (children.size() != 1) {
             throw new BindingException(field.getType() + " needs an item type. Give it as a Field with one child.");
@@ -135,7 +158,11 @@ public final class ArrowTypes {
     }
 
     private static BindingException unsupported(Field field) {
-        return new BindingException("\"" + field.getName() + "\" has the Arrow type " + field.getType()
+        return unsupported(field, "type " + field.getType());
+    }
+
+    private static BindingException unsupported(Field field, String type) {
+        return new BindingException("\"" + field.getName() + "\" has the Arrow " + type
                 + ", which cannot be passed to or from Python. Cast it to another type.");
     }
 }

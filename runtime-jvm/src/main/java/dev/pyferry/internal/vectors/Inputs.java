@@ -4,6 +4,7 @@ import dev.pyferry.BindingException;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Type;
+import dev.pyferry.internal.columns.Utf8;
 import dev.pyferry.internal.eval.Invocation;
 import dev.pyferry.internal.memory.Bytes;
 import java.io.IOException;
@@ -16,7 +17,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.VectorUnloader;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
@@ -45,10 +48,26 @@ final class Inputs {
         if (fields.isEmpty()) {
             throw new BindingException("The input has no columns, so it names no allocator for the result.");
         }
-        allocator = root.getVector(0).getAllocator();
+        allocator = allocatorOf(root);
         for (int i = 0; i < fields.size(); i++) {
+            Unfaithful.checkLoaded(root.getSchema().getFields().get(i), fields.get(i));
             places.merge(fields.get(i).getName(), i, (first, second) -> -1);
         }
+    }
+
+    /** A vector of the type null has no buffers, and so no allocator. */
+    private static BufferAllocator allocatorOf(VectorSchemaRoot root) {
+        for (FieldVector vector : root.getFieldVectors()) {
+            if (!(vector instanceof NullVector)) {
+                return vector.getAllocator();
+            }
+        }
+        return Spare.ALLOCATOR;
+    }
+
+    /** For the results of an input that has only such vectors. It holds nothing once the caller has closed those. */
+    private static final class Spare {
+        static final BufferAllocator ALLOCATOR = new RootAllocator();
     }
 
     List<String> names() {
@@ -161,7 +180,9 @@ final class Inputs {
                 throw new BindingException("The input has " + root.getRowCount() + " rows, but its column \"" + column
                         + "\" has " + vector.getValueCount() + ". Call setRowCount on it.");
             }
-            return VectorColumns.borrow(vector, type, dictionaries);
+            Column values = VectorColumns.borrow(vector, type, dictionaries);
+            Utf8.check(values.all(), name);
+            return values;
         });
     }
 

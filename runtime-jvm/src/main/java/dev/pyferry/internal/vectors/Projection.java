@@ -76,6 +76,11 @@ final class Projection {
                 fields.set(replaced, field);
             }
         }
+        for (int source : sources) {
+            if (source >= 0) {
+                Unfaithful.checkCopied(root.getSchema().getFields().get(source), inputs.fields.get(source), dictionaries);
+            }
+        }
     }
 
     static List<String> names(List<Term.Named> terms) {

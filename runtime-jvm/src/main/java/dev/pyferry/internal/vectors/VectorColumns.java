@@ -7,8 +7,11 @@ import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Packing;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.memory.Bytes;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.ObjIntConsumer;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseIntVector;
@@ -16,6 +19,8 @@ import org.apache.arrow.vector.BaseLargeVariableWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthViewVector;
 import org.apache.arrow.vector.DateMilliVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.IntervalDayVector;
+import org.apache.arrow.vector.IntervalMonthDayNanoVector;
 import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.LargeListViewVector;
 import org.apache.arrow.vector.complex.ListViewVector;
@@ -45,6 +50,18 @@ final class VectorColumns {
         }
         if (vector instanceof DateMilliVector dates) {
             return rebuild(vector, type, (out, row) -> out.appendLong(days(dates.get(row), type)));
+        }
+        if (vector instanceof IntervalDayVector intervals) {
+            return rebuild(
+                    vector, type, (out, row) -> out.appendLong(micros(0, intervals.getObject(row), type)));
+        }
+        if (vector instanceof IntervalMonthDayNanoVector) {
+            ArrowBuf data = vector.getDataBuffer();
+            return rebuild(vector, type, (out, row) -> {
+                Duration length = Duration.ofDays(IntervalMonthDayNanoVector.getDays(data, row))
+                        .plusNanos(IntervalMonthDayNanoVector.getNanoseconds(data, row));
+                out.appendLong(micros(IntervalMonthDayNanoVector.getMonths(data, row), length, type));
+            });
         }
         List<Column> children = new ArrayList<>();
         for (FieldVector child : vector.getChildrenFromFields()) {
@@ -123,6 +140,20 @@ final class VectorColumns {
             offsets.putInt(4 * row, (int) large.getLong(8 * row));
         }
         return offsets;
+    }
+
+    /** An interval's day counts as 24 hours, as that of a timedelta does. A month has no such length. */
+    private static long micros(int months, Duration rest, Type type) {
+        if (months != 0) {
+            throw new ConversionException("\"" + type.name() + "\" holds an interval of " + months
+                    + " months, which a timedelta cannot hold. Pass its parts as numbers.");
+        }
+        long micros = TimeUnit.MICROSECONDS.convert(rest);
+        if (!Duration.of(micros, ChronoUnit.MICROS).equals(rest)) {
+            throw new ConversionException("\"" + type.name() + "\" holds the interval " + rest
+                    + ", which is too long or too fine for a count of microseconds. Pass its parts as numbers.");
+        }
+        return micros;
     }
 
     private static int days(long millis, Type type) {
