@@ -91,6 +91,11 @@ final class Callbacks {
         return new Mark();
     }
 
+    /** Whether this thread is in a callback now. */
+    synchronized boolean isInside() {
+        return running.contains(Thread.currentThread());
+    }
+
     synchronized void interrupt() {
         running.forEach(Thread::interrupt);
         running.clear();

@@ -3,17 +3,19 @@ package dev.pyferry.duckdb;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The names under which queries call Python functions.
+ * The names under which one connection's queries call Python functions.
  *
  * <p>A Java function registered with DuckDB belongs to the whole database for good, and joins the overloads of any
  * built-in function of its name, so that {@code add(a, b)} would run one or the other by the arguments' types. Each is
@@ -25,52 +27,65 @@ final class Macros {
     private static final List<Integer> LIKELY_COUNTS =
             IntStream.rangeClosed(0, 12).boxed().toList();
 
+    /** @param function kept alive for as long as the macro can call it */
+    private record Macro(String definition, @Nullable Registration function) {}
+
     private final Connection connection;
-    private final Map<String, String> definitions = new LinkedHashMap<>();
+    private final Map<String, Macro> macros = new LinkedHashMap<>();
 
     Macros(Connection connection) {
         this.connection = connection;
     }
 
-    /** Makes the name call a registered function, with any of these numbers of arguments. */
-    void forward(String name, String function, List<Integer> counts) throws SQLException {
-        define(name, definition(name, counts, arguments -> Sql.identifier(function) + arguments));
+    /** Makes the name call a function. */
+    void forward(String name, Registration function) throws SQLException {
+        define(name, new Macro(definition(name, function.counts(), function::call), function));
     }
 
     /** Makes the name fail with a reason. That of a function that gives rows is also likely to stand after FROM. */
     void refuse(String name, String reason, boolean givesRows) throws SQLException {
         String error = "system.main.error(" + Sql.literal(reason) + ")";
-        define(
-                name,
-                definition(name, LIKELY_COUNTS, arguments -> error)
-                        + (givesRows
-                                ? definition(name, LIKELY_COUNTS, arguments -> "TABLE (SELECT " + error + ")")
-                                : ""));
+        String table = givesRows ? definition(name, LIKELY_COUNTS, arguments -> "TABLE (SELECT " + error + ")") : "";
+        define(name, new Macro(definition(name, LIKELY_COUNTS, arguments -> error) + table, null));
+    }
+
+    synchronized boolean has(String name) {
+        return macros.containsKey(name.toLowerCase(Locale.ROOT));
     }
 
     synchronized void copyTo(Connection other) throws SQLException {
-        for (String definition : definitions.values()) {
-            execute(other, definition);
+        Macros copy = new Macros(other);
+        for (Map.Entry<String, Macro> macro : macros.entrySet()) {
+            copy.define(macro.getKey(), macro.getValue());
         }
     }
 
-    private synchronized void define(String name, String definition) throws SQLException {
-        execute(connection, definition);
-        definitions.put(name.toLowerCase(Locale.ROOT), definition);
+    private synchronized void define(String name, Macro macro) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(macro.definition);
+        }
+        if (macros.isEmpty()) {
+            tieToConnection();
+        }
+        macros.put(name.toLowerCase(Locale.ROOT), macro);
     }
 
-    private static String definition(String name, List<Integer> counts, UnaryOperator<String> body) {
+    /**
+     * The functions must live as long as the connection is open and reachable, even if the caller drops the PythonSql, and
+     * no longer. A connection holds its open statements for just that long, so this object becomes the parameter of one
+     * that is never run.
+     */
+    private void tieToConnection() throws SQLException {
+        PreparedStatement holder = connection.prepareStatement("SELECT ?");
+        holder.setObject(1, this);
+    }
+
+    private static String definition(String name, List<Integer> counts, Function<List<String>, String> body) {
         return counts.stream()
                 .map(count -> IntStream.rangeClosed(1, count)
                         .mapToObj(index -> "p" + index)
-                        .collect(joining(", ", "(", ")")))
-                .map(parameters -> parameters + " AS " + body.apply(parameters))
+                        .toList())
+                .map(parameters -> "(" + String.join(", ", parameters) + ") AS " + body.apply(parameters))
                 .collect(joining(", ", "CREATE OR REPLACE TEMP MACRO " + Sql.identifier(name), ";"));
-    }
-
-    private static void execute(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
-        }
     }
 }

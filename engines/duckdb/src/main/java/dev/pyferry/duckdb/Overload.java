@@ -5,8 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.pyferry.ConversionException;
 import dev.pyferry.PythonException;
 import dev.pyferry.Udf;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -15,9 +13,6 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.duckdb.DuckDBDataChunkReader;
-import org.duckdb.DuckDBFunctions;
-import org.duckdb.DuckDBLogicalType;
-import org.duckdb.DuckDBScalarFunctionBuilder;
 import org.duckdb.DuckDBWritableVector;
 
 /** A Python function under one SQL signature. Each of DuckDB's chunks is one batch, and one trip to Python. */
@@ -25,30 +20,7 @@ record Overload(Udf udf, List<Field> arguments, List<ScalarType> parameters, Sca
     private static final String IN_CHUNK = "\nRows are counted within one of DuckDB's chunks.";
     private static final int MOST_CHARACTERS = 80;
 
-    void register(String name, Connection connection, BufferAllocator allocator, Callbacks callbacks)
-            throws SQLException {
-        try (DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction();
-                DuckDBLogicalType returned = result.logical()) {
-            for (ScalarType parameter : parameters) {
-                try (DuckDBLogicalType type = parameter.logical()) {
-                    function.withParameter(type);
-                }
-            }
-            boolean pure = udf.signature().pure();
-            if (!pure) {
-                function.withVolatile();
-            }
-            function.withName(name)
-                    .withReturnType(returned)
-                    .withVectorizedFunction((chunk, output) -> callbacks.run(pure, () -> {
-                        call(chunk, output, allocator);
-                        return true;
-                    }))
-                    .register(connection);
-        }
-    }
-
-    private void call(DuckDBDataChunkReader chunk, DuckDBWritableVector output, BufferAllocator allocator) {
+    void call(DuckDBDataChunkReader chunk, DuckDBWritableVector output, BufferAllocator allocator) {
         try (VectorSchemaRoot batch = batch(arguments, allocator)) {
             for (int index = 0; index < arguments.size(); index++) {
                 Vectors.read(chunk.vector(index), batch.getVector(index), udf);

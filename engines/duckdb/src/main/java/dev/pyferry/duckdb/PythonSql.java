@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.duckdb.DuckDBConnection;
@@ -40,18 +39,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PythonSql {
     private static final int BATCH_ROWS = 65_536;
-    private static final AtomicLong REGISTRATIONS = new AtomicLong();
 
     private final DuckDBConnection connection;
     private final BufferAllocator allocator;
     private final Macros macros;
+    private final Session session;
     private final Callbacks callbacks = new Callbacks();
 
     /** The caller closes the connection first, and then the allocator, from which every batch comes. */
     public PythonSql(Connection connection, BufferAllocator allocator) throws SQLException {
         this.connection = connection.unwrap(DuckDBConnection.class);
         this.allocator = allocator;
-        macros = new Macros(connection);
+        macros = new Macros(this.connection);
+        session = new Session(this.connection, macros);
     }
 
     /**
@@ -67,17 +67,9 @@ public final class PythonSql {
         Overloads signatures = new Overloads(udf, allocator);
         List<Overload> overloads =
                 parameterTypes.length == 0 ? signatures.hinted() : signatures.declared(List.of(parameterTypes));
-        String function = udf + "#" + REGISTRATIONS.incrementAndGet();
-        for (Overload overload : overloads) {
-            overload.register(function, connection, allocator, callbacks);
-        }
-        macros.forward(
-                name,
-                function,
-                overloads.stream()
-                        .map(each -> each.parameters().size())
-                        .distinct()
-                        .toList());
+        Registration function = new Registration(udf, overloads, allocator, callbacks);
+        function.install(connection);
+        macros.forward(name, function);
     }
 
     /**
@@ -114,20 +106,25 @@ public final class PythonSql {
     /**
      * Streams a query's result, for a function of any shape to read. The caller closes it.
      *
-     * <p>A connection that streams can do nothing else, so the query gets one of its own, to the same database. It can
-     * call the registered functions, but sees no temporary table and no setting of this session.
+     * <p>A connection that streams can do nothing else, so the query gets one of its own, to the same database. That one
+     * has this session's functions, search path and settings. A query that needs its temporary objects or variables runs
+     * on this connection instead, and DuckDB then holds all of the result.
      *
      * @param parameters the values of the query's {@code ?}
-     * @throws SQLException also if auto-commit is off, since the query would miss the transaction's changes; use {@link
+     * @throws SQLException also in a transaction, since the query would miss the transaction's changes; use {@link
      *     #read} there
      * @throws PyFerryException if a function that the query calls fails, here or in the reader
      */
     public ArrowReader query(int batchRows, String sql, @Nullable Object... parameters) throws SQLException {
-        if (!connection.getAutoCommit()) {
+        if (callbacks.isInside()) {
+            throw new SQLException("query() cannot be called from a view's reader, since the connection is busy with"
+                    + " the statement that reads the view. Open the query first.");
+        }
+        if (Session.isInTransaction(connection)) {
             throw new SQLException("query() runs on another connection, which cannot see this transaction. Run the"
                     + " query on this one, and pass its result to read().");
         }
-        return new StreamingQuery(sql, parameters, callbacks.mark()).open(connection, macros, allocator, batchRows);
+        return new StreamingQuery(sql, parameters, callbacks.mark()).open(connection, session, allocator, batchRows);
     }
 
     /**

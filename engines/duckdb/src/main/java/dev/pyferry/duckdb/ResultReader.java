@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.duckdb.DuckDBResultSet;
 
@@ -52,12 +53,18 @@ final class ResultReader extends ForwardingReader {
             throw new IOException("The query's result is closed.");
         }
         try {
-            return source.loadNextBatch();
+            if (!source.loadNextBatch()) {
+                return false;
+            }
         } catch (IOException e) {
             String message = WRAPPING.matcher(String.valueOf(e.getMessage())).replaceFirst("$1");
             start.rethrowCauseOf(message);
             throw new IOException(message, e);
         }
+        for (FieldVector column : getVectorSchemaRoot().getFieldVectors()) {
+            Vectors.checkFinite(column, column.getName());
+        }
+        return true;
     }
 
     /** May be called again, which the driver's reader does not allow. */

@@ -5,15 +5,19 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
+import java.util.regex.Pattern;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
-/** A query that streams its result from a connection of its own. */
+/** A query that streams its result from a connection of its own, unless only the caller's {@link Session} can run it. */
 final class StreamingQuery {
     /** All that the driver says of a streaming query that fails before its first few megabytes are ready. */
     private static final String NO_REASON = "Invalid result set";
+
+    private static final Pattern SEVERAL_STATEMENTS = Pattern.compile(";\\s*\\S");
 
     private final String sql;
     private final @Nullable Object[] parameters;
@@ -25,22 +29,52 @@ final class StreamingQuery {
         this.start = start;
     }
 
-    ArrowReader open(DuckDBConnection origin, Macros macros, BufferAllocator allocator, int batchRows)
+    ArrowReader open(DuckDBConnection origin, Session session, BufferAllocator allocator, int batchRows)
             throws SQLException {
-        Connection connection = origin.duplicate();
+        // A parameter can name a table too, through query_table.
+        if (!session.isNeededBy(sql + " " + Arrays.toString(parameters))) {
+            Connection connection = origin.duplicate();
+            try {
+                session.copyTo(connection);
+                PreparedStatement streaming = prepareToStream(connection);
+                if (streaming != null) {
+                    return new ResultReader(stream(connection, streaming), connection, allocator, batchRows, start);
+                }
+            } catch (SQLException | RuntimeException e) {
+                try (connection) {
+                    throw e;
+                }
+            }
+            connection.close();
+        }
+        PreparedStatement statement = origin.prepareStatement(sql);
         try {
-            macros.copyTo(connection);
-            return new ResultReader(stream(connection), connection, allocator, batchRows, start);
+            return new ResultReader(execute(statement), statement, allocator, batchRows, start);
         } catch (SQLException | RuntimeException e) {
-            try (connection) {
+            try (statement) {
+                start.rethrowCauseOf(e.getMessage());
                 throw e;
             }
         }
     }
 
-    private ResultSet stream(Connection connection) throws SQLException {
+    /** Returns null if the query needs a temporary object or is wrong. The caller's own connection will show which. */
+    private @Nullable PreparedStatement prepareToStream(Connection connection) throws SQLException {
+        setStreaming(connection, true);
         try {
-            return run(connection, true);
+            return connection.prepareStatement(sql);
+        } catch (SQLException e) {
+            // Preparing several statements runs all but the last, and those must not run twice.
+            if (SEVERAL_STATEMENTS.matcher(sql).find()) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
+    private ResultSet stream(Connection connection, PreparedStatement statement) throws SQLException {
+        try {
+            return execute(statement);
         } catch (SQLException e) {
             if (!String.valueOf(e.getMessage()).endsWith(NO_REASON)) {
                 throw e;
@@ -56,16 +90,18 @@ final class StreamingQuery {
                         e);
             }
             // Without streaming it fails just as early, with the reason.
-            return run(connection, false);
+            setStreaming(connection, false);
+            return execute(connection.prepareStatement(sql));
         }
     }
 
-    /** The connection closes the statement. */
-    private ResultSet run(Connection connection, boolean streams) throws SQLException {
+    private static void setStreaming(Connection connection, boolean streams) throws SQLException {
         try (Statement setting = connection.createStatement()) {
             setting.execute("SET SESSION jdbc_stream_results = " + streams);
         }
-        PreparedStatement statement = connection.prepareStatement(sql);
+    }
+
+    private ResultSet execute(PreparedStatement statement) throws SQLException {
         for (int index = 0; index < parameters.length; index++) {
             statement.setObject(index + 1, parameters[index]);
         }

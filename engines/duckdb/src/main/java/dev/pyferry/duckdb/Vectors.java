@@ -145,15 +145,37 @@ final class Vectors {
         return value.longValue();
     }
 
-    /** DuckDB keeps infinity as the largest count of days or of time, which to Arrow is just a distant date. */
+    /** Throws if a part of a query's column, at any depth, holds an infinite date or timestamp. */
+    static void checkFinite(FieldVector part, String column) {
+        boolean days = part instanceof DateDayVector;
+        if (days || part instanceof TimeStampVector) {
+            ArrowBuf data = part.getDataBuffer();
+            for (int row = 0; row < part.getValueCount(); row++) {
+                long count = days ? data.getInt(4L * row) : data.getLong(8L * row);
+                if (isInfinite(count, part) && !part.isNull(row)) {
+                    throw infinite("The query", count, column);
+                }
+            }
+        }
+        part.getChildrenFromFields().forEach(child -> checkFinite(child, column));
+    }
+
     private static long finite(long count, FieldVector column, Udf function) {
-        long infinity = column instanceof DateDayVector ? Integer.MAX_VALUE : Long.MAX_VALUE;
-        if (count >= infinity || count <= -infinity) {
-            throw new ConversionException(
-                    function + " has " + (count < 0 ? "-" : "") + "infinity as \"" + column.getName()
-                            + "\", but Python's dates and times are finite. Leave such rows out with isfinite().");
+        if (isInfinite(count, column)) {
+            throw infinite(function.toString(), count, column.getName());
         }
         return count;
+    }
+
+    /** DuckDB keeps infinity as the largest count of days or of time, which to Arrow is just a distant date. */
+    private static boolean isInfinite(long count, FieldVector column) {
+        long infinity = column instanceof DateDayVector ? Integer.MAX_VALUE : Long.MAX_VALUE;
+        return count >= infinity || count <= -infinity;
+    }
+
+    private static ConversionException infinite(String holder, long count, String column) {
+        return new ConversionException(holder + " has " + (count < 0 ? "-" : "") + "infinity as \"" + column
+                + "\", but Python's dates and times are finite. Leave such rows out with isfinite().");
     }
 
     private static long count(Instant instant, FieldVector column) {

@@ -95,6 +95,17 @@ class ScalarTest extends SqlTest {
     }
 
     @Test
+    void aDecimalIsNeverRoundedToItsParameter() throws SQLException {
+        register("exact");
+        sql.register("cents", udfs.get("exact"), "decimal(10,2)");
+        assertThatThrownBy(() -> rows("SELECT exact(0.1234567890123456789012::DECIMAL(38,22))"))
+                .hasMessageContaining("argument 1 with 18 decimal places");
+        assertThatThrownBy(() -> rows("SELECT cents(1.005)")).hasMessageContaining("with 2 decimal places");
+        assertThat(rows("SELECT cents(1.5) = 1.5, cents(sum(range)) = 3 FROM range(3)"))
+                .containsExactly("true|true");
+    }
+
+    @Test
     void floatAndDecimalHintsTakeOtherNumbers() throws SQLException {
         register("halve", "exact");
         assertThat(rows("SELECT halve(3), halve(1.5), exact(12345678901234567.89) = 12345678901234567.89"))

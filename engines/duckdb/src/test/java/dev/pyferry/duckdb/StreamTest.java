@@ -135,6 +135,43 @@ class StreamTest extends SqlTest {
         assertThatThrownBy(() -> sql.view("v", twice)).hasMessageContaining("name 'X' is empty or repeats another");
     }
 
+    @Test
+    void infinityIsAnErrorAtAnyDepth() {
+        for (String value : List.of(
+                "'infinity'::TIMESTAMP",
+                "'-infinity'::DATE",
+                "['infinity'::TIMESTAMP_NS]",
+                "{a: MAP {1: '-infinity'::TIMESTAMPTZ}}")) {
+            assertThatThrownBy(() -> drain("SELECT " + value + " AS x"))
+                    .as(value)
+                    .hasMessageContaining("infinity as \"x\"");
+        }
+    }
+
+    @Test
+    void anIntervalReachesPythonAsATimedelta() throws Exception {
+        String query = "SELECT TIMESTAMP '2020-01-02 01:00' - TIMESTAMP '1020-01-01' AS x";
+        try (ArrowView view = sql.view("v", udfs.get("same").returns("duration").apply(sql.query(query), "x"))) {
+            assertThat(rows("SELECT epoch(result)::BIGINT FROM v")).containsExactly("" + (365_244L * 86_400 + 3600));
+        }
+    }
+
+    @Test
+    void whateverOrderByGivesCountsAsSorted() throws Exception {
+        for (String keys : List.of(
+                "unnest(['low', 'mid', 'high'])::ENUM('low', 'mid', 'high')",
+                "unnest([{a: 1}, {a: NULL}, NULL])",
+                "unnest([[1, NULL], [1, 2], [NULL]])",
+                "unnest(['a', 'B', 'c']) COLLATE NOCASE")) {
+            ArrowReader sorted =
+                    sql.query(2, "SELECT k, x FROM (SELECT " + keys + " AS k), range(3) t(x) ORDER BY k NULLS FIRST");
+            try (ArrowView view = sql.view(
+                    "v", udfs.get("median").aggregate(sorted, Groups.by("k").sorted(), "x"))) {
+                assertThat(rows("SELECT result FROM v")).as(keys).containsExactly("1.0", "1.0", "1.0");
+            }
+        }
+    }
+
     private void drain(String query) throws SQLException, IOException {
         try (ArrowReader rows = sql.query(query)) {
             while (rows.loadNextBatch()) {}
