@@ -4,6 +4,7 @@ The test sets the view, so that one function serves in all of them.
 """
 
 from collections.abc import Iterator
+from datetime import datetime, timezone
 
 import numpy as np
 import pandas as pd
@@ -129,6 +130,11 @@ def of_group(key, table):
 @pyferry.udf("key int, result string")
 def of_pair(key, left, right):
     return _of_tables(key, left, right)
+
+
+@pyferry.udf("timestamp")
+def epoch(kinds: np.ndarray):
+    return [np.datetime64(0, "s"), datetime.fromtimestamp(0, timezone.utc), datetime(1970, 1, 1)][kinds[0]]
 
 
 @pyferry.udf("long", pure=True)

@@ -1,11 +1,13 @@
 """The numpy view. A column with nulls is a masked array, and a table is a dict of columns."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from pyferry.worker.answers import whole
 from pyferry.worker.arrow import objects, results
 from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.errors import Failed
@@ -81,6 +83,12 @@ def _conform(value: Any, place: Place) -> Any:
     if isinstance(value, np.ma.MaskedArray) and value.ndim == 1 and value.dtype.kind in "biuf":
         value = pa.array(value.data, mask=np.ma.getmaskarray(value)) if value.dtype.itemsize <= 8 else value
     elif _is_zoned(place.type) and _are_times(value):
+        if isinstance(value, list) and any(isinstance(item, datetime) for item in value):
+            # These are the results of several groups, and Python's own times must not be taken for numpy's.
+            return whole(
+                lambda start, end: pa.concat_arrays([_conform([item], place) for item in value[start:end]]),
+                len(value),
+            )
         # numpy has no zones, so a zoned column is UTC in both directions.
         naive = results.conform(value, place._replace(type=place.type._replace(detail="")))
         return naive.view(arrow_type(place.type))

@@ -3,6 +3,7 @@ package dev.pyferry.it;
 import static dev.pyferry.it.Support.drain;
 import static dev.pyferry.it.Support.pool;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pyferry.Batched;
 import dev.pyferry.Expression;
@@ -278,6 +279,15 @@ class NeighbourPropertyTest extends ShapeTest {
         }
         assertThat(results.size()).isGreaterThanOrEqualTo(shapes.size());
         return results;
+    }
+
+    @Test
+    void aGroupsTimeIsJudgedByItsOwnClass() throws IOException {
+        Udf epoch = POOL.udf("neighbours:epoch");
+        assertThat(drain(epoch.aggregate(tables.of("key=[0, 1]"), BY_KEY, "key"), "result"))
+                .containsExactly(0L, 0L);
+        assertThatThrownBy(() -> drain(epoch.aggregate(tables.of("key=[0, 2]"), BY_KEY, "key"), "result"))
+                .hasMessageContaining("for the group 2");
     }
 
     @Test
