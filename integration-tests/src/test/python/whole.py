@@ -1,6 +1,7 @@
 """The Python side of WholeValueTest and SettingTest."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -90,6 +91,19 @@ def share(sales: pd.DataFrame) -> pd.Series:
 
 def batch_size(rows: pa.Array) -> np.ndarray:
     return np.full(len(rows), len(rows))
+
+
+class Document(NamedTuple):
+    embedding: np.ndarray
+
+
+def nested(rows: list[np.ndarray], document: Document) -> str:
+    return f"{[(row * 2).tolist() for row in rows]} {document.embedding.dtype} {document.embedding.shape}"
+
+
+@pyferry.udf("array<double>")
+def weighted(v: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return v + weights * 2
 
 
 def plain(x: int) -> int:

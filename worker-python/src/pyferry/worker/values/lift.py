@@ -4,6 +4,7 @@ import enum
 import inspect
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from itertools import accumulate, islice, repeat, starmap
 from operator import setitem
 from typing import Any
@@ -30,6 +31,9 @@ def lifter(kind: Type, hint: Any = None) -> Lift:
             _instances(wanted, [m for m in maps(column) if m is not None]), column[0]
         )
     if kind.children:
+        if getattr(wanted, "__name__", "") == "ndarray" and (code := _innermost_code(kind)):
+            lists, arrays = lifter(kind), each_present(partial(_ndarray, code))
+            return lambda column: arrays(lists(column))
         items = lifter(kind.children[0], arguments[0] if arguments else None)
         return lambda column: _split(column[0], items(column[1]))
     convert = _leaf(kind, wanted)
@@ -60,6 +64,30 @@ def _leaf(kind: Type, wanted: Any) -> Lift | None:
     from pyferry.worker.values import exact
 
     return exact.reader(kind)
+
+
+def _innermost_code(kind: Type) -> str | None:
+    """numpy's code for the numbers or booleans in a list, or in lists of lists."""
+    if kind.kind in ("list", "fixed_list"):
+        return _innermost_code(kind.children[0])
+    return "?" if kind.kind == "boolean" else CODES.get(kind.kind)
+
+
+def _ndarray(code: str, items: list[Any]) -> Any:
+    import numpy as np
+
+    # numpy would take a null for NaN or for False.
+    if not _has_null(items):
+        with suppress(ValueError):
+            return np.array(items, code)
+    raise mismatch(
+        f"was given {show(items)}",
+        "its hint is an ndarray, which has no nulls and no rows of different lengths. Hint a list.",
+    )
+
+
+def _has_null(items: list[Any]) -> bool:
+    return None in items or (bool(items) and isinstance(items[0], list) and any(map(_has_null, items)))
 
 
 def _split(sizes: list[Any], items: list[Any]) -> list[Any]:

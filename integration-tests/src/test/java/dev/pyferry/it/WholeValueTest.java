@@ -23,7 +23,12 @@ import org.junit.jupiter.api.Test;
 class WholeValueTest extends ShapeTest {
     record Sale(String store, double amount) {}
 
+    @SuppressWarnings("ArrayRecordComponent")
+    record Document(float[][] embedding) {}
+
     interface Whole {
+        String nested(List<List<Double>> rows, Document document);
+
         double[] descending(double[] v);
 
         long[] top(long[] v, int count);
@@ -121,6 +126,21 @@ class WholeValueTest extends ShapeTest {
         assertThat(WHOLE.forms(Arrays.asList(1L, null), SALES, new int[] {1}, List.of("x")))
                 .isEqualTo("Int64 (3, 2) ['store', 'amount'] [1] ['x']");
         assertThat(WHOLE.forms(null, List.of(), null, null)).isEqualTo("None (0, 2) ['store', 'amount'] None None");
+    }
+
+    @Test
+    void anArrayFollowsItsHintInsideAnotherValueAndWhenBound() {
+        Document document = new Document(new float[2][3]);
+        assertThat(WHOLE.nested(List.of(List.of(1.0), List.of(2.0, 3.0)), document))
+                .isEqualTo("[[2.0], [4.0, 6.0]] float32 (2, 3)");
+        assertThat(function("weighted").with("weights", new double[] {1, 2}).call(new double[] {1, 1}))
+                .isEqualTo(List.of(3.0, 5.0));
+        assertThatThrownBy(() -> WHOLE.nested(List.of(Arrays.asList(1.0, null)), document))
+                .isInstanceOf(ConversionException.class)
+                .hasMessageContaining("has no nulls");
+        assertThatThrownBy(() -> WHOLE.nested(List.of(), new Document(new float[][] {{1}, {}})))
+                .isInstanceOf(ConversionException.class)
+                .hasMessageContaining("different lengths");
     }
 
     @Test
