@@ -1,32 +1,44 @@
 import os
-from typing import Any
+from typing import Any, NamedTuple
+
+from pyferry.worker import tasks
+
+
+class ResourceInformation(NamedTuple):
+    name: str
+    addresses: list[str]
 
 
 class TaskContext:
-    """A call has no partitions, stages or retries, so it looks like the first try of a job's only task."""
+    """Spark's task. A call from outside Spark looks like the first try of a job's only task."""
+
+    def __init__(self, facts: tasks.Facts) -> None:
+        self._facts = facts
 
     @classmethod
     def get(cls) -> "TaskContext":
-        return cls()
+        return cls(tasks.current() or {})
 
     def partitionId(self) -> int:
-        return 0
+        return int(self._facts.get("partition_id", 0))
 
     def stageId(self) -> int:
-        return 0
+        return int(self._facts.get("stage_id", 0))
 
     def attemptNumber(self) -> int:
-        return 0
+        return int(self._facts.get("attempt_number", 0))
 
     def taskAttemptId(self) -> int:
-        """Differs between workers, for a function that names its files by it."""
-        return os.getpid()
+        """Outside Spark it differs between workers, for a function that names its files by it."""
+        return int(self._facts.get("task_attempt_id", os.getpid()))
 
     def cpus(self) -> int:
-        return 1
+        return int(self._facts.get("cpus", 1))
 
     def resources(self) -> dict[str, Any]:
-        return {}
+        given = self._facts.get("resources", {})
+        return {name: ResourceInformation(name, list(addresses)) for name, addresses in given.items()}
 
     def getLocalProperty(self, key: str) -> str | None:
-        return None
+        value: str | None = self._facts.get("local_properties", {}).get(key)
+        return value

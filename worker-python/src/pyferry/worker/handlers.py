@@ -1,6 +1,6 @@
 """What the main loop asks of an open call."""
 
-from pyferry.worker import frames
+from pyferry.worker import frames, tasks
 from pyferry.worker.errors import Failed
 
 Turn = tuple[list[bytes | bytearray], bool]
@@ -9,6 +9,7 @@ Turn = tuple[list[bytes | bytearray], bool]
 
 class Handler:
     label = ""
+    task: tasks.Facts | None = None
 
     def open(self) -> "Handler":
         """The handler of a new call of the same plan. One that keeps no state serves them all."""

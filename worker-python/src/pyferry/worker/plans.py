@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from pyferry.worker import hints, spark
+from pyferry.worker import hints, spark, tasks
 from pyferry.worker.errors import unusable
 from pyferry.worker.frames import Json
 from pyferry.worker.signatures import Hint, Signature
@@ -40,6 +40,7 @@ class Use(NamedTuple):
     masked: bool
     skip_nulls: bool
     on_error: str
+    task: tasks.Facts | None
 
     @property
     def function(self) -> Function:
@@ -76,7 +77,8 @@ def read_plan(request: Json, targets: Targets) -> Plan:
 def _use(entry: Json, request: Json, targets: Targets) -> Use:
     signature = Signature(targets.function(entry["target"], entry["function"]))
     arguments = [Type.of(argument["type"]) for argument in entry["arguments"]]
-    bound = entry.get("bound", {})
+    bound = dict(entry.get("bound", {}))
+    task = bound.pop(tasks.KEYWORD, None)
     takes_key = request["shape"] == "grouped_map" and signature.required(bound) > len(request["sides"])
     whole = entry.get("whole", False)
     if whole:
@@ -126,6 +128,7 @@ def _use(entry: Json, request: Json, targets: Targets) -> Use:
         entry.get("masked", False),
         entry.get("skipNulls", False),
         entry.get("onError", "fail"),
+        task and value_of(task),
     )
 
 

@@ -6,7 +6,7 @@ import struct
 import sys
 from contextlib import suppress
 
-from pyferry.worker import frames, process, shapes, sources, spark
+from pyferry.worker import frames, process, shapes, sources, spark, tasks
 from pyferry.worker.connection import Connection
 from pyferry.worker.errors import Cancelled, Failed, unusable
 from pyferry.worker.frames import Json, ProtocolError
@@ -74,6 +74,7 @@ class Server:
         if handler is None:  # The frame crossed the call's DONE.
             return [], False
         self._guard.call = call
+        tasks.of_turn = handler.task
         self._guard.profiler = self._profiles.running.get(handler.label)
         try:
             if body is not None:

@@ -46,7 +46,7 @@ class Flow(Handler):
 
     def open(self) -> Handler:
         flow = Flow(self._shape, self._encoding, self._connection, self._guard)
-        flow.label = self.label
+        flow.label, flow.task = self.label, self.task
         return flow
 
     def data(self, call: int, body: memoryview, rows: int, last: bool) -> Turn:

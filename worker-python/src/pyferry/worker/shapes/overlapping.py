@@ -6,7 +6,7 @@ import sys
 from collections.abc import Coroutine
 from typing import Any
 
-from pyferry.worker import event_loop, frames, process
+from pyferry.worker import event_loop, frames, process, tasks
 from pyferry.worker.answers import Clock, Outcome
 from pyferry.worker.connection import Connection
 from pyferry.worker.encodings import Encoding, bodies
@@ -23,6 +23,7 @@ class AsyncStep(RowStep):
     def __init__(self, use: Use, encoding: Encoding, guard: Guard, isolate: bool) -> None:
         super().__init__(use, encoding, guard)
         self._isolate = isolate
+        self._task = use.task
         self._limit = _limits.setdefault(use.label, asyncio.Semaphore(use.signature.declared.concurrency))
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> list[Outcome]:
@@ -59,6 +60,7 @@ class AsyncStep(RowStep):
         return [*outcomes, *self.values(results)]
 
     async def _row(self, arguments: tuple[Any, ...]) -> Any:
+        tasks.of_coroutine.set(self._task)
         try:
             async with self._limit:
                 started = self.function(*arguments)

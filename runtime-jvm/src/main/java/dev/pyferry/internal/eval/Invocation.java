@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 
 /** One function of a plan, and where its arguments come from. */
 public record Invocation(Use use, List<Argument> arguments) {
+    /** A bound value that the worker keeps for TaskContext, and does not pass to the function. */
+    private static final String SPARK_TASK = "pyspark.TaskContext";
 
     /**
      * @param source a column of the body or, counting on from those, the result of an earlier invocation
@@ -76,7 +78,7 @@ public record Invocation(Use use, List<Argument> arguments) {
 
     List<String> keywords() {
         return Stream.concat(arguments.stream().map(Argument::keyword), use.bound().fields().keySet().stream())
-                .filter(keyword -> !keyword.isEmpty())
+                .filter(keyword -> !keyword.isEmpty() && !keyword.equals(SPARK_TASK))
                 .toList();
     }
 
