@@ -37,7 +37,7 @@ public final class SparkPythonBuilder {
 
     /**
      * Adds directories of the driver in which modules are found. Every file in them travels with the job, except for
-     * those in hidden directories and in {@code __pycache__}.
+     * hidden files and directories, and {@code __pycache__}.
      */
     public SparkPythonBuilder path(Path... directories) {
         check.path(directories);

@@ -7,6 +7,7 @@ import dev.pyferry.Udf;
 import dev.pyferry.View;
 import dev.pyferry.spark.internal.catalyst.Queries;
 import dev.pyferry.spark.internal.pools.Definition;
+import java.io.NotSerializableException;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -84,13 +85,23 @@ public final class SparkUdf {
         return set(udf -> udf.onError(rule));
     }
 
-    /** Gives every call a keyword argument: any serializable value that {@link Udf#with} takes. */
+    /** Gives every call a keyword argument: any serializable value that {@link Udf#with} takes, as it is now. */
     public SparkUdf with(String keyword, @Nullable Object value) {
-        if (value != null && !(value instanceof Serializable)) {
-            throw new BindingException("The value for \"" + keyword + "\" must travel to the executors, but "
-                    + value.getClass().getName() + " is not Serializable.");
+        Object copy = value == null ? null : copy(keyword, value);
+        return set(udf -> udf.with(keyword, copy));
+    }
+
+    /** A setting is applied again when a job runs, and by then the caller may have changed its own value. */
+    private static Object copy(String keyword, Object value) {
+        String problem = "The value for \"" + keyword + "\" must travel to the executors, but ";
+        if (!(value instanceof Serializable serializable)) {
+            throw new BindingException(problem + value.getClass().getName() + " is not Serializable.");
         }
-        return set(udf -> udf.with(keyword, value));
+        try {
+            return Queries.copy(serializable);
+        } catch (NotSerializableException e) {
+            throw new BindingException(problem + e.getMessage() + " is not Serializable.", e);
+        }
     }
 
     private SparkUdf set(Definition.Setting setting) {

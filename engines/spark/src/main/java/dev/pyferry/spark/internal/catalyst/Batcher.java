@@ -19,7 +19,8 @@ import scala.collection.immutable.Seq;
 
 /**
  * Cuts a partition into Arrow batches, whatever the size of Spark's own. Where it cuts depends on the data alone. Batches
- * are small enough to stay in a core's cache on their way to Python, and large enough to pay for the trip.
+ * are small enough to stay in a core's cache on their way to Python, and large enough to pay for the trip. All rows of a
+ * batch are from one {@link FileBlock}.
  */
 abstract class Batcher implements Input.Filler {
     private static final int MAX_ROWS = 65_536;
@@ -32,6 +33,10 @@ abstract class Batcher implements Input.Filler {
 
     ColumnWriter[] writers = {};
     private final int capacity;
+    /** That of the last batch. */
+    private FileBlock block = FileBlock.current();
+    /** The one that the input had reached when the last batch ended, which may be the next. */
+    private FileBlock reached = block;
 
     private Batcher(List<DataType> types) {
         this.types = types;
@@ -48,8 +53,21 @@ abstract class Batcher implements Input.Filler {
     /** Writes at most so many rows, from the given place in the batch on, and returns how many. */
     abstract int write(int at, int most);
 
+    FileBlock block() {
+        return block;
+    }
+
+    /** Whether the row that the input has ready may go to this place in the batch. */
+    final boolean admits(int at) {
+        if (at == 0) {
+            block = FileBlock.current();
+        }
+        return block.isUntouched();
+    }
+
     @Override
     public final int fill(VectorSchemaRoot root) {
+        reached.makeCurrent();
         if (writers.length < types.size()) {
             writers = new ColumnWriter[types.size()];
             Arrays.setAll(writers, column -> writer(root, column, capacity));
@@ -68,6 +86,7 @@ abstract class Batcher implements Input.Filler {
         for (ColumnWriter writer : writers) {
             writer.finish();
         }
+        reached = FileBlock.current();
         return rows;
     }
 
@@ -107,7 +126,7 @@ abstract class Batcher implements Input.Filler {
         @Override
         int write(int at, int most) {
             int count = 0;
-            for (; count < most && rows.hasNext(); count++) {
+            for (; count < most && rows.hasNext() && admits(at + count); count++) {
                 InternalRow row = rows.next();
                 for (ColumnWriter writer : writers) {
                     writer.write(row, at + count);
@@ -151,6 +170,9 @@ abstract class Batcher implements Input.Filler {
                 }
                 batch = batches.next();
                 taken = 0;
+            }
+            if (!admits(at)) {
+                return 0;
             }
             int count = Math.min(most, batch.numRows() - taken);
             for (ColumnWriter writer : writers) {

@@ -13,6 +13,9 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockLength;
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockStart;
+import org.apache.spark.sql.catalyst.expressions.InputFileName;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonFuncExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
@@ -47,7 +50,30 @@ final class Planner extends SparkStrategy {
 
     @Override
     public Seq<SparkPlan> apply(LogicalPlan node) {
+        checkFileNames(node);
         return seq(Stream.ofNullable(plan(node)).toList());
+    }
+
+    /** A scalar function's rows keep their {@link FileBlock}, but the rows that a map returns are from no file. */
+    private static void checkFileNames(LogicalPlan node) {
+        if (list(node.expressions()).stream().noneMatch(Planner::asksForFile)) {
+            return;
+        }
+        LogicalPlan below = node;
+        while (below.children().size() == 1) {
+            below = below.children().apply(0);
+            if (below instanceof MapInArrow map && isOurs(map.functionExpr())) {
+                throw new BindingException("input_file_name() and its kin cannot follow " + call(map.functionExpr())
+                        + ", whose rows are from no file. Add the file's name as a column before the map.");
+            }
+        }
+    }
+
+    private static boolean asksForFile(Expression expression) {
+        return expression instanceof InputFileName
+                || expression instanceof InputFileBlockStart
+                || expression instanceof InputFileBlockLength
+                || list(expression.children()).stream().anyMatch(Planner::asksForFile);
     }
 
     private @Nullable SparkPlan plan(LogicalPlan node) {

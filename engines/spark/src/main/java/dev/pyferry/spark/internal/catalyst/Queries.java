@@ -7,6 +7,8 @@ import dev.pyferry.BindingException;
 import dev.pyferry.Shape;
 import dev.pyferry.spark.internal.pools.Definition;
 import dev.pyferry.spark.internal.pools.Pools;
+import java.io.NotSerializableException;
+import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +32,7 @@ import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.ObjectType;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.Utils;
 import scala.Function1;
 import scala.Option;
 import scala.collection.immutable.Seq;
@@ -84,6 +87,11 @@ public final class Queries {
         try (Pools.Lease lease = Pools.lease(function.shipment(), zone(spark), Hosts::current)) {
             return function.load(lease.pool()).signature().shape();
         }
+    }
+
+    /** Copies a value as Spark does for a task, with the class loader that knows the job's own classes. */
+    public static Object copy(Serializable value) throws NotSerializableException {
+        return Utils.deserialize(Utils.serialize(value), Utils.getContextOrSparkClassLoader());
     }
 
     public static Column column(Definition function, Shape shape, List<Column> arguments) {

@@ -5,9 +5,12 @@ import dev.pyferry.Shape;
 import dev.pyferry.spark.internal.pools.Pools;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.FieldVector;
@@ -34,6 +37,9 @@ final class TaskRun {
     /** In the order of closing. */
     private final List<AutoCloseable> owned = new ArrayList<>();
 
+    /** Of each batch that a scalar function has been given, and whose results are still to come. */
+    private final Deque<FileBlock> blocks = new ArrayDeque<>();
+
     TaskRun(Layout layout) {
         this.layout = layout;
         waiting = new Waiting(TaskContext.get());
@@ -55,14 +61,22 @@ final class TaskRun {
 
     /** @param kept how many of the batcher's columns, its last, pass through */
     private Iterator<ColumnarBatch> run(Batcher batcher, int kept) {
-        Trip trip = layout.trip();
+        Trip trip = layout.trip().in(TaskFacts.of(TaskContext.get()));
         ArrowReader output = waiting.forPython(() -> {
             Pools.Lease lease = own(trip.lease());
-            Input.Filler filler = root -> waiting.forSpark(() -> batcher.fill(root));
+            Input.Filler filler = root -> waiting.forSpark(() -> fill(batcher, root));
             Input input = own(new Input(own(newAllocator()), trip.fields(batcher.types), filler));
             return own(trip.open(lease.pool(), input, kept > 0));
         });
         return new Results(output, kept + layout.results().size());
+    }
+
+    private int fill(Batcher batcher, VectorSchemaRoot root) {
+        int rows = batcher.fill(root);
+        if (rows > 0 && layout.trip().shape() == Shape.SCALAR) {
+            blocks.add(batcher.block());
+        }
+        return rows;
     }
 
     private <T extends AutoCloseable> T own(T resource) {
@@ -130,9 +144,11 @@ final class TaskRun {
             while (!loaded && !owned.isEmpty()) {
                 if (waiting.forPython(this::load)) {
                     loaded = root.getRowCount() > 0;
+                    Objects.requireNonNullElse(blocks.poll(), FileBlock.NONE).makeCurrent();
                 } else {
                     // A task may go on to other partitions, as after coalesce.
                     close();
+                    FileBlock.NONE.makeCurrent();
                 }
             }
             return loaded;

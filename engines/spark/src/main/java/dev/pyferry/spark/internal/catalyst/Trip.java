@@ -33,6 +33,10 @@ record Trip(List<Call> calls, int keys, long identity) implements Serializable {
         return calls.get(0).zone();
     }
 
+    Trip in(TaskFacts task) {
+        return new Trip(calls.stream().map(call -> call.with(task::bindTo)).toList(), keys, identity);
+    }
+
     Pools.Lease lease() {
         return Pools.lease(calls.get(0).function().shipment(), zone(), Hosts::current);
     }

@@ -71,6 +71,9 @@ public record Code(List<Path> directories, Map<String, byte[]> resources) {
         }
         for (Path child : children) {
             String name = String.valueOf(child.getFileName());
+            if (name.startsWith(".") || name.equals("__pycache__")) {
+                continue; // A hidden file, such as .env, often holds secrets.
+            }
             if (Files.isRegularFile(child)) {
                 if (archive.size() + Files.size(child) > MAX_BYTES) {
                     throw new BindingException("With " + child + ", the files in " + directories + " come to more than"
@@ -78,7 +81,7 @@ public record Code(List<Path> directories, Map<String, byte[]> resources) {
                 }
                 begin(zip, folder + name);
                 Files.copy(child, zip);
-            } else if (Files.isDirectory(child) && !name.startsWith(".") && !name.equals("__pycache__")) {
+            } else if (Files.isDirectory(child)) {
                 pack(child, folder + name + "/", zip, archive);
             }
         }

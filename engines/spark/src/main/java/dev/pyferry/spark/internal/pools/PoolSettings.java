@@ -33,6 +33,8 @@ public record PoolSettings(
             builder.environment(Environment.packages(
                     packages.get(0), packages.stream().skip(1).toArray(String[]::new)));
         }
+        // As in PySpark, hash() gives the same on every executor, so that it can choose a bucket or a partition.
+        builder.env("PYTHONHASHSEED", "0");
         env.forEach(builder::env);
         if (workDirectory != null) {
             builder.workDirectory(Path.of(workDirectory));
