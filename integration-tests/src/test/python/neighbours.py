@@ -44,7 +44,7 @@ def _describe(column):
         form = f"{column.dtype} {column.to_numpy().dtype}"
         if column.dtype.kind == "i":
             return [f"{form} {a} {b}" for a, b in zip(column * 26544357 % 1000, column // 0)]
-        if column.name == "name":
+        if column.name in ("name", "arg3"):  # Java keeps no names of parameters by default.
             return [f"{form} {length}" for length in column.str.len()]
         return [f"{form} {value!r}" for value in column]
     if isinstance(column, pl.Series):
@@ -86,22 +86,16 @@ def same(column):
 
 
 class Typed:
-    """A bound method takes its view from the hints alone."""
+    """A bound method takes its view from the hints alone, so each object makes a function with its own."""
 
-    def values(self, *values):
-        return by_value(*values)
+    def __init__(self, view: str):
+        hint = {"PANDAS": pd.Series, "NUMPY": np.ndarray, "PYARROW": pa.Array, "POLARS": pl.Series}.get(view)
 
-    def pandas(self, a: pd.Series, b, c, name, e, f, g):
-        return _join([a, b, c, name.rename("name"), e, f, g])
+        @pyferry.udf("string", pure=True, batched=True)
+        def describe(*columns: hint):
+            return _join(columns)
 
-    def numpy(self, *columns: np.ndarray):
-        return _join(columns)
-
-    def pyarrow(self, *columns: pa.Array):
-        return _join(columns)
-
-    def polars(self, *columns: pl.Series):
-        return _join(columns)
+        self.describe = describe if hint else by_value
 
 
 @pyferry.udf("string")

@@ -5,10 +5,8 @@ import static dev.pyferry.it.Support.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.pyferry.Batched;
 import dev.pyferry.Expression;
 import dev.pyferry.Groups;
-import dev.pyferry.Pure;
 import dev.pyferry.PythonPool;
 import dev.pyferry.Udf;
 import dev.pyferry.View;
@@ -19,7 +17,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
@@ -62,37 +59,17 @@ class NeighbourPropertyTest extends ShapeTest {
             Part part) {}
 
     interface Typed {
-        CompletableFuture<String> values(
-                Long a, Boolean b, Double c, String d, List<Long> e, List<List<Double>> f, Part g);
+        CompletableFuture<String> describe(
+                Long id,
+                Boolean flag,
+                Double weight,
+                String name,
+                List<Long> counts,
+                List<List<Double>> grid,
+                Part part);
 
-        @Pure
-        @Batched
-        CompletableFuture<String> pandas(
-                Long a, Boolean b, Double c, String d, List<Long> e, List<List<Double>> f, Part g);
-
-        @Pure
-        @Batched
-        CompletableFuture<String> numpy(
-                Long a, Boolean b, Double c, String d, List<Long> e, List<List<Double>> f, Part g);
-
-        @Pure
-        @Batched
-        CompletableFuture<String> pyarrow(
-                Long a, Boolean b, Double c, String d, List<Long> e, List<List<Double>> f, Part g);
-
-        @Pure
-        @Batched
-        CompletableFuture<String> polars(
-                Long a, Boolean b, Double c, String d, List<Long> e, List<List<Double>> f, Part g);
-
-        default CompletableFuture<String> call(View view, Row r) {
-            return switch (view) {
-                case VALUES -> values(r.id, r.flag, r.weight, r.name, r.counts, r.grid, r.part);
-                case PANDAS -> pandas(r.id, r.flag, r.weight, r.name, r.counts, r.grid, r.part);
-                case NUMPY -> numpy(r.id, r.flag, r.weight, r.name, r.counts, r.grid, r.part);
-                case PYARROW -> pyarrow(r.id, r.flag, r.weight, r.name, r.counts, r.grid, r.part);
-                case POLARS -> polars(r.id, r.flag, r.weight, r.name, r.counts, r.grid, r.part);
-            };
+        default CompletableFuture<String> call(Row row) {
+            return describe(row.id, row.flag, row.weight, row.name, row.counts, row.grid, row.part);
         }
     }
 
@@ -187,15 +164,15 @@ class NeighbourPropertyTest extends ShapeTest {
         for (long seed : SEEDS) {
             List<Row> rows = new Maker(new Random(-seed), 0.06 * seed).rows(0, 36);
             PythonPool pool = seed == 1 ? ONE_WORKER : POOL;
-            Typed typed = pool.bind(Typed.class, "neighbours:Typed");
+            Typed typed = pool.bind(Typed.class, "neighbours:Typed", view);
             List<String> alone =
-                    rows.stream().map(row -> typed.call(view, row).join()).toList();
+                    rows.stream().map(row -> typed.call(row).join()).toList();
 
-            String label = "neighbours:Typed." + view.name().toLowerCase(Locale.ROOT);
+            String label = "neighbours:Typed.describe";
             long before = pool.statistics().get(label).batches();
             // Calls are made far faster than they are answered, so most of them queue and leave together.
             List<CompletableFuture<String>> merged =
-                    rows.stream().map(row -> typed.call(view, row)).toList();
+                    rows.stream().map(row -> typed.call(row)).toList();
             assertThat(merged).map(CompletableFuture::join).as("seed %d", seed).isEqualTo(alone);
             assertThat(pool.statistics().get(label).batches() - before).isLessThan(rows.size());
         }
