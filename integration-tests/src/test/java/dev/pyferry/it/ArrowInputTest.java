@@ -41,7 +41,9 @@ class ArrowInputTest extends ShapeTest {
 
     private List<String> texts(Udf udf, String array) throws IOException {
         try (ArrowReader input = tables.of("x=" + array)) {
-            return drain(udf.apply(input, "x"), "result").stream().map(String::valueOf).toList();
+            return drain(udf.apply(input, "x"), "result").stream()
+                    .map(String::valueOf)
+                    .toList();
         }
     }
 
@@ -131,8 +133,7 @@ class ArrowInputTest extends ShapeTest {
         for (String array : List.of(sparse, dense, "pa.ListArray.from_arrays([0, 1], " + sparse + ")")) {
             assertAppendIsRefused(array, "\"x\" holds a Union");
         }
-        assertThat(lines(value.apply(tables.of("id=[7], x=" + sparse), "id")))
-                .containsExactly("result", "7");
+        assertThat(lines(value.apply(tables.of("id=[7], x=" + sparse), "id"))).containsExactly("result", "7");
     }
 
     @Test

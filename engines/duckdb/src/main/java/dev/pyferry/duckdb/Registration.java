@@ -95,7 +95,8 @@ final class Registration {
     void install(DuckDBConnection connection) throws SQLException {
         BY_ID.values().removeIf(each -> each.refersTo(null));
         BY_ID.put(id, new WeakReference<>(this));
-        // On a connection of its own, the dispatcher neither aborts the caller's transaction nor is rolled back with it.
+        // On a connection of its own, the dispatcher neither aborts the caller's transaction nor is rolled back with
+        // it.
         try (Connection other = connection.duplicate()) {
             synchronized (BY_ID) {
                 if (!hasDispatcher(other)) {

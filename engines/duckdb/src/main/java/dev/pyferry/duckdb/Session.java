@@ -57,7 +57,8 @@ final class Session {
         settings.removeAll(rows(other, SETTINGS));
         for (List<String> setting : settings) {
             try (Statement statement = other.createStatement()) {
-                statement.execute("SET SESSION " + Sql.identifier(setting.get(0)) + " = " + Sql.literal(setting.get(1)));
+                statement.execute(
+                        "SET SESSION " + Sql.identifier(setting.get(0)) + " = " + Sql.literal(setting.get(1)));
             }
         }
         macros.copyTo(other);

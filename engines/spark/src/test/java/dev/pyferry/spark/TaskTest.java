@@ -35,7 +35,9 @@ class TaskTest extends Local {
             List<Row> rows = spark.range(0, 8, 1, 4)
                     .select(
                             python.udf("tasks:facts").apply(col("id")),
-                            udf(inJava, DataTypes.StringType).asNondeterministic().apply())
+                            udf(inJava, DataTypes.StringType)
+                                    .asNondeterministic()
+                                    .apply())
                     .collectAsList();
             assertThat(rows).hasSize(8).allSatisfy(row -> assertThat(row.get(0)).isEqualTo(row.get(1)));
         } finally {

@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
 public record Json(Map<String, Object> fields) {
     public static final Json EMPTY = new Json(Map.of());
 
-    private static final JsonFactory FACTORY = new JsonFactory();
+    /** A buffer left on a caller's thread would keep the class loader of an application that has been undeployed. */
+    private static final JsonFactory FACTORY = JsonFactory.builder()
+            .disable(JsonFactory.Feature.USE_THREAD_LOCAL_FOR_BUFFER_RECYCLING)
+            .build();
 
     public Json with(String name, @Nullable Object value) {
         if (value == null) {

@@ -78,7 +78,8 @@ final class Projection {
         }
         for (int source : sources) {
             if (source >= 0) {
-                Unfaithful.checkCopied(root.getSchema().getFields().get(source), inputs.fields.get(source), dictionaries);
+                Unfaithful.checkCopied(
+                        root.getSchema().getFields().get(source), inputs.fields.get(source), dictionaries);
             }
         }
     }

@@ -52,8 +52,7 @@ final class VectorColumns {
             return rebuild(vector, type, (out, row) -> out.appendLong(days(dates.get(row), type)));
         }
         if (vector instanceof IntervalDayVector intervals) {
-            return rebuild(
-                    vector, type, (out, row) -> out.appendLong(micros(0, intervals.getObject(row), type)));
+            return rebuild(vector, type, (out, row) -> out.appendLong(micros(0, intervals.getObject(row), type)));
         }
         if (vector instanceof IntervalMonthDayNanoVector) {
             ArrowBuf data = vector.getDataBuffer();
