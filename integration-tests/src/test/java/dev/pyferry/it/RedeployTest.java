@@ -35,8 +35,7 @@ class RedeployTest {
     void aClosedPoolLetsGoOfItsClassLoader() throws Exception {
         System.setProperty(NETTY_JFR, "false");
         try {
-            // The JDK's thread that waits for processes keeps the loader that started it, until it has idled for a
-            // minute.
+            // One loader may stay, however many are deployed. The fault is that every one does.
             List<Reference<ClassLoader>> loaders = List.of(deploy(), deploy(), deploy());
             eventually("a class loader is freed", () -> {
                 System.gc();

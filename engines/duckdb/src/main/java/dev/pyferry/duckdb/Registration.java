@@ -76,19 +76,37 @@ final class Registration {
                 + arguments.stream().map(each -> each + ", ").collect(Collectors.joining("", "(", target + ")"));
     }
 
-    /** DuckDB would round a decimal to its parameter's scale without a word. The test is of the type, so it costs no row. */
+    /**
+     * DuckDB would round a decimal to its parameter's scale without a word. For a parameter without a type, it would also
+     * make a double of an integer that no HUGEINT holds. The tests are of the argument's type, so they cost the rows nothing.
+     */
     private String refusalToRound(List<String> arguments, int index) {
-        for (Overload overload : overloads) {
-            if (overload.parameters().size() == arguments.size()
-                    && overload.parameters().get(index).arrow() instanceof ArrowType.Decimal decimal) {
-                String reason = label + " takes argument " + (index + 1) + " with " + decimal.getScale()
-                        + " decimal places, and is given more. Cast it, or give the function a signature with its type.";
-                return " WHEN TRY_CAST(system.main.regexp_extract(system.main.typeof(" + arguments.get(index)
-                        + "), '^DECIMAL.*,(\\d+).$', 1) AS INTEGER) > " + decimal.getScale()
-                        + " THEN system.main.error(" + Sql.literal(reason) + ")";
+        List<ArrowType> choices = overloads.stream()
+                .filter(each -> each.parameters().size() == arguments.size())
+                .map(each -> each.parameters().get(index).arrow())
+                .distinct()
+                .toList();
+        String type = "system.main.typeof(" + arguments.get(index) + ")";
+        String takes = label + " takes argument " + (index + 1);
+        for (ArrowType choice : choices) {
+            if (choice instanceof ArrowType.Decimal decimal) {
+                String scale =
+                        "TRY_CAST(system.main.regexp_extract(" + type + ", '^DECIMAL.*,(\\d+).$', 1) AS INTEGER)";
+                String finer = refusal(
+                        scale + " > " + decimal.getScale(),
+                        takes + " with " + decimal.getScale() + " decimal places, and is given more.");
+                String wider = refusal(
+                        type + " IN ('UHUGEINT', 'BIGNUM')",
+                        takes + " in its own type, which cannot be UHUGEINT or BIGNUM.");
+                return choices.size() > 1 ? finer + wider : finer;
             }
         }
         return "";
+    }
+
+    private static String refusal(String condition, String reason) {
+        return " WHEN " + condition + " THEN system.main.error("
+                + Sql.literal(reason + " Cast it, or give the function a signature with its type.") + ")";
     }
 
     /** Makes {@link #call} work on the connection. */

@@ -7,6 +7,7 @@ import dev.pyferry.BindingException;
 import dev.pyferry.ConversionException;
 import dev.pyferry.OnError;
 import dev.pyferry.PythonException;
+import dev.pyferry.Udf;
 import dev.pyferry.View;
 import dev.pyferry.WorkerCrashedException;
 import java.nio.file.Files;
@@ -103,6 +104,21 @@ class ScalarTest extends SqlTest {
         assertThatThrownBy(() -> rows("SELECT cents(1.005)")).hasMessageContaining("with 2 decimal places");
         assertThat(rows("SELECT cents(1.5) = 1.5, cents(sum(range)) = 3 FROM range(3)"))
                 .containsExactly("true|true");
+    }
+
+    @Test
+    void aWideIntegerNeverBecomesADouble() throws SQLException {
+        register("kinds");
+        assertThatThrownBy(() -> rows("SELECT kinds(1, 123456789012345678901::UHUGEINT)"))
+                .hasMessageContainingAll("argument 2", "UHUGEINT");
+    }
+
+    @Test
+    void aSettingThatDoesNotApplyIsRefused() {
+        Udf function = udfs.get("plus_one");
+        assertThatThrownBy(() -> sql.register("f", function.parallel(2)))
+                .hasMessageContaining("parallel does not apply");
+        assertThatThrownBy(() -> sql.register("f", function.masked())).hasMessageContaining("masked does not apply");
     }
 
     @Test

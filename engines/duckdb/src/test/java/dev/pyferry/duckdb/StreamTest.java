@@ -136,6 +136,14 @@ class StreamTest extends SqlTest {
     }
 
     @Test
+    void theFirstColumnMayHaveTheTypeNull() throws Exception {
+        try (ArrowView view =
+                sql.view("v", udfs.get("plus_one").append(sql.query("SELECT NULL AS n, 1 AS x"), "y", "x"))) {
+            assertThat(rows("FROM v")).containsExactly("null|1|2");
+        }
+    }
+
+    @Test
     void infinityIsAnErrorAtAnyDepth() {
         for (String value : List.of(
                 "'infinity'::TIMESTAMP",

@@ -6,6 +6,7 @@ import static org.apache.spark.sql.functions.sum;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.pyferry.OnError;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -113,6 +114,14 @@ class ShapesTest extends Local {
         refused(() -> text(sales.agg(median, other.udf("shapes:count").aggregate(col("price")))), "one agg");
         assertThatThrownBy(() -> text(sales.select(median.over(Window.partitionBy("store")))))
                 .hasMessageContaining("cannot run over a window");
+    }
+
+    @Test
+    void aSettingThatDoesNotApplyIsRefusedOnTheDriver() {
+        refused(() -> sales.select(python.udf("shapes:cube").masked().apply(col("store"))), "masked does not apply");
+        refused(() -> python.udf("shapes:rank").pure().mapGroups(sales, "store"), "pure does not apply");
+        refused(() -> python.udf("shapes:evens").skipNulls().map(spark.range(1)), "skipNulls");
+        refused(() -> python.udf("shapes:evens").onError(OnError.NULL).map(spark.range(1)), "onError");
     }
 
     @Test
