@@ -56,6 +56,7 @@ final class Launcher implements AutoCloseable {
         }
         if (!listener.link().isCompletedExceptionally()) {
             Link link = listener.link().join();
+            process.openFiles();
             try {
                 return welcome(process, link, code);
             } catch (RuntimeException e) {

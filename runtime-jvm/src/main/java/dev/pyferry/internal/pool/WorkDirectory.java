@@ -12,11 +12,15 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -31,37 +35,70 @@ public final class WorkDirectory implements AutoCloseable {
     private static final FileAttribute<?> PRIVATE =
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
 
-    private static final String OWN_PREFIX =
-            "pyferry-" + ProcessHandle.current().pid() + "-";
+    /** Has the start time too, since a container that restarts gives its JVM the same process id again. */
+    private static final String OWN_PREFIX = ownPrefix(ProcessHandle.current());
+
     private static final String LOCK = "pool.lock";
 
-    private final Path root;
-    private final FileChannel lock;
-    private final AtomicLong count = new AtomicLong();
+    /** @param lockKey identifies the lock's file, which is open and so cannot share its key with a later file */
+    private record Root(
+            Path path, FileChannel lock, @Nullable Object lockKey) {
+        boolean isIntact() {
+            try {
+                return Objects.equals(lockKey, keyOf(path.resolve(LOCK)));
+            } catch (IOException e) {
+                return false;
+            }
+        }
+    }
+
+    private final Path parent;
+    /** The last is in use. A cleaner has damaged the others, but workers may still have files in them. */
+    private final List<Root> roots = new ArrayList<>();
+
+    private long count;
 
     public WorkDirectory(@Nullable Path given) {
-        Path parent = Objects.requireNonNullElse(given, Path.of(System.getProperty("java.io.tmpdir")));
+        parent = Objects.requireNonNullElse(given, Path.of(System.getProperty("java.io.tmpdir")))
+                .toAbsolutePath();
+        sweep(newRoot());
+    }
+
+    private static String ownPrefix(ProcessHandle jvm) {
+        long started = jvm.info().startInstant().orElse(Instant.EPOCH).toEpochMilli();
+        return "pyferry-" + jvm.pid() + "-" + Long.toString(started, Character.MAX_RADIX) + "-";
+    }
+
+    private Path newRoot() {
         try {
             if (!Files.isDirectory(parent)) {
                 Files.createDirectories(parent);
             }
-            root = Files.createTempDirectory(parent.toAbsolutePath(), OWN_PREFIX);
+            // A socket's path is short, so the name's random part is too.
+            String name = OWN_PREFIX + Long.toString(new SecureRandom().nextLong(1L << 46), Character.MAX_RADIX);
+            Path root = Files.createDirectory(parent.resolve(name), PRIVATE);
             // It gets its name only once it is locked, so that nobody takes this pool for dead.
-            lock = FileChannel.open(root.resolve("new"), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+            Path file = root.resolve("new");
+            FileChannel lock = FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+            roots.add(new Root(root, lock, keyOf(file)));
             if (lock.tryLock() != null) {
-                Files.move(root.resolve("new"), root.resolve(LOCK));
+                Files.move(file, root.resolve(LOCK));
             }
+            return root;
         } catch (IOException e) {
             throw unwritable(parent, e);
         }
-        sweep(parent);
     }
 
-    private void sweep(Path parent) {
+    private static @Nullable Object keyOf(Path file) throws IOException {
+        return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+    }
+
+    private void sweep(Path root) {
         try (DirectoryStream<Path> others = Files.newDirectoryStream(parent, "pyferry-*")) {
             for (Path other : others) {
                 // Opening a lock of this process's own, and closing it again, would release it.
-                if (!other.getFileName().toString().startsWith(OWN_PREFIX) && isAbandoned(other)) {
+                if (!other.getFileName().toString().startsWith(OWN_PREFIX) && isAbandoned(other, root)) {
                     delete(other);
                 }
             }
@@ -70,7 +107,7 @@ public final class WorkDirectory implements AutoCloseable {
         }
     }
 
-    private boolean isAbandoned(Path other) {
+    private static boolean isAbandoned(Path other, Path root) {
         try {
             if (!Files.isDirectory(other, LinkOption.NOFOLLOW_LINKS)
                     || !Files.getOwner(other).equals(Files.getOwner(root))) {
@@ -85,13 +122,12 @@ public final class WorkDirectory implements AutoCloseable {
     }
 
     /** Makes a directory that holds one of the jar's Python files. Each worker gets a fresh copy of what it runs. */
-    public Path create(String resource) {
-        Path directory = root.resolve(Long.toString(count.incrementAndGet()));
+    public synchronized Path create(String resource) {
+        // A cleaner of old temporary files may have removed the lock, or the root, of a pool that has run for weeks.
+        Root last = roots.get(roots.size() - 1);
+        Path root = last.isIntact() ? last.path() : newRoot();
+        Path directory = root.resolve(Long.toString(++count));
         try (InputStream in = WorkDirectory.class.getResourceAsStream(resource)) {
-            // A cleaner of old temporary files may have removed the root of a pool that has run for weeks.
-            if (!Files.isDirectory(root)) {
-                Files.createDirectory(root, PRIVATE);
-            }
             Files.createDirectory(directory, PRIVATE);
             Files.copy(Objects.requireNonNull(in, resource + " is missing from the jar"), directory.resolve(resource));
             return directory;
@@ -112,16 +148,21 @@ public final class WorkDirectory implements AutoCloseable {
                 Files.deleteIfExists(path);
             }
         } catch (IOException | UncheckedIOException e) {
-            LoggerFactory.getLogger(WorkDirectory.class).warn("Could not delete {}: {}", directory, e.toString());
+            if (Files.exists(directory)) {
+                LoggerFactory.getLogger(WorkDirectory.class).warn("Could not delete {}: {}", directory, e.toString());
+            }
         }
     }
 
     @Override
-    public void close() {
-        try (lock) {
-            delete(root);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    public synchronized void close() {
+        for (Root root : roots) {
+            delete(root.path());
+            try {
+                root.lock().close();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 }

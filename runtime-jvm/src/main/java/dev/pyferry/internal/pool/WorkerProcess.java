@@ -3,12 +3,8 @@ package dev.pyferry.internal.pool;
 import dev.pyferry.PyFerryException;
 import dev.pyferry.WorkerCrashedException;
 import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -17,25 +13,23 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /**
  * A worker as the operating system sees it. Its stdin is a pipe that is never written: it closes when this JVM dies, in
- * whatever way, and that ends the worker. SPEC.md describes the files in its directory.
+ * whatever way, and that ends the worker.
  */
 final class WorkerProcess {
     static final String POOL_CLOSED = "the pool was closed";
     static final String SUSPENDED = "a signal such as SIGSTOP had suspended it";
 
-    private static final Logger LOG = LoggerFactory.getLogger(WorkerProcess.class);
+    private static final long TRACKER_NANOS = 2_000_000_000L;
     /** The signals that have the same number on every system. */
     private static final Map<Integer, String> SIGNALS =
             Map.of(1, "HUP", 2, "INT", 4, "ILL", 6, "ABRT", 8, "FPE", 9, "KILL", 11, "SEGV", 15, "TERM");
 
     private final Process process;
-    private final Path directory;
+    private final WorkerFiles files;
     private final Output stdout;
     private final Output stderr;
     private final AtomicReference<@Nullable String> reason = new AtomicReference<>();
@@ -45,7 +39,7 @@ final class WorkerProcess {
 
     /** Takes over the directory, and deletes it in {@link #report}. */
     WorkerProcess(ProcessBuilder command, Path directory) {
-        this.directory = directory;
+        files = new WorkerFiles(directory);
         process = start(command);
         stdout = new Output(process.getInputStream(), "stdout", Level.INFO);
         stderr = new Output(process.getErrorStream(), "stderr", Level.WARN);
@@ -61,6 +55,11 @@ final class WorkerProcess {
                             + " or later, or name its executable with python(...).",
                     e);
         }
+    }
+
+    /** For when the worker has connected, and so has made its files. */
+    void openFiles() {
+        files.openAll();
     }
 
     long pid() {
@@ -85,8 +84,25 @@ final class WorkerProcess {
         // One may start another while it is being found, and a dead one is listed until it is reaped.
         Set<ProcessHandle> orphans = new HashSet<>();
         while (orphans.addAll(Proc.orphans(pid()))) {
-            orphans.forEach(ProcessHandle::destroyForcibly);
+            killAllButTrackers(orphans);
         }
+        long deadline = System.nanoTime() + TRACKER_NANOS;
+        while (orphans.stream().anyMatch(WorkerProcess::isTracker) && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(2_000_000);
+        }
+        orphans.forEach(ProcessHandle::destroyForcibly);
+    }
+
+    private static void killAllButTrackers(Collection<ProcessHandle> processes) {
+        processes.stream().filter(each -> !isTracker(each)).forEach(ProcessHandle::destroyForcibly);
+    }
+
+    /**
+     * Whether it is a running resource tracker of multiprocessing or joblib. Once the other processes have died, a
+     * tracker deletes their semaphores, shared memory and temporary files, and exits.
+     */
+    private static boolean isTracker(ProcessHandle process) {
+        return process.info().commandLine().orElse("").contains(".resource_tracker import main");
     }
 
     /**
@@ -115,42 +131,27 @@ final class WorkerProcess {
             killed = true;
             List<ProcessHandle> descendants = process.descendants().toList();
             process.toHandle().destroyForcibly();
-            descendants.forEach(ProcessHandle::destroyForcibly);
+            killAllButTrackers(descendants);
         }
     }
 
     void interrupt(long call) {
-        tell("interrupt", call);
-    }
-
-    /** Opening the pipe for reading too means that this never blocks. It must not create the file anew. */
-    private synchronized void tell(String name, long call) {
-        Path pipe = directory.resolve(name);
-        if (Files.exists(pipe)) {
-            try (RandomAccessFile out = new RandomAccessFile(pipe.toFile(), "rw")) {
-                out.write(ByteBuffer.allocate(8)
-                        .order(ByteOrder.LITTLE_ENDIAN)
-                        .putLong(call)
-                        .array());
-            } catch (IOException e) {
-                LOG.debug("Could not interrupt worker {}", pid(), e);
-            }
-        }
+        files.write("interrupt", call);
     }
 
     /** What Python is doing now. The second way of asking works even inside native code, but is less safe. */
     String probeStack() {
-        String before = read("stack");
+        String before = files.read("stack");
         for (String pipe : List.of("interrupt", "probe")) {
-            if (read("stack").equals(before)) {
-                tell(pipe, 0);
+            if (files.read("stack").equals(before)) {
+                files.write(pipe, 0);
             }
-            for (int tries = 0; tries < 25 && read("stack").equals(before); tries++) {
+            for (int tries = 0; tries < 25 && files.read("stack").equals(before); tries++) {
                 LockSupport.parkNanos(2_000_000);
             }
         }
         LockSupport.parkNanos(2_000_000);
-        String after = read("stack");
+        String after = files.read("stack");
         return withoutOwnFrames(after.startsWith(before) ? after.substring(before.length()) : after);
     }
 
@@ -158,10 +159,8 @@ final class WorkerProcess {
     Function<String, WorkerCrashedException> report() {
         stdout.finish();
         String lastLines = stderr.finish();
-        String stack = withoutOwnFrames(read("crash"));
-        synchronized (this) {
-            WorkDirectory.delete(directory);
-        }
+        String stack = withoutOwnFrames(files.read("crash"));
+        files.delete();
         int status = process.exitValue();
         int signal = status > 128 && status < 193 ? status - 128 : 0;
         String because = reason.get();
@@ -177,14 +176,6 @@ final class WorkerProcess {
                 + (lastLines.isEmpty() ? "" : "\nIts last output on stderr:\n" + lastLines);
         return activity ->
                 new WorkerCrashedException("Worker " + pid() + " " + fate + " while " + activity + details, status);
-    }
-
-    private String read(String name) {
-        try {
-            return new String(Files.readAllBytes(directory.resolve(name)), StandardCharsets.UTF_8);
-        } catch (IOException e) {
-            return "";
-        }
     }
 
     private static String withoutOwnFrames(String stack) {
