@@ -7,6 +7,8 @@ import types
 import typing
 from typing import Any
 
+from pyferry.worker import annotations
+
 _DDL = {
     "builtins.bool": "boolean",
     "builtins.int": "long",
@@ -30,13 +32,17 @@ _LISTS = (list, collections.abc.Sequence, collections.abc.Iterable, collections.
 _MAPS = (dict, collections.abc.Mapping)
 
 
-def resolve(annotation: Any, namespace: dict[str, Any]) -> Any:
-    """One annotation as an object. One that cannot be evaluated stays as it is, and spoils no other."""
-    try:
-        holder: Any = types.SimpleNamespace(__annotations__={"hint": annotation})
-        return typing.get_type_hints(holder, namespace)["hint"]
-    except Exception:
-        return annotation
+class UnresolvedHint(TypeError):
+    pass
+
+
+def require(hint: Any, given: str) -> None:
+    """For a place where the hint decides what a value arrives as."""
+    if isinstance(kind := unwrap(hint)[0], annotations.Unresolved):
+        raise UnresolvedHint(
+            f"The hint {kind.__name__!r} decides what a {given} arrives as, but it cannot be resolved: "
+            f"{kind.reason}. Import or define it at the top of the module, or remove the hint."
+        )
 
 
 def unwrap(hint: Any) -> tuple[Any, tuple[Any, ...]]:
@@ -49,7 +55,11 @@ def unwrap(hint: Any) -> tuple[Any, tuple[Any, ...]]:
         kinds = {type(option) for option in arguments if option is not None}
         return (kinds.pop() if len(kinds) == 1 else None), ()
     if type(hint).__name__ in ("NewType", "TypeAliasType"):
-        return unwrap(getattr(hint, "__supertype__", None) or hint.__value__)
+        try:
+            return unwrap(getattr(hint, "__supertype__", None) or hint.__value__)
+        except NameError as error:  # A ``type`` statement is evaluated when it is first used.
+            module = vars(sys.modules[hint.__module__])
+            return unwrap(annotations.resolve_alias(hint.__name__, module, error))
     return origin or hint, arguments
 
 
@@ -66,16 +76,22 @@ def class_fields(kind: Any) -> dict[str, tuple[Any, bool]] | None:
         }
     elif hasattr(kind, "_field_defaults") and issubclass(kind, tuple):
         named: Any = kind
-        found = {
-            name: (getattr(named, "__annotations__", {}).get(name), name not in named._field_defaults)
-            for name in named._fields
-        }
+        given = annotations.of_class(next(base for base in kind.__mro__ if "_fields" in vars(base)))
+        found = {name: (given.get(name), name not in named._field_defaults) for name in named._fields}
     elif hasattr(kind, "__required_keys__"):
-        found = {name: (hint, name in kind.__required_keys__) for name, hint in kind.__annotations__.items()}
+        found = {
+            name: (hint, name in kind.__required_keys__) for name, hint in annotations.of_class(kind).items()
+        }
     else:
         return None
-    namespace = getattr(sys.modules.get(kind.__module__), "__dict__", {})
-    return {name: (hint and resolve(hint, namespace), required) for name, (hint, required) in found.items()}
+    return {name: (hint and _field(kind, name, hint), required) for name, (hint, required) in found.items()}
+
+
+def _field(kind: type, name: str, hint: Any) -> Any:
+    """An inherited field's hint has the names of the module that declared it."""
+    owner = next((base for base in kind.__mro__ if name in annotations.of_class(base)), kind)
+    module = getattr(sys.modules.get(owner.__module__), "__dict__", {})
+    return annotations.resolve(hint, module, {owner.__name__: owner} | annotations.classes_in(owner))
 
 
 def ddl(hint: Any, required_only: bool = False, enclosing: tuple[Any, ...] = ()) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pyferry.decorators import ATTRIBUTE, Declared
-from pyferry.worker import hints, spark
+from pyferry.worker import annotations, hints, spark
 from pyferry.worker.errors import unusable
 from pyferry.worker.frames import Json
 
@@ -17,6 +17,7 @@ _BATCHES = {
     "numpy": re.compile(r"(numpy|np|npt)\.(\w+\.)*(ndarray|NDArray)(?P<frame>)\b"),
     "polars": re.compile(r"(polars|pl)\.(\w+\.)*(Series|(?P<frame>DataFrame))\b"),
 }
+_BATCH_NAME = re.compile(r"\b(Series|DataFrame|ndarray|NDArray|(Chunked)?Array|RecordBatch|Table)\b")
 _ITERATORS = (collections.abc.Iterator, collections.abc.Iterable, collections.abc.Generator)
 _ITERATOR_TEXT = re.compile(r"(?:\w+\.)*(?:Iterator|Iterable|Generator)\[(?:(?:\w+\.)*[Tt]uple\[)?")
 
@@ -36,7 +37,8 @@ class Hint(NamedTuple):
     @staticmethod
     def of(value: Any) -> "Hint":
         kind, arguments = hints.unwrap(value)
-        # A hint whose module is imported only for type checkers stays text.
+        # A batch is known by its name, also where the hint cannot be evaluated.
+        kind = kind.__name__ if isinstance(kind, annotations.Unresolved) else kind
         if isinstance(kind, str) and (start := _ITERATOR_TEXT.match(kind)):
             return Hint._iterator(value, [kind[start.end() :]], "uple[" in start[0])
         if kind in _ITERATORS and arguments:
@@ -82,7 +84,7 @@ class Signature:
         self.is_async = inspect.iscoroutinefunction(body) or inspect.iscoroutinefunction(inner)
         self._yields = inspect.isgeneratorfunction(inner)
         try:
-            signature = inspect.signature(function)
+            signature = annotations.signature(function)
         except ValueError:  # Some built-in functions do not tell.
             signature = inspect.signature(lambda *_: None)
 
@@ -91,7 +93,7 @@ class Signature:
         def hint(annotation: Any) -> Hint:
             if annotation is signature.empty:
                 return Hint()
-            return Hint.of(hints.resolve(annotation, self._namespace))
+            return Hint.of(annotations.resolve(annotation, self._namespace, annotations.around(inner)))
 
         self._parameters = [(p, hint(p.annotation)) for p in signature.parameters.values()]
         self._positional = [(p, h) for p, h in self._parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
@@ -134,6 +136,10 @@ class Signature:
     def describe(self) -> Json:
         if self.declared.sets_concurrency and not self.is_async:
             raise unusable("Its concurrency is set, but that is for an async def function. Remove it.")
+        for _, hint in self._parameters:
+            name = getattr(hints.unwrap(hint.value)[0], "__name__", "")
+            if not hint.view and _BATCH_NAME.search(name):
+                hints.require(hint.value, "column")
         arguments = hints.unwrap(self.returns.value)[1]
         return {
             "parameters": [

@@ -1,7 +1,6 @@
 """Columns to the objects that a function receives."""
 
 import enum
-import inspect
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -10,7 +9,7 @@ from operator import setitem
 from typing import Any
 
 from pyferry.row import row_class
-from pyferry.worker import hints, spark
+from pyferry.worker import annotations, hints, spark
 from pyferry.worker.errors import Cancelled, described, mismatch, show
 from pyferry.worker.types import CODES, Type
 from pyferry.worker.values.columns import Column, each_present, spread
@@ -21,6 +20,8 @@ Lift = Callable[[Column], list[Any]]
 def lifter(kind: Type, hint: Any = None) -> Lift:
     """The hint picks among the forms that a value can take, such as a dataclass for a struct."""
     wanted, arguments = hints.unwrap(hint)
+    if kind.children or kind.kind == "string":
+        hints.require(hint, kind.kind)
     if kind.kind == "struct":
         return _structs(kind, wanted)
     if kind.kind == "map":
@@ -145,7 +146,7 @@ def _dicts(kind: type, names: list[str], parts: list[list[Any]], count: int) -> 
 
 def _takes_by_position(wanted: Any, names: list[str]) -> bool:
     try:
-        parameters = list(inspect.signature(wanted).parameters.values())[: len(names)]
+        parameters = list(annotations.signature(wanted).parameters.values())[: len(names)]
     except ValueError:  # A TypedDict.
         return False
     return bool(names) and [p.name for p in parameters if p.kind == p.POSITIONAL_OR_KEYWORD] == names

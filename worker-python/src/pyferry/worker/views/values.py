@@ -13,6 +13,8 @@ from pyferry.worker.values.place import Place
 
 
 def arguments(use: Use) -> Callable[[list[Any]], list[Any]]:
+    for hint in use.hints:
+        hints.require(hint.value, "column")
     items = [next(iter(hints.unwrap(hint.value)[1]), None) for hint in use.hints]
     if use.packs_arguments:
         table = Type.of({"kind": "struct"})._replace(children=tuple(use.arguments))
