@@ -150,8 +150,7 @@ def main() -> None:
         process.forward_logging(welcome.get("logLevel", "WARNING"))
         process.use_zone(welcome.get("zone", "UTC"))
         spark.stand_in(welcome.get("zone", "UTC"))
-        for path in welcome.get("path", ()):
-            sources.add_directory(path)
+        sources.prepare(welcome.get("path", []), welcome.get("zone", "UTC"))
         server.serve()
         status = 0
     except ConnectionError:

@@ -1,95 +1,109 @@
-"""Imports the user's code, and makes sure that it is the version that the other workers run."""
+"""Imports the user's code, in the version that the pool's other workers run."""
 
 import importlib
 import importlib.machinery as machinery
 import importlib.util
-import linecache
+import json
 import os
 import sys
-from types import CodeType, ModuleType
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from types import ModuleType
 
+import pyferry
+from pyferry.worker import children, importer, pins, reach, resident
 from pyferry.worker.errors import Failed, described, unusable
 from pyferry.worker.frames import Json
+from pyferry.worker.importer import Now
 
-expected: dict[str, str] = {}
-"""The digest of each file, as the host says it must be."""
-imported: dict[str, str] = {}
-"""The digest of each of the user's files that this worker has imported."""
-
-_roots: list[str] = []
+_path: list[str] = []
 
 
-class _Changed(BaseException):
-    """Not an Exception, so that a module's ``try: import`` cannot hide it."""
+def prepare(path: list[str], zone: str) -> None:
+    """The path's links are not followed yet, since only a load says where they led for the other workers."""
+    _path[:] = path
+    modules = resident.read("pyferry", pyferry.__path__[0], pyferry.__spec__ and pyferry.__spec__.loader)
+    resident.install(modules)
+    importer.install()
+    children.prepare(modules, zone)
 
 
-class _PinnedLoader(machinery.SourceFileLoader):
-    """Reads the source every time: cached bytecode misses an edit within a second that keeps the size."""
-
-    def get_code(self, fullname: str | None) -> CodeType:
-        source = self.get_data(self.path)
-        self._digest = importlib.util.source_hash(source).hex()
-        if expected.get(self.path, self._digest) != self._digest:
-            raise _Changed(f"{self.path} has changed since the pool loaded it. Call reload(), or restore it.")
-        return compile(source, self.path, "exec", dont_inherit=True)
-
-    def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        imported[self.path] = self._digest
-
-
-def _is_installed(path: str) -> bool:
-    return not {"site-packages", "dist-packages"}.isdisjoint(path.split(os.sep))
-
-
-def _finder(directory: str) -> machinery.FileFinder:
-    below = [directory[len(root) :] for root in _roots if (directory + os.sep).startswith(root + os.sep)]
-    if all(map(_is_installed, below)) or not os.path.isdir(directory):
-        raise ImportError
-    return machinery.FileFinder(
-        directory,
-        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-        (_PinnedLoader, machinery.SOURCE_SUFFIXES),
-        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
-    )
+@contextmanager
+def pinning(request: Json) -> Iterator[dict[str, str]]:
+    """Surrounds a load. It yields a dict that ends up with the notes which the host does not have yet."""
+    known = request.get("files", {})
+    pins.notes.update(known)
+    key = f"loaded:{_digest(json.dumps(request['source'], sort_keys=True))}"
+    Now.loading, Now.cutoff = True, int(known[key]) if key in known else None
+    new: dict[str, str] = {}
+    try:
+        if key in known:
+            yield new
+        else:
+            with _undone_on_failure():
+                pins.notes.setdefault(key, str(time.time_ns()))
+                try:
+                    yield new
+                except Failed:
+                    reach.pin()  # If the import failed over another's module, this raises the better error.
+                    raise
+                reach.pin()
+        new.update(pins.notes.items() - known.items())
+    finally:
+        times = (int(pins.notes[f"loaded:{each}"]) for each in pins.subjects("loaded"))
+        Now.loading, Now.cutoff = False, max(times, default=None)
+        children.update()
 
 
-def add_directory(directory: str) -> None:
-    """Its modules come before installed packages and PYTHONPATH, but a ``random.py`` must not break numpy."""
-    directory = os.path.realpath(directory)
-    if directory not in _roots:
-        if not _roots:
-            sys.path_hooks.insert(0, _finder)
-        given = {os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
-        later = [
-            entry for entry in sys.path if entry not in _roots and (entry in given or _is_installed(entry))
-        ]
-        _roots.append(directory)
-        sys.path[:] = [*(entry for entry in sys.path if entry not in later), directory, *later]
-        sys.path_importer_cache.pop(directory, None)
+@contextmanager
+def _undone_on_failure() -> Iterator[None]:
+    """The host never hears what a failed load pinned. So this worker forgets it, and reads mended files."""
+    notes, executed, roots, path = set(pins.notes), set(importer.executed), len(importer.roots), sys.path[:]
+    try:
+        yield
+    except BaseException:
+        for name in importer.executed.keys() - executed:
+            del importer.executed[name]
+            parent, _, child = name.rpartition(".")
+            if sys.modules.pop(name, None) and parent in sys.modules:
+                with suppress(AttributeError):
+                    delattr(sys.modules[parent], child)
+        added = [entry for entry in sys.path if entry not in path and importer.is_own(os.path.abspath(entry))]
+        sys.path[:] = [entry for entry in sys.path if entry not in added]
+        for entry in added:
+            importer.forget_finders(entry)
+        del importer.roots[roots:]
+        for key in pins.notes.keys() - notes:
+            del pins.notes[key]
+        raise
 
 
 def load(source: Json) -> ModuleType:
     importlib.invalidate_caches()
+    for directory in _path:
+        importer.add_root(pins.real(directory))
     try:
         if "module" in source:
-            return _module(source["module"])
-        return _file(source["file"]) if "file" in source else _text(source["text"], source["name"])
+            name = _module(source["module"])
+        else:
+            name = _file(source["file"]) if "file" in source else _text(source["text"], source["name"])
+        module = importlib.import_module(name)
     except Failed:
         raise
-    except _Changed as error:
-        raise unusable(str(error)) from None
     except ModuleNotFoundError as error:
         raise _missing(error, source.get("module", "")) from None
     except BaseException as error:
         raise unusable(f"Importing it raised {described(error)}", error) from None
+    children.update()  # A constructor may hand the module's functions to children that are running.
+    return module
 
 
 def _missing(error: ModuleNotFoundError, wanted: str) -> Failed:
     name = error.name or ""
     if name and f"{wanted}.".startswith(f"{name}."):
         return unusable(
-            f"There is no module {name!r} in the pool's path {_roots} or in {sys.executable}. "
+            f"There is no module {name!r} in the pool's path {importer.roots} or in {sys.executable}. "
             "Add its directory with path(...), or install it."
         )
     package = name.partition(".")[0]
@@ -99,14 +113,14 @@ def _missing(error: ModuleNotFoundError, wanted: str) -> Failed:
     return unusable(f"{error}. If that is a package, run: {sys.executable} -m pip install {package}", error)
 
 
-def _module(name: str) -> ModuleType:
+def _module(name: str) -> str:
     top = name.partition(".")[0]
-    own = machinery.PathFinder.find_spec(top, _roots)
+    own = machinery.PathFinder.find_spec(top, importer.roots)
     if own and own.origin and not _finds(top, own.origin):
         raise unusable(
             f"{own.origin} has the name of one of Python's own modules. Rename it, or load it as a file."
         )
-    return importlib.import_module(name)
+    return name
 
 
 def _finds(name: str, file: str) -> bool:
@@ -118,47 +132,27 @@ def _finds(name: str, file: str) -> bool:
     return bool(spec and spec.origin and os.path.realpath(spec.origin) == os.path.realpath(file))
 
 
-def _file(file: str) -> ModuleType:
-    if not os.path.isfile(file):
-        raise unusable(f"There is no file {file}.")
-    file = os.path.realpath(file)
-    add_directory(os.path.dirname(file))
+def _file(given: str) -> str:
+    file = pins.real(given)
+    if not (pins.has_file(file) or os.path.isfile(file)):
+        raise unusable(f"There is no file {given}.")
+    importer.add_root(os.path.dirname(file))
     name = os.path.splitext(os.path.basename(file))[0]
-    if name.isidentifier() and _finds(name, file):
-        return importlib.import_module(name)
-    name = _unique(name, file)
-    spec = importlib.util.spec_from_file_location(name, file, loader=_PinnedLoader(name, file))
-    assert spec is not None
-    return _execute(spec)
+    if not (name.isidentifier() and _finds(name, file)):
+        name = _unique(name, file)
+        importer.aliases[name] = file, None
+    return name
 
 
-class _TextLoader(machinery.SourceFileLoader):
-    def __init__(self, name: str, label: str, text: str) -> None:
-        super().__init__(name, f"<{name}>/{label}.py")
-        self._text = text.removeprefix("\ufeff")
-
-    def get_code(self, fullname: str | None) -> CodeType:
-        # So that tracebacks can show its lines.
-        linecache.cache[self.path] = len(self._text), None, self._text.splitlines(True), self.path
-        return compile(self._text, self.path, "exec", dont_inherit=True)
-
-
-def _text(text: str, label: str) -> ModuleType:
+def _text(text: str, label: str) -> str:
     name = _unique(label, text)
-    return _execute(machinery.ModuleSpec(name, _TextLoader(name, label, text)))
+    importer.aliases[name] = f"<{name}>/{label}.py", text.removeprefix("\ufeff")
+    return name
 
 
 def _unique(name: str, identity: str) -> str:
-    return f"{name.replace('.', '_')}_{importlib.util.source_hash(os.fsencode(identity)).hex()}"
+    return f"{name.replace('.', '_')}_{_digest(identity)}"
 
 
-def _execute(spec: machinery.ModuleSpec) -> ModuleType:
-    if spec.name not in sys.modules:
-        sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
-        try:
-            assert spec.loader is not None
-            spec.loader.exec_module(module)
-        except BaseException:
-            del sys.modules[spec.name]
-            raise
-    return sys.modules[spec.name]
+def _digest(text: str) -> str:
+    return importlib.util.source_hash(os.fsencode(text)).hex()

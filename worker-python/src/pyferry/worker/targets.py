@@ -9,7 +9,7 @@ from functools import reduce
 from typing import Any
 
 from pyferry.decorators import ATTRIBUTE
-from pyferry.worker import sources
+from pyferry.worker import annotations, sources
 from pyferry.worker.errors import Failed, described, unusable
 from pyferry.worker.frames import Json, ProtocolError
 from pyferry.worker.signatures import Signature
@@ -28,13 +28,11 @@ class Targets:
 
     def load(self, request: Json) -> Json:
         self._requests[request["id"]] = request
-        sources.expected.update(request.get("files", {}))
-        target = self._target(request["id"])
-        wanted = request["functions"] if "functions" in request else [[name] for name in _public(target)]
-        return {
-            "functions": [_describe(target, names) for names in wanted],
-            "files": sources.imported,
-        }
+        with sources.pinning(request) as files:
+            target = self._target(request["id"])
+            wanted = request["functions"] if "functions" in request else [[name] for name in _public(target)]
+            functions = [_describe(target, names) for names in wanted]
+        return {"functions": functions, "files": files}
 
     def _target(self, key: int) -> Any:
         if key not in self._loaded:
@@ -133,7 +131,7 @@ def _is_plain_class(member: Any) -> bool:
         return False
     method = getattr(member, "eval", None)
     return not inspect.isfunction(method) or (
-        len(inspect.signature(method).parameters) < 2 and not inspect.isgeneratorfunction(method)
+        len(annotations.signature(method).parameters) < 2 and not inspect.isgeneratorfunction(method)
     )
 
 

@@ -91,7 +91,7 @@ class LoadingTest {
             Files.writeString(file, "def f(y: int, rate: int) -> int: return 0");
             assertThatThrownBy(() -> pool.udf("os:_exit").returns("void").call(1))
                     .isInstanceOf(WorkerCrashedException.class);
-            assertThatThrownBy(() -> scaled.call(3)).hasMessageContaining("has changed since the pool loaded it");
+            assertThat(scaled.call(3)).isEqualTo(5L);
         }
     }
 

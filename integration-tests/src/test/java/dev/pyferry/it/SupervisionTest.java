@@ -162,14 +162,14 @@ class SupervisionTest {
     }
 
     @Test
-    void aReplacementRefusesChangedFilesUntilAReload() throws IOException {
+    void aReplacementRunsTheLoadedCodeUntilAReload() throws IOException {
         writeVersion("NUMBER = 1");
         try (PythonPool pool = pool(1).path(directory).build()) {
             Versioned code = pool.bind(Versioned.class, "versioned");
             Plain plain = pool.bind(Plain.class, "plain");
             writeVersion("NUMBER = 2");
             assertThatThrownBy(plain::segfault).isInstanceOf(WorkerCrashedException.class);
-            assertThatThrownBy(code::version).hasMessageContaining("number.py has changed since the pool loaded it");
+            assertThat(code.version()).isEqualTo(1);
             assertThat(plain.add(1, 1)).isEqualTo(2);
             pool.reload();
             assertThat(code.version()).isEqualTo(2);

@@ -5,17 +5,20 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * One version of the user's code: a digest of each file, as the first worker to import it saw it. Every load carries
- * them, and a worker refuses a file that differs. A reload starts a new version.
+ * One version of the user's code, as the notes that workers have made of it. A reload starts a new version.
+ *
+ * <p>The host does not read the notes. It keeps the first for each key, and sends all of them with every load. In them
+ * pyferry's worker keeps the source of each file and the target of each link, so that later workers need no disk. A
+ * new load must therefore go to one worker, and its reply be learnt, before it goes to the others.
  */
 final class Code {
-    private final Map<String, Object> digests = new ConcurrentHashMap<>();
+    private final Map<String, Object> notes = new ConcurrentHashMap<>();
 
     Json pin(Json request) {
-        return request.text("op").equals("load") ? request.with("files", new Json(Map.copyOf(digests))) : request;
+        return request.text("op").equals("load") ? request.with("files", new Json(Map.copyOf(notes))) : request;
     }
 
     void learn(Json reply) {
-        reply.object("files").fields().forEach(digests::putIfAbsent);
+        reply.object("files").fields().forEach(notes::putIfAbsent);
     }
 }

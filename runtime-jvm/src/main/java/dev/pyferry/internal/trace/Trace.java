@@ -26,7 +26,8 @@ public final class Trace implements Link.Tap {
     private static final int SHOWN_ROWS = 8;
     private static final int SHOWN_CHARACTERS = 100;
     /** The fields that can hold a user's data or code. */
-    private static final Set<String> VALUES = Set.of("pickle", "text", "message", "traceback", "what", "why", "group");
+    private static final Set<String> VALUES =
+            Set.of("pickle", "text", "files", "message", "traceback", "what", "why", "group");
 
     private final Consumer<String> lines;
     private final boolean values;
