@@ -31,10 +31,21 @@ class _Imports(NamedTuple):
 _parsed: dict[tuple[str, int], _Imports] = {}
 
 
+_done: set[tuple[str, str]] = set()
+"""The name and file of each module whose imports were followed with ``_done_path`` as ``sys.path``."""
+_done_path: list[str] = []
+
+
+def forget() -> None:
+    _done.clear()
+
+
 def pin() -> None:
-    """Looks at every module again, since a new one may have changed ``sys.path`` for the others."""
-    modules = list(importer.executed.items())
-    seen = set(modules)
+    if _done_path != sys.path:  # An earlier module's imports may now lead elsewhere.
+        _done_path[:] = sys.path
+        forget()
+    modules = [module for module in list(importer.executed.items()) if module not in _done]
+    _done.update(modules)
     followed: set[tuple[str, str]] = set()
     for name, file in modules:
         package = name if os.path.basename(file) == "__init__.py" else name.rpartition(".")[0]
@@ -43,8 +54,8 @@ def pin() -> None:
         for wanted in sorted(imports.names):
             if (base, wanted) not in followed:
                 followed.add((base, wanted))
-                found = set(_follow(wanted, base, file)) - seen
-                seen |= found
+                found = set(_follow(wanted, base, file)) - _done
+                _done.update(found)
                 modules += sorted(found)
         if imports.computes_names or not _UNPICKLERS.isdisjoint(imports.names):
             # A text has no directory, so it may import from any root.

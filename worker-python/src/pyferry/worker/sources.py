@@ -74,6 +74,7 @@ def _undone_on_failure() -> Iterator[None]:
         for entry in added:
             importer.forget_finders(entry)
         del importer.roots[roots:]
+        reach.forget()
         for key in pins.notes.keys() - notes:
             del pins.notes[key]
         raise
