@@ -176,6 +176,13 @@
         <maven.test.skip>true</maven.test.skip>
       </properties>
     </profile>
+    <!-- Only `pyferry bench` builds this module, so that no other build downloads gRPC. -->
+    <profile>
+      <id>sidecars</id>
+      <modules>
+        <module>benchmarks/sidecars</module>
+      </modules>
+    </profile>
     <profile>
       <id>checks</id>
       <activation>

@@ -59,9 +59,9 @@ def _order(random: Random) -> dict[str, Any]:
     }
 
 
-def _embeddings(random: Random, rows: int) -> pa.Array:
-    values = random.random(rows * 768, np.float32)
-    return pa.ListArray.from_arrays(np.arange(rows + 1, dtype=np.int32) * 768, values)
+def _vectors(length: int, kind: Any, random: Random, rows: int) -> pa.Array:
+    values = random.random(rows * length, kind)
+    return pa.ListArray.from_arrays(np.arange(rows + 1, dtype=np.int32) * length, values)
 
 
 def _keys(group_rows: int, random: Random, rows: int) -> pa.Array:
@@ -89,12 +89,14 @@ KINDS: dict[str, Kind] = {
     ),
     "word": _drawn(_word, pa.string(), 50_000),
     "phrase": _drawn(partial(_text, words=4), pa.string(), 10_000),
+    "query": _drawn(lambda random: " ".join(_word(random) for _ in range(3)), pa.string(), 10_000),
     "document": _drawn(partial(_text, words=400), pa.string(), 100),
     "blob": _drawn(lambda random: random.bytes(1 << 20), pa.binary(), 8),
     "words": _drawn(
         lambda random: _text(random, int(random.integers(12))).split(), pa.list_(pa.string()), 5000
     ),
-    "embedding": _embeddings,
+    "embedding": partial(_vectors, 768, np.float32),
+    "features": partial(_vectors, 20, np.float64),
     "tags": _drawn(_tags, pa.map_(pa.string(), pa.int64()), 5000),
     "order": _drawn(_order, _ORDER, 5000),
     "serial": partial(_keys, 1),

@@ -30,6 +30,13 @@ public final class BenchCommand implements Callable<Integer> {
             description = "Run only the workloads with this text at the start of their name, or after a hyphen in it.")
     private List<String> only = new ArrayList<>();
 
+    @Option(
+            names = "--skip",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Leave out the workloads that --only would choose for this text, such as memory.")
+    private List<String> skip = new ArrayList<>();
+
     @Option(names = "--json", paramLabel = "FILE", description = "Also write the figures to this file.")
     private @Nullable Path json;
 
@@ -80,12 +87,15 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private void checkOptions(List<String> names) {
-        for (String text : only) {
+        for (String text : Stream.concat(only.stream(), skip.stream()).toList()) {
             if (names.stream().noneMatch(name -> matches(name, text))) {
                 throw new ParameterException(
                         spec.commandLine(),
                         "There is no workload '" + text + "'. Choose from: " + String.join(", ", names));
             }
+        }
+        if (names.stream().noneMatch(this::isChosen)) {
+            throw new ParameterException(spec.commandLine(), "--skip leaves no workload to run.");
         }
         if (!(scale > 0 && scale <= 1)) {
             throw new ParameterException(spec.commandLine(), "--scale must be above 0 and at most 1, not " + scale);
@@ -135,7 +145,8 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private boolean isChosen(String name) {
-        return only.isEmpty() || only.stream().anyMatch(text -> matches(name, text));
+        return (only.isEmpty() || only.stream().anyMatch(text -> matches(name, text)))
+                && skip.stream().noneMatch(text -> matches(name, text));
     }
 
     private static boolean matches(String name, String text) {

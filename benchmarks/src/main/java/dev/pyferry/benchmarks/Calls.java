@@ -12,9 +12,7 @@ abstract class Calls implements Runner {
     final long[] results;
 
     private Calls(Request request) throws IOException {
-        numbers = JavaValues.read(request, 0, Request.JSON.constructType(Long.class)).stream()
-                .map(Long.class::cast)
-                .toList();
+        numbers = JavaValues.read(request, Long.class);
         results = new long[numbers.size()];
     }
 

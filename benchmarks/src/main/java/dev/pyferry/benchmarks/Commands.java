@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,16 +25,28 @@ record Commands(Lab lab, boolean arrowCache) {
         return switch (workload.style()) {
             case COLD_START -> lab.java(List.of(jvmOptions), List.of(), "PyferryFirstResult", FIRST_NUMBER);
             case SPARK -> onSpark(workload);
-            default -> lab.java(List.of(jvmOptions), List.of(), "PyferrySide");
+            default -> forFunction(workload, lab.java(List.of(jvmOptions), List.of(), "PyferrySide"));
         };
     }
 
-    ProcessBuilder floor(Workload workload) {
+    ProcessBuilder floor(Workload workload) throws IOException {
         if (workload.style() == Style.COLD_START) {
             return lab.command(
                     lab.python(), "-c", "from row_functions import cube; print('=', cube(" + FIRST_NUMBER + "))");
         }
-        return python(lab.python(), "floor.py", workload.style().isLatency() ? 1 : Pools.WORKERS);
+        Path python = lab.pythonWith(workload.job().packages());
+        return forFunction(workload, python(python, "floor.py", workload.style().isLatency() ? 1 : Pools.WORKERS));
+    }
+
+    /** The floor of a blocking call. */
+    ProcessBuilder socket() {
+        return lab.java(List.of(), List.of(), "SocketCalls", lab.script("socket_floor.py"), lab.file("floor.socket"));
+    }
+
+    /** A process that keeps every core busy until it is closed. */
+    ProcessBuilder spinners() {
+        return lab.command(
+                lab.python(), lab.script("spinners.py"), Runtime.getRuntime().availableProcessors());
     }
 
     @Nullable
@@ -47,7 +60,33 @@ record Commands(Lab lab, boolean arrowCache) {
             case DUCKDB -> python(lab.installWithLibraries("duckdb"), "duckdb_peer.py", Pools.WORKERS);
             case PY4J -> py4j();
             case JEP -> jep();
+            case SIDECARS, BATCHING_SIDECARS -> forFunction(workload, sidecars(workload));
+            case IDLE_POOL -> forFunction(workload, lab.java(List.of(), List.of(), "Queries"));
         };
+    }
+
+    /** Gives a side the packages that a model needs. Each process has one core, so a model gets one thread. */
+    private ProcessBuilder forFunction(Workload workload, ProcessBuilder command) throws IOException {
+        List<String> packages = workload.job().packages();
+        if (!packages.isEmpty()) {
+            command.environment().put(Pools.PYTHON, lab.pythonWith(packages).toString());
+            command.environment().put("OMP_NUM_THREADS", "1");
+        }
+        return command;
+    }
+
+    private ProcessBuilder sidecars(Workload workload) throws IOException {
+        List<String> packages = new ArrayList<>(lab.pinned(workload.job().packages()));
+        packages.addAll(List.of("grpcio", "fastapi", "uvicorn", "httptools", "granian", "uvloop"));
+        Path python = lab.pythonWith(packages);
+        Path target = lab.build("benchmarks/sidecars");
+        return lab.java(
+                List.of(),
+                List.of(target.resolve("classes"), target.resolve("dependency/*")),
+                "sidecars.SidecarSide",
+                python,
+                lab.script("sidecars.py"),
+                workload.peer() == Workload.Peer.BATCHING_SIDECARS ? "batching" : "plain");
     }
 
     /**

@@ -24,7 +24,7 @@ final class Comparison implements AutoCloseable {
 
     private final Lab lab;
     private final Commands commands;
-    private final Map<List<String>, Side> running = new HashMap<>();
+    private final Map<List<?>, Side> running = new HashMap<>();
     private final Set<Side> warm = new HashSet<>();
 
     Comparison(Lab lab, Commands commands) {
@@ -33,6 +33,12 @@ final class Comparison implements AutoCloseable {
     }
 
     Speed run(Workload workload, Schedule schedule) throws IOException {
+        if (workload.style() == Style.BUSY_CALLS) {
+            try (Side spinners = lab.start(commands.spinners())) {
+                spinners.greeting();
+                return compare(workload, schedule, false);
+            }
+        }
         return compare(workload, schedule, workload.style() == Style.SPARK);
     }
 
@@ -66,6 +72,7 @@ final class Comparison implements AutoCloseable {
         Side peer = peerCommand == null ? null : side(peerCommand);
         Side ours = side(commands.ours(workload));
         Side floor = side(commands.floor(workload));
+        Side socket = workload.style().hasSocketFloor() ? side(commands.socket()) : null;
         Request request = request(workload, schedule, wholeJob);
         request.loadInto(floor);
         request.loadInto(ours);
@@ -75,7 +82,13 @@ final class Comparison implements AutoCloseable {
             measurements.add(checked(peer, floor, schedule, 0));
         }
         measurements.add(0, checked(ours, floor, schedule, schedule.warmUpSeconds()));
-        measurements.add(1, () -> floor.measure(schedule.roundSeconds() / 4));
+        if (socket == null) {
+            measurements.add(1, () -> floor.measure(schedule.roundSeconds() / 4));
+        } else {
+            request.loadInto(socket);
+            // The client is a few lines, which the JVM compiles at once.
+            measurements.add(1, checked(socket, floor, schedule.scaled(0.25), 0));
+        }
         return inTurns(workload, schedule, measurements, peerName);
     }
 
@@ -140,7 +153,8 @@ final class Comparison implements AutoCloseable {
 
     /** A side that fails ends, and is replaced for the next workload. */
     private Side side(ProcessBuilder command) throws IOException {
-        Side side = running.get(command.command());
+        List<?> key = List.of(command.command(), command.environment());
+        Side side = running.get(key);
         if (side != null && !side.hasEnded()) {
             return side;
         }
@@ -148,7 +162,7 @@ final class Comparison implements AutoCloseable {
             side.close();
         }
         Side started = lab.start(command);
-        running.put(command.command(), started);
+        running.put(key, started);
         return started;
     }
 

@@ -25,6 +25,13 @@ final class JavaValues {
 
     private JavaValues() {}
 
+    /** The first column, which has no nulls. */
+    static <T> List<T> read(Request request, Class<T> type) throws IOException {
+        return read(request, 0, MAPPER.constructType(type)).stream()
+                .map(type::cast)
+                .toList();
+    }
+
     static List<@Nullable Object> read(Request request, int column, JavaType type) throws IOException {
         List<@Nullable Object> values = new ArrayList<>();
         try (Input input = new Input(Path.of(request.input()));

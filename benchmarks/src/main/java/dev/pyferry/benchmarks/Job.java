@@ -50,6 +50,8 @@ public record Job(String function, Shape shape, View view, Mode mode, String ret
     static final Job INCREMENT = scalar("row_functions:increment", View.VALUES, "long", 4_000_000, "long");
     static final Job INCREMENT_ARRAY = scalar("batch_functions:increment", View.PYARROW, "long", 8_000_000, "long");
     static final Job REMAINDERS = scalar("row_functions:remainders", View.VALUES, "long", 50_000, "long");
+    static final Job SCORE = scalar("model_functions:score", View.NUMPY, "double", 2_000, "features");
+    static final Job EMBED = scalar("embedding_functions:embed", View.VALUES, "array<double>", 200, "query");
 
     static Job scalar(String function, View view, String returns, int rows, String... columns) {
         return new Job(function, Shape.SCALAR, view, Mode.AUTO, returns, List.of(columns), rows);
@@ -57,6 +59,14 @@ public record Job(String function, Shape shape, View view, Mode mode, String ret
 
     private static Job grouped(String function, Shape shape, String returns) {
         return new Job(function, shape, View.PANDAS, Mode.AUTO, returns, List.of("key", "double"), 4_000_000);
+    }
+
+    /** What the function imports, apart from the libraries that every job has. */
+    List<String> packages() {
+        if (function.equals(SCORE.function)) {
+            return List.of("scikit-learn");
+        }
+        return function.equals(EMBED.function) ? List.of("onnxruntime", "tokenizers", "huggingface-hub") : List.of();
     }
 
     /** The names of the input's columns. */

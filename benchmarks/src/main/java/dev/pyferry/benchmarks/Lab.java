@@ -66,7 +66,18 @@ public final class Lab implements AutoCloseable {
 
     /** The same, with the very libraries that pyferry's functions run on. */
     public Path installWithLibraries(String peer) throws IOException {
-        return install(words(peer, versions.subList(1, versions.size())));
+        return pythonWith(List.of(peer));
+    }
+
+    /** The interpreter for a function that imports these packages too. */
+    Path pythonWith(List<String> packages) throws IOException {
+        return packages.isEmpty() ? python : install(words(packages, versions.subList(1, versions.size())));
+    }
+
+    /** A requirement for the version that {@link #pythonWith} has of each of the packages. */
+    List<String> pinned(List<String> packages) throws IOException {
+        String found = run(command(pythonWith(packages), script("versions.py"), packages));
+        return Stream.of(found.split(" ")).skip(1).toList();
     }
 
     private Path install(List<String> packages) throws IOException {
@@ -81,7 +92,7 @@ public final class Lab implements AutoCloseable {
     /** Packages a module that the launcher leaves out, and gives its target directory. */
     Path build(String module) throws IOException {
         if (!built.contains(module)) {
-            run(command("mvn", "-B", "-q", "-Dquick", "-f", home, "-pl", module, "-am", "package"));
+            run(command("mvn", "-B", "-q", "-Dquick", "-Psidecars", "-f", home, "-pl", module, "-am", "package"));
             built.add(module);
         }
         return home.resolve(module).resolve("target");

@@ -13,6 +13,8 @@ final class PyferrySide {
                 case TYPED -> new TypedRunner(pool, request);
                 case SQL -> new SqlRunner(pool, request);
                 case RUN -> new CommandRunner(request);
+                case ONE_CALLER, MANY_CALLERS -> PyferryCalls.service(pool, request);
+                case MIXED -> Queries.duringReindex(pool, request);
                 default -> PyferryCalls.load(pool, request);
             });
         }

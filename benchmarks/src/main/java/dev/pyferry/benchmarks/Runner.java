@@ -13,6 +13,11 @@ public interface Runner {
     /** Writes the results as Arrow to the given file, or beside it in another format, and returns what it wrote. */
     Path write(Path file) throws Exception;
 
+    /** The settings that this runner chose for itself, if any, for the report. */
+    default String settings() {
+        return "";
+    }
+
     /** Frees the input. */
     default void close() throws Exception {}
 
@@ -49,7 +54,7 @@ public interface Runner {
                 close();
                 runner = loader.load(request);
                 rows = request.job().rows();
-                return name;
+                return runner.settings().isEmpty() ? name : name + " (" + runner.settings() + ")";
             }
 
             void close() throws Exception {

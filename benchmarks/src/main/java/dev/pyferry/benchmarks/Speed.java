@@ -1,5 +1,6 @@
 package dev.pyferry.benchmarks;
 
+import dev.pyferry.benchmarks.Workload.Style;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,12 @@ record Speed(
         String peerName) {
     /** No target asks for more than this share of the floor. */
     static final double FLOOR_SHARE = 0.7;
+
+    /** A lone blocking call may take so many times as long as one over a bare socket. */
+    static final double MOST_SOCKET_TIMES = 1.3;
+
+    /** A bulk call may add so many seconds to the 99th percentile of the queries beside it. */
+    static final double MOST_DELAY = 0.05;
 
     Speed withoutPeer(@Nullable String reason) {
         return new Speed(workload, ours, floor, null, "skipped: " + reason);
@@ -39,11 +46,14 @@ record Speed(
     /** Whether the target is met, or null without a target or a peer. */
     @Nullable
     Boolean met() {
+        if (workload.style() == Style.MIXED && peer != null) {
+            return 1 / ours - 1 / peer <= MOST_DELAY;
+        }
         Double ratio = ratio();
         Double target = target();
         if (ratio == null || target == null) {
             return null;
         }
-        return ratio >= target;
+        return ratio >= target && (workload.style() != Style.BLOCKING_CALLS || floor / ours <= MOST_SOCKET_TIMES);
     }
 }

@@ -56,19 +56,27 @@ record SpeedReport(List<Speed> speeds, List<Memory> memories) implements Report 
     private static List<String> cells(Speed speed) {
         Workload workload = speed.workload();
         Double peer = speed.peer();
-        String target = times(speed.target());
-        if (!Objects.equals(speed.target(), workload.target())) {
-            target += " (" + digits(100 * Speed.FLOOR_SHARE) + "% of floor)";
-        }
         return List.of(
                 "`" + workload.name() + "`",
                 figure(speed.ours(), workload.style()),
                 peer == null ? "-" : figure(peer, workload.style()),
                 times(speed.ratio()),
                 figure(speed.floor(), workload.style()),
-                target,
+                target(speed),
                 verdict(speed.met()),
                 speed.peerName());
+    }
+
+    private static String target(Speed speed) {
+        String ratio = times(speed.target());
+        if (!Objects.equals(speed.target(), speed.workload().target())) {
+            ratio += " (" + digits(100 * Speed.FLOOR_SHARE) + "% of floor)";
+        }
+        return switch (speed.workload().style()) {
+            case BLOCKING_CALLS -> ratio + ", and at most " + times(Speed.MOST_SOCKET_TIMES) + " the floor";
+            case MIXED -> "at most " + digits(1e3 * Speed.MOST_DELAY) + " ms more";
+            default -> ratio;
+        };
     }
 
     private static List<String> cells(Memory memory) {
@@ -87,9 +95,13 @@ record SpeedReport(List<Speed> speeds, List<Memory> memories) implements Report 
     }
 
     private static String figure(double rate, Style style) {
-        if (!style.isLatency()) {
-            return digits(rate / 1e6) + (style == Style.ASYNCHRONOUS_CALLS ? " M calls/s" : " M rows/s");
-        }
-        return rate > 1000 ? digits(1e6 / rate) + " µs" : digits(1 / rate) + " s";
+        return switch (style) {
+            case BLOCKING_CALLS, BUSY_CALLS -> digits(1e6 / rate) + " µs";
+            case MIXED -> digits(1e3 / rate) + " ms";
+            case COLD_START -> digits(1 / rate) + " s";
+            case ONE_CALLER, MANY_CALLERS -> digits(rate / 1e3) + " k calls/s";
+            case PURE_CALLS, IMPURE_CALLS -> digits(rate / 1e6) + " M calls/s";
+            default -> digits(rate / 1e6) + " M rows/s";
+        };
     }
 }

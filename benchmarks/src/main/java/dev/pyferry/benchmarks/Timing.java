@@ -40,6 +40,11 @@ final class Timing {
         return operations * 1e9 / (System.nanoTime() - startNanos);
     }
 
+    /** The smallest sample that at least this share of the samples do not exceed. */
+    static double percentile(double[] samples, double share) {
+        return DoubleStream.of(samples).sorted().toArray()[(int) Math.ceil(share * samples.length) - 1];
+    }
+
     static double median(double[] samples) {
         double[] sorted = DoubleStream.of(samples).sorted().toArray();
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;

@@ -15,6 +15,8 @@ class BenchCommandTest {
             value = {
                 "--only row,ow-int | There is no workload 'ow-int'. Choose from: row-int,",
                 "--wide --only decimal,memory | There is no workload 'memory'. Choose from: arrow-",
+                "--skip memroy | There is no workload 'memroy'. Choose from: row-int,",
+                "--only call-latency --skip call | --skip leaves no workload to run.",
                 "--scale 0 | --scale must be above 0 and at most 1",
                 "--json missing/figures.json | --json needs a file in a directory that exists"
             })

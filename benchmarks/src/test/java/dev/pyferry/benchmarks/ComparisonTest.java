@@ -58,7 +58,15 @@ class ComparisonTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"pickle-struct", "arrow-echo", "grouped-map", "call-throughput", "first-result", "sql-filtered"})
+            strings = {
+                "pickle-struct",
+                "arrow-echo",
+                "grouped-map",
+                "call-throughput",
+                "service-cheap",
+                "first-result",
+                "sql-filtered"
+            })
     void measuresWithoutAPeerThatCannotBeInstalled(String name) throws IOException {
         Speed speed = comparison.run(Workload.named(name).withRows(1001), ONCE);
 

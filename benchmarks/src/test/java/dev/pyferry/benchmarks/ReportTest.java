@@ -16,7 +16,7 @@ class ReportTest {
                 List.of(
                         new Speed(Workload.named("row-int"), 15e6, 50e6, 5e6, "A"),
                         new Speed(Workload.named("row-string"), 15e6, 20e6, 5e6, "B"),
-                        new Speed(Workload.named("call-latency"), 50_000, 2e7, 12_500.0, "C"),
+                        new Speed(Workload.named("call-latency"), 50_000, 62_500, 12_500.0, "C"),
                         SKIPPED),
                 List.of(new Memory(Workload.named("row-int"), 2_000_000, 100 << 20, 120 << 20, 1e6)));
 
@@ -24,17 +24,33 @@ class ReportTest {
                 .containsSubsequence(
                         "| `row-int` | 15 M rows/s | 5 M rows/s | 3× | 50 M rows/s | 4× | **no** | A |",
                         "| `row-string` | 15 M rows/s | 5 M rows/s | 3× | 20 M rows/s | 2.8× (70% of floor) | yes | B |",
-                        "| `call-latency` | 20 µs | 80 µs | 4× | 0.05 µs | 2.5× | yes | C |",
-                        "| `first-result` | 0.5 s | - | - | 0.02 s | 10× | - | skipped |",
+                        "| `call-latency` | 20 µs | 80 µs | 4× | 16 µs | 2.5×, and at most 1.3× the floor | yes | C |",
+                        "| `first-result` | 0.5 s | - | - | 0.02 s | 15× | - | skipped |",
                         "| `row-int` | 2 M | 100 MiB | 120 MiB | 1.20× | at most 1.1× | **no** |");
     }
 
     @Test
+    void aBlockingCallMustAlsoStayNearTheBareSocket() {
+        assertThat(new Speed(Workload.named("call-latency"), 50_000, 70_000, 12_500.0, "C").met())
+                .isFalse();
+        assertThat(new Speed(Workload.named("call-latency-busy"), 50_000, 70_000, 12_500.0, "C").met())
+                .isTrue();
+    }
+
+    @Test
+    void queriesBesideABulkCallAreJudgedByTheTimeThatItAdds() {
+        Workload mixed = Workload.named("service-mixed");
+
+        assertThat(new Speed(mixed, 1 / 0.054, 300, 1 / 0.005, "idle").met()).isTrue();
+        assertThat(new Speed(mixed, 1 / 0.056, 300, 1 / 0.005, "idle").met()).isFalse();
+    }
+
+    @Test
     void aWorkloadWithoutATargetHasNoVerdict() {
-        Speed speed = new Speed(Workload.named("sql-costly"), 8e4, 1e5, 4e4, "D");
+        Speed speed = new Speed(Workload.named("service-model-single"), 8e4, 1e5, 4e4, "D");
 
         assertThat(new SpeedReport(List.of(speed), List.of()).markdown().replaceAll(" +", " "))
-                .contains("| `sql-costly` | 0.08 M rows/s | 0.04 M rows/s | 2× | 0.1 M rows/s | - | - | D |");
+                .contains("| `service-model-single` | 80 k calls/s | 40 k calls/s | 2× | 100 k calls/s | - | - | D |");
     }
 
     @Test
