@@ -151,11 +151,16 @@ final class Job {
         return calls.columns.subList(0, grouping.keys.size());
     }
 
+    private List<String> order() {
+        return calls.columns.subList(grouping.keys.size(), grouping.keys.size() + grouping.order.size());
+    }
+
     Rows read(Format destination, BufferAllocator allocator) throws IOException {
         boolean passesThrough = shape != Shape.MAP && shape != Shape.GROUPED_MAP && shape != Shape.AGGREGATE;
         // A line of JSON can be extended only by keys that are known before it is read, so a table needs columns.
         Format form = shape == Shape.TABLE && destination == Format.JSON_LINES ? Format.ARROW : destination;
-        return input.read(new Request(calls.columns, calls.hints, passesThrough, names, form, batchRows))
+        return input.read(
+                        new Request(calls.columns, calls.hints, keys(), order(), passesThrough, names, form, batchRows))
                 .under(allocator, renames);
     }
 
@@ -167,15 +172,12 @@ final class Job {
                         grouping.second + " has no column '" + name + "'. Its columns are " + second.columns() + ".");
             }
         }
-        return second.readWhole(batchRows);
+        return second.readWhole(keys(), order(), batchRows);
     }
 
     ArrowReader start(Rows rows, @Nullable Rows second) throws IOException {
         ArrowReader reader = rows.reader();
         Groups groups = grouping.groups(rows.arguments());
-        if (input.isUntyped()) {
-            noteKeyTypes(rows);
-        }
         return switch (shape) {
             case SCALAR, ITERATOR -> pool.append(reader, first(results, rows), rest(results, rows));
             case MAP -> main.udf().map(reader, table(rows));
@@ -222,22 +224,5 @@ final class Job {
         return arguments.isEmpty()
                 ? udf.lateral(rows.reader())
                 : udf.lateral(rows.reader(), first(arguments, rows), rest(arguments, rows));
-    }
-
-    /** Tells where an inferred type groups or orders rows in a way that the file's text does not show. */
-    private void noteKeyTypes(Rows rows) throws IOException {
-        for (int index = 0; index < grouping.keys.size() + grouping.order.size(); index++) {
-            ArrowType type = rows.reader()
-                    .getVectorSchemaRoot()
-                    .getSchema()
-                    .findField(rows.arguments().get(index))
-                    .getType();
-            String name = calls.columns.get(index);
-            if (index < keys().size() && type instanceof ArrowType.FloatingPoint) {
-                notes.accept("Column '" + name + "' is grouped as numbers, so 1.10 and 1.1 are one key. See --text.");
-            } else if (index >= keys().size() && type instanceof ArrowType.Utf8) {
-                notes.accept("Column '" + name + "' is ordered as text. For dates, see --date-format.");
-            }
-        }
     }
 }

@@ -2,6 +2,7 @@ package dev.pyferry.cli;
 
 import dev.pyferry.cli.files.Format;
 import dev.pyferry.cli.files.Output;
+import dev.pyferry.cli.files.UsageException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -30,7 +31,11 @@ final class OutputOptions {
 
     /** Fails before any work is done if the file cannot be written. The screen shows text as a CSV file would. */
     Format check() {
-        return file == null ? Format.CSV : new Output(file).format();
+        Format format = file == null ? Format.CSV : new Output(file).format();
+        if (keepFormulas && (file == null || !format.isDelimited())) {
+            throw new UsageException("--keep-formulas is for -o with a .csv or .tsv file.");
+        }
+        return format;
     }
 
     void deliver(ArrowReader rows, BufferAllocator allocator, Progress progress) throws IOException {

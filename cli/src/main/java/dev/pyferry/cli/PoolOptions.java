@@ -3,6 +3,7 @@ package dev.pyferry.cli;
 import dev.pyferry.Mode;
 import dev.pyferry.PythonPool;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -34,6 +35,13 @@ final class PoolOptions {
     @Nullable
     Path python;
 
+    @Option(
+            names = "--zone",
+            paramLabel = "ZONE",
+            description = "The local time zone of Python, such as Europe/Paris or +02:00. Default: the JVM's.")
+    @Nullable
+    ZoneId zone;
+
     @Option(names = "--trace", description = "Print every frame to or from a worker, without its values.")
     boolean trace;
 
@@ -55,6 +63,11 @@ final class PoolOptions {
         if (workers != null) {
             builder.workers(workers);
         }
+        if (zone != null) {
+            builder.zone(zone);
+        }
+        // As in PySpark, hash() and the order of a set are the same in every run.
+        builder.env("PYTHONHASHSEED", System.getenv().getOrDefault("PYTHONHASHSEED", "0"));
         if (python != null) {
             builder.python(python);
         }

@@ -8,6 +8,7 @@ import dev.pyferry.cli.files.ReadOptions;
 import dev.pyferry.cli.files.Rows;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -26,7 +27,10 @@ import picocli.CommandLine.ParentCommand;
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class RunCommand implements Callable<Integer> {
-    @Parameters(index = "1", paramLabel = "INPUT", description = "A .csv, .tsv, .jsonl, .parquet or .arrow file.")
+    @Parameters(
+            index = "1",
+            paramLabel = "INPUT",
+            description = "A .csv, .tsv, .json, .jsonl, .parquet or .arrow file, or a pattern such as 'logs/*.csv.gz'.")
     Path inputFile;
 
     @Mixin
@@ -64,6 +68,7 @@ final class RunCommand implements Callable<Integer> {
                 BufferAllocator library = allocator.newChildAllocator("library", 0, Long.MAX_VALUE);
                 Input input = open(inputFile, allocator);
                 Input second = shapeOptions.second == null ? null : open(shapeOptions.second, allocator)) {
+            readOptions.requireUse(second == null ? List.of(input) : List.of(input, second));
             Job job = new Job(pool, udf, functionOptions, shapeOptions, input, main.terminal::say);
             if (ShapeOptions.isGrouped(job.shape)) {
                 // Groups are gathered in memory. An error that names --sorted is better than being killed.

@@ -63,6 +63,14 @@ final class ShapeOptions {
         refuse(!keys.isEmpty() && !isGrouped(chosen), "--group-by", chosen);
         refuse(!order.isEmpty() && !isGrouped(chosen), "--order-by", chosen);
         refuse(sorted && !isGrouped(chosen), "--sorted", chosen);
+        if ((chosen == Shape.SCALAR || chosen == Shape.ITERATOR)
+                && (chosen == Shape.ITERATOR) != (hinted == Shape.ITERATOR)) {
+            throw new UsageException("--shape " + Choice.spell(chosen) + " does not fit " + udf
+                    + ". Only its hints or its decorator make a function an iterator function.");
+        }
+        if (sorted && keys.isEmpty() && order.isEmpty()) {
+            throw new UsageException("--sorted needs --group-by or --order-by, to say what the input is sorted by.");
+        }
         if (shape == null && chosen == Shape.GROUPED_MAP && keys.isEmpty()) {
             throw new UsageException(udf + " takes groups. Name their keys with --group-by,"
                     + " or make all rows one group with --shape grouped-map.");

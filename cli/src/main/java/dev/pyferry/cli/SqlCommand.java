@@ -39,7 +39,8 @@ final class SqlCommand implements Callable<Integer> {
     @Option(
             names = "--table",
             paramLabel = "NAME=FILE",
-            description = "A .csv, .tsv, .jsonl, .parquet or .arrow file, as a table. May be repeated.")
+            description =
+                    "A .csv, .tsv, .json, .jsonl, .parquet or .arrow file, or a pattern, as a table. May be repeated.")
     List<String> tables = new ArrayList<>();
 
     @Mixin

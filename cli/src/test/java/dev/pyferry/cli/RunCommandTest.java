@@ -163,6 +163,11 @@ class RunCommandTest extends CommandTest {
             2 | f.py:twice in.csv --returns dubble        | dubble
             2 | f.py:pair in.csv --args item,price        | --returns
             2 | absent:twice in.csv                       | PYTHONPATH
+            1 | f.py:twice quoted.json                    | expects numbers in column 'price'
+            2 | f.py:twice in.json --null x               | --null is for CSV
+            2 | f.py:twice in.csv --keep-formulas         | --keep-formulas is for
+            2 | f.py:twice in.csv -o out.json             | only read
+            2 | f.py:twice in.csv --zone Mars             | --zone
             2 | f.py:twice in.csv --mode fast             | pickle-batch
             2 | f.py:twice in.csv --batch-rows 0          | --batch-rows
             2 | f.py:twice in.csv --retruns long          | --returns
@@ -170,6 +175,8 @@ class RunCommandTest extends CommandTest {
     void failsWithAStatusAndTheCause(int status, String line, String cause) throws IOException {
         write("ragged.csv", "item,price\na,1\nb,2,3\n");
         write("comma.csv", "item;price\na;2,50\n");
+        write("in.json", "[{\"price\":1}]");
+        write("quoted.json", "[{\"price\":\"1.5\"}]");
         write("broken.py", "import no_such_package\n");
         Outcome outcome = run(line);
         assertThat(outcome.err()).contains(cause).doesNotContain("\tat ");
@@ -190,5 +197,23 @@ class RunCommandTest extends CommandTest {
         interactive = true;
         assertThat(run("f.py:slow in.csv -o out.csv").err())
                 .containsSubsequence("\r\033[K0 rows in ", "\r\033[K2 rows in ", "written to ", "out.csv\n");
+    }
+
+    @Test
+    void workersHaveHashSeedZeroAndTheGivenZone() throws IOException {
+        write("alike.py", """
+                import sys
+                from datetime import datetime
+                from pyspark.sql.functions import udf
+                def local(epoch: int) -> str:
+                    return f"{sys.flags.hash_randomization} {datetime.fromtimestamp(epoch):%H:%M}"
+                @udf("timestamp")
+                def instant(epoch):
+                    return datetime.fromtimestamp(epoch)
+                """);
+        write("in.csv", "epoch\n1720000000\n");
+        succeed("alike.py:local in.csv --also at=instant(epoch) --zone Asia/Tokyo -o out.csv");
+        assertThat(directory.resolve("out.csv"))
+                .hasContent("epoch,result,at\n1720000000,0 18:46,2024-07-03 09:46:40+00");
     }
 }

@@ -14,6 +14,7 @@ class ShapesTest extends CommandTest {
     @BeforeEach
     void writeSamples() throws IOException {
         write("in.csv", "shop,day,price\na,10,1.50\nb,1,4.00\na,9,2.50\n");
+        write("mixed.csv", "day,price\n03/04/2024,1.10\n01/05/2024,1.1\n");
         write("stock.csv", "shop,units\nb,7\nc,8\n");
         write("odd.csv", "max(a),2024,x=1,it's,\"p,q\",Cost (USD)\n1,2,3,4,5,6\n");
         write("f.py", """
@@ -160,8 +161,10 @@ class ShapesTest extends CommandTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             0 | Last in.csv                                       | 'day' replaces the input's
-            0 | total in.csv --group-by price                     | 1.10 and 1.1 are one key
-            0 | total in.csv --order-by shop                      | ordered as text
+            1 | total mixed.csv --group-by price                  | the keys 1.1 and 1.10
+            1 | total mixed.csv --order-by day                    | '03/04/2024'
+            2 | total in.csv --sorted                             | --sorted needs
+            2 | scale in.csv --shape iterator                     | does not fit
             1 | total in.csv --group-by shop --sorted             | leave out --sorted
             2 | size in.csv                                       | --group-by
             2 | most in.csv --shape map --args 1                  | not a column

@@ -56,12 +56,19 @@ class SqlCommandTest extends CommandTest {
         assertThat(outcome.err()).doesNotContain("misread");
     }
 
-    @Test
-    void duckDbsOwnReaderComesWithANote() throws IOException {
-        write("plain.csv", "x\n1\n");
-        Outcome outcome = sql("FROM read_csv(" + Sql.literal(path("plain.csv")) + ")");
-        assertThat(outcome.status()).isZero();
-        assertThat(outcome.err()).contains("can be misread");
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            SELECT max(x), min(y) FROM $                                       | part*.csv
+            SELECT max(x), min(y) FROM read_csv($)                             | part*.csv
+            SELECT max(x), min(y) FROM $                                       | late.json
+            SELECT max(x), min(y) FROM (PIVOT $ ON k USING count(*) GROUP BY x, y) | part*.csv
+            """)
+    void everyWayOfNamingAFileReadsAllItsRows(String query, String file) throws IOException {
+        write("part1.csv", "k,x,y\n" + "a,1,1\n".repeat(30_000));
+        write("part2.csv", "k,x,y\na,1.5,007\n");
+        write("late.json", "[" + "{\"x\":1,\"y\":1},".repeat(30_000) + "{\"x\":1.5,\"y\":\"007\"}]");
+        Outcome outcome = sql(query.replace("$", Sql.literal(path(file))));
+        assertThat(outcome.out()).as(outcome.err()).containsPattern("1.5 +007\n");
     }
 
     @Test
@@ -99,7 +106,7 @@ class SqlCommandTest extends CommandTest {
         String query =
                 "SELECT trim(id), twice(n) FROM " + Sql.literal(path("a.csv")) + ", " + Sql.literal(path("b.csv"));
         assertThat(sql(query, "--text", "id").out()).containsPattern("<1> +4.0");
-        assertThat(sql(query, "--text", "absent").err()).contains("No table has a column 'absent'");
+        assertThat(sql(query, "--text", "absent").err()).contains("no column 'absent'");
     }
 
     @ParameterizedTest
@@ -139,6 +146,8 @@ class SqlCommandTest extends CommandTest {
             FROM letters('a')              | --workers=1          | 2 | pyferry run
             SELECT 'a'::ENUM('a') AS e     | --workers=1          | 2 | Cast it
             FROM 'absent.csv'              | --workers=1          | 2 | absent.csv
+            FROM read_csv('a.csv', skip=1) | --workers=1          | 2 | system.main.read_csv
+            SELECT 1                       | --skip=1             | 2 | --skip is for CSV
             SELECT 1                       | --table=absent.csv   | 2 | --table needs a name
             SELECT 1                       | --signature=no(long) | 2 | the functions are [bare, fail,
             SELECT 1                       | --signature=bare(x,y)->long | 2 | "x"

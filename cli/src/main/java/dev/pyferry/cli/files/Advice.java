@@ -1,13 +1,25 @@
 package dev.pyferry.cli.files;
 
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+
 /** Adds the fix, in terms of our options, to the reasons for which a text file is refused. */
 final class Advice {
-    static final String WRONG_ENCODING = "it is not text in the expected encoding.";
-
     private Advice() {}
 
+    static String after(IOException cause) {
+        if (cause instanceof EOFException) {
+            return "it is cut short.";
+        }
+        return after(
+                cause instanceof CharacterCodingException
+                        ? "Invalid UTF-8, or not the encoding given."
+                        : String.valueOf(cause.getMessage()));
+    }
+
     static String after(String reason) {
-        if (reason.equals(WRONG_ENCODING) || reason.contains("not utf-8 encoded") || reason.contains("Invalid UTF-8")) {
+        if (reason.contains("Invalid UTF-8")) {
             return reason + "\nSave it as UTF-8, or name its encoding, as in --encoding windows-1252 or"
                     + " --encoding utf-16.";
         }
@@ -16,7 +28,7 @@ final class Advice {
                     + " header, use --skip N. If the fields are split at the wrong character, use --delimiter.";
         }
         if (reason.contains("state machine reached an invalid state")) {
-            return "it mixes line endings (LF and CRLF), or has a stray quote. Save it again as CSV.";
+            return "it has a stray quote. Save it again as CSV.";
         }
         return reason;
     }

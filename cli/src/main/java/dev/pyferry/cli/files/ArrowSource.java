@@ -2,13 +2,18 @@ package dev.pyferry.cli.files;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
+import java.nio.channels.FileChannel.MapMode;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.arrow.compression.CommonsCompressionFactory;
+import org.apache.arrow.flatbuf.Endianness;
+import org.apache.arrow.flatbuf.Footer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.dictionary.Dictionary;
@@ -16,33 +21,89 @@ import org.apache.arrow.vector.dictionary.DictionaryEncoder;
 import org.apache.arrow.vector.ipc.ArrowFileReader;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.apache.arrow.vector.ipc.ReadChannel;
+import org.apache.arrow.vector.ipc.message.MessageSerializer;
+import org.apache.arrow.vector.types.UnionMode;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
  * Reads Arrow IPC, in the file or the stream format. Dictionaries are decoded, because a stream may
  * replace one midway, which no output format can follow.
  */
 final class ArrowSource implements Source {
-    private final Path file;
-    private final BufferAllocator allocator;
-    private final List<Field> fields = new ArrayList<>();
+    private static final int FILE_TRAILER_BYTES = 10;
 
-    ArrowSource(Path file, BufferAllocator allocator) throws IOException {
-        this.file = file;
+    private final BufferAllocator allocator;
+    private final List<Path> files = new ArrayList<>();
+    private List<Field> fields = List.of();
+
+    ArrowSource(BufferAllocator allocator) {
         this.allocator = allocator;
-        try (ArrowReader reader = open()) {
-            for (Field field : Fields.of(reader)) {
-                fields.add(decoded(field, reader));
-            }
+    }
+
+    @Override
+    public void add(Path file, Format format) throws IOException {
+        List<Field> found;
+        try {
+            found = storedFields(file);
         } catch (RuntimeException e) {
             throw new IOException(unreadableSchema(e), e);
         }
-        for (Field field : fields) {
-            if (Fields.tree(field).anyMatch(part -> part.getDictionary() != null)) {
-                throw new IOException("column '" + field.getName() + "' has a nested dictionary. Decode it first.");
+        for (Field column : found) {
+            for (Field part : Fields.tree(column).toList()) {
+                Optional<String> flaw = flaw(column, part);
+                if (flaw.isPresent()) {
+                    throw new IOException("column '" + column.getName() + "' " + flaw.get());
+                }
             }
         }
+        found = found.stream().map(ArrowSource::decoded).toList();
+        if (files.isEmpty()) {
+            fields = found;
+        } else if (!found.equals(fields)) {
+            throw Source.unlikeFirst("the columns " + found, fields);
+        }
+        files.add(file);
+    }
+
+    /** What Arrow's Java vectors would get wrong. They keep one field of each name, and renumber a sparse union's types. */
+    private static Optional<String> flaw(Field column, Field part) {
+        List<String> names = Fields.names(part.getChildren());
+        if (part.getType() instanceof ArrowType.Union union && union.getMode() == UnionMode.Sparse) {
+            return Optional.of("holds a sparse union. Make it a struct first.");
+        } else if (!part.equals(column) && part.getDictionary() != null) {
+            return Optional.of("has a nested dictionary. Decode it first.");
+        }
+        return names.stream()
+                .filter(name -> names.indexOf(name) != names.lastIndexOf(name))
+                .map(name -> "has two fields called '" + name + "'. Rename one.")
+                .findFirst();
+    }
+
+    /** The schema as it was written. Arrow's readers do not show its byte order, and would read on regardless. */
+    private static List<Field> storedFields(Path file) throws IOException {
+        org.apache.arrow.flatbuf.Schema schema;
+        try (FileChannel channel = FileChannel.open(file)) {
+            if (isStream(file)) {
+                schema = (org.apache.arrow.flatbuf.Schema) MessageSerializer.readMessage(new ReadChannel(channel))
+                        .getMessage()
+                        .header(new org.apache.arrow.flatbuf.Schema());
+            } else {
+                long end = channel.size() - FILE_TRAILER_BYTES;
+                int length = channel.map(MapMode.READ_ONLY, end, Integer.BYTES)
+                        .order(ByteOrder.LITTLE_ENDIAN)
+                        .getInt();
+                schema = Footer.getRootAsFooter(channel.map(MapMode.READ_ONLY, end - length, length))
+                        .schema();
+            }
+        }
+        if (schema.endianness() != Endianness.Little) {
+            throw new IOException("it is big-endian. Read it with pyarrow and write it again.");
+        }
+        return Schema.convertSchema(schema).getFields();
     }
 
     @Override
@@ -52,14 +113,23 @@ final class ArrowSource implements Source {
 
     @Override
     public Rows read(Request request) throws IOException {
-        ArrowReader reader = open();
-        Batches batches = new Batches(allocator, reader, fields) {
+        Batches batches = new Batches(allocator, open(files.get(0)), fields) {
+            private int current;
+
             @Override
             public boolean loadNextBatch() {
                 try {
-                    return super.loadNextBatch();
+                    while (!super.loadNextBatch()) {
+                        if (current + 1 == files.size()) {
+                            return false;
+                        }
+                        ArrowReader finished = source;
+                        source = open(files.get(++current));
+                        finished.close();
+                    }
+                    return true;
                 } catch (IOException | RuntimeException e) {
-                    throw new FileException("Cannot read " + file + ": " + damaged(e), e);
+                    throw new FileException("Cannot read " + files.get(current) + ": " + damaged(e), e);
                 }
             }
 
@@ -70,7 +140,8 @@ final class ArrowSource implements Source {
                     for (int index = 0; index < plain.size(); index++) {
                         FieldVector column = columns.get(index);
                         if (column.getField().getDictionary() != null) {
-                            Dictionary values = dictionary(column.getField(), reader);
+                            Dictionary values = source.lookup(
+                                    column.getField().getDictionary().getId());
                             plain.set(index, (FieldVector) DictionaryEncoder.decode(column, values, allocator));
                         }
                     }
@@ -83,30 +154,27 @@ final class ArrowSource implements Source {
         return new Rows(batches, request.arguments(), List.of());
     }
 
-    private ArrowReader open() throws IOException {
-        String start;
+    private ArrowReader open(Path file) throws IOException {
+        return isStream(file)
+                ? new ArrowStreamReader(FileChannel.open(file), allocator, CommonsCompressionFactory.INSTANCE)
+                : new ArrowFileReader(FileChannel.open(file), allocator, CommonsCompressionFactory.INSTANCE);
+    }
+
+    private static boolean isStream(Path file) throws IOException {
         try (InputStream bytes = Files.newInputStream(file)) {
-            start = new String(bytes.readNBytes(6), StandardCharsets.ISO_8859_1);
+            String start = new String(bytes.readNBytes(6), StandardCharsets.ISO_8859_1);
+            if (!start.equals("ARROW1") && !start.startsWith("\u00ff".repeat(4))) {
+                throw new IOException("it is neither an Arrow IPC file nor an Arrow IPC stream.");
+            }
+            return !start.equals("ARROW1");
         }
-        if (start.equals("ARROW1")) {
-            return new ArrowFileReader(FileChannel.open(file), allocator, CommonsCompressionFactory.INSTANCE);
-        }
-        if (start.startsWith("\u00ff".repeat(4))) {
-            return new ArrowStreamReader(FileChannel.open(file), allocator, CommonsCompressionFactory.INSTANCE);
-        }
-        throw new IOException("it is neither an Arrow IPC file nor an Arrow IPC stream.");
     }
 
-    private static Field decoded(Field field, ArrowReader reader) {
-        if (field.getDictionary() == null) {
-            return field;
-        }
-        Field values = dictionary(field, reader).getVector().getField();
-        return new Field(field.getName(), FieldType.nullable(values.getType()), values.getChildren());
-    }
-
-    private static Dictionary dictionary(Field field, ArrowReader reader) {
-        return reader.lookup(field.getDictionary().getId());
+    /** In a stored schema, a field with a dictionary has the type of its values. */
+    private static Field decoded(Field field) {
+        return field.getDictionary() == null
+                ? field
+                : new Field(field.getName(), FieldType.nullable(field.getType()), field.getChildren());
     }
 
     static String unreadableSchema(RuntimeException cause) {

@@ -15,7 +15,9 @@ import org.apache.arrow.vector.types.pojo.Schema;
  * memory layout of the column that fills it. Closing this reader closes the source.
  */
 class Batches extends ArrowReader {
-    private final ArrowReader source;
+    /** A subclass may go on to another reader of the same columns, once it has closed this one. */
+    ArrowReader source;
+
     private final Schema schema;
 
     Batches(BufferAllocator allocator, ArrowReader source, List<Field> fields) throws IOException {

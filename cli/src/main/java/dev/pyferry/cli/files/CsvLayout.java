@@ -3,7 +3,6 @@ package dev.pyferry.cli.files;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -64,12 +63,22 @@ record CsvLayout(char delimiter, int skip, List<String> header, boolean regular,
             throw new IOException("its fields could be separated by '" + best.delimiter + "' or by '"
                     + layouts.get(1).delimiter + "'. Choose with --delimiter.");
         }
+        // One cell above a table may be its title, or the name of a single column whose values all hold the character.
+        if (best.header.size() == 1 && options.skip == null && options.delimiter == null && !options.decimalComma) {
+            for (char delimiter : delimiters) {
+                CsvLayout below = under(delimiter, start, best.skip + 1, 0);
+                if (below.header.size() > 1 && below.regular) {
+                    throw new IOException("its first row has one cell, and the others are split by '" + delimiter
+                            + "'. If that row is a title, use --skip " + below.skip + ". If the file is one column,"
+                            + " use --skip " + best.skip + ".");
+                }
+            }
+        }
         return best;
     }
 
     private static String start(Path file) throws IOException {
-        try (Reader text = Files.newBufferedReader(file)) {
-            ByteOrderMark.skip(text);
+        try (Reader text = TextFiles.open(file)) {
             char[] characters = new char[SAMPLE_CHARACTERS];
             return new String(characters, 0, Math.max(0, text.read(characters)));
         }

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
@@ -23,47 +22,71 @@ import org.jspecify.annotations.Nullable;
 final class CsvSource implements Source {
     private static final int MOST_ROW_BYTES = 16_000_000;
 
-    private final CsvSpelling spelling;
+    private final ReadOptions options;
     private final DuckDb database;
     private final Consumer<String> notes;
-    private final CsvLayout layout;
     private final List<String> columns = new ArrayList<>();
-    private final List<String> textColumns;
-    private final String table;
+    private final Scans scans = new Scans("read_csv");
+    private CsvSpelling spelling;
 
-    CsvSource(Path file, Format format, ReadOptions options, DuckDb database, Consumer<String> notes)
-            throws IOException {
+    CsvSource(ReadOptions options, DuckDb database, Consumer<String> notes) {
+        this.options = options;
         this.database = database;
         this.notes = notes;
-        layout = CsvLayout.of(file, format, options);
-        spelling = new CsvSpelling(options, layout.delimiter());
+        spelling = new CsvSpelling(options, false);
+    }
+
+    /** Each file has its own layout. Its columns are the first file's, in any order. */
+    @Override
+    public void add(Path file, Format format) throws IOException {
+        CsvLayout layout = CsvLayout.of(file, format, options);
+        CsvLines.tidy(file, layout);
+        spelling = new CsvSpelling(options, spelling.semicolons() || layout.delimiter() == ';');
+        List<String> header = new ArrayList<>();
         for (String name : layout.header()) {
-            if (columns.contains(name)) {
+            if (header.contains(name)) {
                 throw new IOException("its header has '" + name + "' twice. Rename one. If row " + (layout.skip() + 1)
                         + " is not the header, use --skip N.");
             }
-            columns.add(name.isEmpty() ? "column" + (columns.size() + 1) : name);
+            header.add(name.isEmpty() ? "column" + (header.size() + 1) : name);
         }
-        if (layout.skip() > 0 && options.skip == null) {
-            notes.accept("Row " + (layout.skip() + 1) + " is taken as the header.");
+        if (columns.isEmpty()) {
+            columns.addAll(header);
+            if (layout.skip() > 0 && options.skip == null) {
+                notes.accept("Row " + (layout.skip() + 1) + " is taken as the header.");
+            }
         }
-        textColumns = options.text.stream()
-                .filter(name ->
-                        !options.shared || !ColumnNames.matches(name, columns).isEmpty())
-                .map(name -> ColumnNames.find(name, columns, format, "Check --text."))
+        List<String> cells = header.stream()
+                .map(name -> ColumnNames.matches(name, columns))
+                .filter(matches -> matches.size() == 1)
+                .map(matches -> text(matches.get(0)))
+                .distinct()
                 .toList();
-        List<String> names =
-                IntStream.range(0, columns.size()).mapToObj(DuckDb::column).toList();
-        table = "(FROM read_csv(" + Sql.literal(file) + ", auto_detect = false, hive_partitioning = false"
-                + ", strict_mode = true, comment = '', quote = '\"', escape = '\"', allow_quoted_nulls = "
-                + layout.quoted()
-                + ", max_line_size = " + MOST_ROW_BYTES + ", buffer_size = " + 2 * MOST_ROW_BYTES
-                + ", header = true, skip = " + layout.skip() + ", delim = " + Sql.literal(layout.delimiter())
-                + names.stream().map(name -> name + ": 'VARCHAR'").collect(joining(", ", ", columns = {", "})"))
-                // A spreadsheet's empty row is dropped. In a single column it is a missing value.
-                + (names.size() == 1
-                        ? ")"
-                        : names.stream().map(name -> name + " <> ''").collect(joining(" OR ", " WHERE ", ")")));
+        if (cells.size() != columns.size() || header.size() != columns.size()) {
+            throw Source.unlikeFirst("the columns " + header, columns);
+        }
+        scans.add(
+                file,
+                "auto_detect = false, strict_mode = true, comment = '', quote = '\"', escape = '\"'"
+                        + ", allow_quoted_nulls = " + layout.quoted()
+                        + ", max_line_size = " + MOST_ROW_BYTES + ", buffer_size = " + 2 * MOST_ROW_BYTES
+                        + ", header = true, skip = " + layout.skip() + ", delim = " + Sql.literal(layout.delimiter())
+                        + cells.stream().map(cell -> cell + ": 'VARCHAR'").collect(joining(", ", ", columns = {", "}")),
+                columns.stream()
+                        .map(this::text)
+                        .map(cell -> layout.spaced() && !cell.equals(cells.get(0))
+                                ? "nullif(ltrim(" + cell + ", ' '), '') AS " + cell
+                                : cell)
+                        .collect(joining(", ")));
+    }
+
+    /** A spreadsheet's empty row is dropped. In a single column it is a missing value. */
+    private String table() {
+        return columns.size() == 1
+                ? scans.table()
+                : columns.stream()
+                        .map(name -> text(name) + " <> ''")
+                        .collect(joining(" OR ", "(FROM " + scans.table() + " WHERE ", ")"));
     }
 
     @Override
@@ -74,6 +97,9 @@ final class CsvSource implements Source {
     @Override
     public Rows read(Request request) throws IOException {
         List<String> arguments = request.arguments();
+        List<String> textColumns = options.text.stream()
+                .flatMap(name -> ColumnNames.matches(name, columns).stream())
+                .toList();
         boolean typedOutput = request.passesThrough() && !request.destination().isDelimited();
         Map<String, CsvType> types = survey(
                 (typedOutput ? columns : arguments)
@@ -82,6 +108,14 @@ final class CsvSource implements Source {
                                 .filter(name -> !textColumns.contains(name))
                                 .toList(),
                 spelling::value);
+        for (String name : request.keys()) {
+            requireDistinctKeys(name, types.getOrDefault(name, CsvType.EMPTY));
+        }
+        for (String name : request.order()) {
+            if (types.getOrDefault(name, CsvType.EMPTY).doubtful()) {
+                throw new IOException("column '" + name + "' would be ordered as text, because " + untyped(name));
+            }
+        }
         Selection selection = new Selection(request);
         for (String name : request.passesThrough() ? columns : List.<String>of()) {
             String type = types.getOrDefault(name, CsvType.EMPTY).exact();
@@ -93,7 +127,7 @@ final class CsvSource implements Source {
             String name = arguments.get(index);
             selection.pass(name, argument(name, types.get(name), request.hints().get(index)));
         }
-        return selection.from(database, table, request.batchRows());
+        return selection.from(database, table(), request.batchRows());
     }
 
     private Map<String, CsvType> survey(List<String> names, UnaryOperator<String> respell) {
@@ -102,7 +136,7 @@ final class CsvSource implements Source {
         }
         // As one tall column, because DuckDB is slow to plan the survey hundreds of times over.
         String cells = "SELECT unnest(range(" + names.size() + ")) AS place, unnest("
-                + names.stream().map(this::text).collect(joining(", ", "[", "]")) + ") AS cell FROM " + table;
+                + names.stream().map(this::text).collect(joining(", ", "[", "]")) + ") AS cell FROM " + table();
         Map<String, CsvType> types = new HashMap<>();
         names.forEach(name -> types.put(name, CsvType.EMPTY));
         database.list(
@@ -111,6 +145,20 @@ final class CsvSource implements Source {
                         row -> Map.entry(names.get(row.getInt("place")), CsvType.of(row)))
                 .forEach(found -> types.put(found.getKey(), found.getValue()));
         return types;
+    }
+
+    /** 1.10 and 1.1 are one key if they are prices, and two if they are versions. The file does not say which. */
+    private void requireDistinctKeys(String name, CsvType type) throws IOException {
+        if (type.name().equals("DOUBLE") && !options.decimalPoint && !options.decimalComma) {
+            List<String> twins = database.list(
+                    "SELECT min(v) || ' and ' || max(v) FROM (SELECT " + spelling.value(text(name)) + " AS v FROM "
+                            + table() + ") GROUP BY v::DOUBLE HAVING min(v) <> max(v) ORDER BY 1 LIMIT 1",
+                    row -> row.getString(1));
+            if (!twins.isEmpty()) {
+                throw new IOException("column '" + name + "' has the keys " + twins.get(0)
+                        + ". Use --text to keep them apart, or --decimal-point to group them as one number.");
+            }
+        }
     }
 
     /** A hint settles what the text alone cannot: whether 007 is a number, and whether n/a is a mistake. */
@@ -127,7 +175,7 @@ final class CsvSource implements Source {
                             survey(List.of(name), spelling::number).get(name));
                     if (type.isText()) {
                         throw new IOException("the function expects numbers in column '" + name + "', but "
-                                + notNumbers(name, value));
+                                + example(name, value, CsvType.notNumber("v")));
                     }
                 }
                 return cast(value, hint instanceof ArrowType.Decimal ? type.decimal() : type.name());
@@ -141,29 +189,30 @@ final class CsvSource implements Source {
             }
             default -> {
                 if (type.doubtful()) {
-                    notes.accept("Column '" + name + "' is passed as text, because " + notNumbers(name, value));
+                    notes.accept("Column '" + name + "' is passed as text, because " + untyped(name));
                 }
             }
         }
-        return type.isText() ? spelling.orNull(text(name)) : cast(value, type.name());
+        return type.isText() ? spelling.orNull(text(name)) : type.cast(value);
     }
 
-    private String notNumbers(String name, String value) {
+    private String untyped(String name) {
+        return example(name, spelling.value(text(name)), CsvType.notTyped("v"));
+    }
+
+    private String example(String name, String value, String condition) {
         List<String> examples = database.list(
-                "SELECT left(text, 40) FROM (SELECT " + text(name) + " AS text, " + value + " AS v FROM " + table
-                        + ") WHERE v IS NOT NULL AND " + CsvType.notNumber("v") + " LIMIT 1",
+                "SELECT left(text, 40) FROM (SELECT " + text(name) + " AS text, " + value + " AS v FROM " + table()
+                        + ") WHERE v IS NOT NULL AND " + condition + " LIMIT 1",
                 row -> row.getString(1));
         return (examples.isEmpty()
-                        ? "no number type holds all its values exactly."
+                        ? "no one type holds all its values exactly."
                         : "it has the value '" + examples.get(0) + "'.")
-                + " See --null, --decimal-comma, --decimal-point and --text.";
+                + " See --null, --decimal-comma, --decimal-point, --date-format and --text.";
     }
 
     private String text(String name) {
-        int index = columns.indexOf(name);
-        return layout.spaced() && index > 0
-                ? "nullif(ltrim(" + DuckDb.column(index) + ", ' '), '')"
-                : DuckDb.column(index);
+        return DuckDb.column(columns.indexOf(name));
     }
 
     private static String cast(String value, String type) {

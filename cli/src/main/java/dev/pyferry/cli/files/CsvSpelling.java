@@ -6,7 +6,7 @@ import dev.pyferry.duckdb.Sql;
  * SQL that rewrites a CSV cell, as the options say, into the spelling that {@link CsvType} knows. Only
  * typed columns are made from the result.
  */
-record CsvSpelling(ReadOptions options, char delimiter) {
+record CsvSpelling(ReadOptions options, boolean semicolons) {
     CsvSpelling {
         if (options.decimalComma && options.decimalPoint) {
             throw new UsageException("Choose one of --decimal-comma and --decimal-point.");
@@ -36,7 +36,7 @@ record CsvSpelling(ReadOptions options, char delimiter) {
                     + ", ',.', '.,') END";
         }
         // Semicolons come from countries where 1.200 may mean twelve hundred. The comma keeps it text.
-        return delimiter == ';' && !options.decimalPoint
+        return semicolons && !options.decimalPoint
                 ? replace(value, "^(\\D?[1-9]\\d{0,2})\\.(\\d{3})$", "\\1,\\2")
                 : value;
     }

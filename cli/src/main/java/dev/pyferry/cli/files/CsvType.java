@@ -6,6 +6,8 @@ import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The type of a CSV column, from every one of its values. DuckDB's own detection is not used,
@@ -14,7 +16,7 @@ import java.util.Set;
  * @param name the SQL type that holds the values
  * @param exact a type that also writes them back as they were spelled, which may be text
  * @param decimal a decimal type that holds the values, if there is one, else the first type
- * @param doubtful whether the column is text although it looks like numbers, in part or in full
+ * @param doubtful whether the column is text although it looks like numbers or dates, in part or in full
  * @param empty whether the column has no values
  */
 record CsvType(String name, String exact, String decimal, boolean doubtful, boolean empty) {
@@ -25,13 +27,17 @@ record CsvType(String name, String exact, String decimal, boolean doubtful, bool
     private static final String CLOCK = "[T ]([01]\\d|2[0-3]):\\d\\d(:\\d\\d(\\.\\d{1,6})?)?";
     private static final String NUMBER = "-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?";
 
+    /** The other spellings of a date that have only one reading. A year of two digits has several. */
+    private static final String SPELLED_DATE =
+            "try_strptime($, ['%Y/%m/%d', '%d %b %Y', '%d %B %Y', '%d-%b-%Y', '%b %d, %Y', '%B %d, %Y'])::DATE";
+
     /** What one value, written $, can be. The first kind whose test passes is the value's. */
     private enum Kind {
         EMPTY("$ IS NULL"),
         BOOLEAN("$ IN ('true', 'false')"),
         RESPELLED_BOOLEAN("$ IN ('True', 'False', 'TRUE', 'FALSE')"),
         NOT_FINITE("$ IN ('nan', 'NaN', 'inf', '-inf', 'Infinity', '-Infinity')"),
-        WORD("$ >= 'A'"),
+        WORD("$ >= 'A' AND $ NOT LIKE '%, ____'"),
         // A cast that fails is slow, so cheap tests come first.
         DATE("strlen($) = 10 AND $ LIKE '____-__-__' AND " + spelledAs("DATE")),
         SHORT_INTEGER("strlen($) <= 15 AND NOT contains($, '.') AND " + spelledAs("BIGINT")),
@@ -44,6 +50,8 @@ record CsvType(String name, String exact, String decimal, boolean doubtful, bool
         TIMESTAMP(matches(DAY + CLOCK) + " AND " + spelledAs("TIMESTAMP")),
         RESPELLED_TIMESTAMP(matches(DAY + CLOCK) + " AND TRY_CAST($ AS TIMESTAMP) IS NOT NULL"),
         ZONED(matches(DAY + CLOCK + "(Z|[-+]\\d\\d(:?\\d\\d)?)") + " AND TRY_CAST($ AS TIMESTAMPTZ) IS NOT NULL"),
+        RESPELLED_DATE(matches("\\d{4}/.*|.*[ -]\\d{4}") + " AND " + SPELLED_DATE + " IS NOT NULL"),
+        NEARLY_DATE(matches("\\d{1,4}[-/.](\\d\\d?|\\pL{3})[-/.]\\d{1,4}([T ]\\d\\d?:.*)?")),
         NEARLY_NUMBER(matches("[-+(]?\\p{Sc}?[\\d.,' \\x{A0}\\x{202F}]*\\d[ \\x{A0}]?[-%)\\p{Sc}]?")),
         OTHER("true");
 
@@ -111,8 +119,8 @@ record CsvType(String name, String exact, String decimal, boolean doubtful, bool
         if (only(kinds, Kind.BOOLEAN, Kind.RESPELLED_BOOLEAN)) {
             return typed("BOOLEAN", only(kinds, Kind.BOOLEAN));
         }
-        if (only(kinds, Kind.DATE)) {
-            return typed("DATE", true);
+        if (only(kinds, Kind.DATE, Kind.RESPELLED_DATE)) {
+            return typed("DATE", only(kinds, Kind.DATE));
         }
         if (only(kinds, Kind.TIMESTAMP, Kind.RESPELLED_TIMESTAMP)) {
             return typed("TIMESTAMP", only(kinds, Kind.TIMESTAMP));
@@ -120,8 +128,7 @@ record CsvType(String name, String exact, String decimal, boolean doubtful, bool
         if (only(kinds, Kind.ZONED)) {
             return typed("TIMESTAMPTZ", false);
         }
-        kinds.retainAll(
-                List.of(Kind.SHORT_INTEGER, Kind.LONG_INTEGER, Kind.DOUBLE, Kind.RESPELLED_DOUBLE, Kind.NEARLY_NUMBER));
+        kinds.removeAll(List.of(Kind.BOOLEAN, Kind.RESPELLED_BOOLEAN, Kind.NOT_FINITE, Kind.WORD, Kind.OTHER));
         return new CsvType(TEXT, TEXT, TEXT, !kinds.isEmpty(), false);
     }
 
@@ -129,12 +136,28 @@ record CsvType(String name, String exact, String decimal, boolean doubtful, bool
         return name.equals(TEXT);
     }
 
+    /** SQL that makes a value of this type from its text. */
+    String cast(String value) {
+        return name.equals("DATE") && !exact.equals(name)
+                ? ("coalesce(" + SPELLED_DATE + ", $::DATE)").replace("$", "(" + value + ")")
+                : "CAST(" + value + " AS " + name + ")";
+    }
+
     /** A condition that picks the values which keep a column from being numbers. */
     static String notNumber(String column) {
-        return "NOT ("
-                + String.join(" OR ", Kind.LONG_INTEGER.test, Kind.DOUBLE.test, Kind.RESPELLED_DOUBLE.test)
-                        .replace("$", column)
-                + ") IS TRUE";
+        return none(column, Kind.LONG_INTEGER, Kind.DOUBLE, Kind.RESPELLED_DOUBLE);
+    }
+
+    /** The same for the values that are neither numbers, dates nor timestamps. */
+    static String notTyped(String column) {
+        return notNumber(column) + " AND "
+                + none(column, Kind.DATE, Kind.RESPELLED_DATE, Kind.RESPELLED_TIMESTAMP, Kind.ZONED);
+    }
+
+    private static String none(String column, Kind... kinds) {
+        return Stream.of(kinds)
+                .map(kind -> kind.test.replace("$", column))
+                .collect(Collectors.joining(" OR ", "(", ") IS NOT TRUE"));
     }
 
     private static boolean only(Set<Kind> kinds, Kind... allowed) {

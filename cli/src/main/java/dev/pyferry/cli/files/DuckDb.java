@@ -141,6 +141,7 @@ public final class DuckDb implements AutoCloseable {
         String reason = String.valueOf(cause.getMessage())
                 .replaceFirst("(?s)^.*?[A-Za-z ]*Error: ", "")
                 .replaceFirst("(?s)^Async write failed.*: ([^:\"]+)\",\"errno.*", "$1")
+                .replaceFirst("(?s)^(.*)\n  file = ([^\n]*).*", "$2: $1")
                 .replaceFirst("(?s)\\s*(Possible (fixes|Solution)|\nLINE \\d+:).*", "");
         return new FileException(explain.apply(reason), cause);
     }

@@ -1,51 +1,112 @@
 package dev.pyferry.cli.files;
 
+import dev.pyferry.duckdb.Sql;
 import java.io.IOException;
-import java.io.Reader;
-import java.io.Writer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
-/** A data file to read, in any {@link Format}. */
+/** A data file to read, in any {@link Format}, or all the files that match a pattern. */
 public final class Input implements AutoCloseable {
-    private final Path file;
-    private final Format format;
-    private final ScratchDirectory scratch;
+    private static final Pattern WILDCARD = Pattern.compile("[*?\\[]");
+
+    /** A folder such as year=2024, at or below a pattern's first wildcard, holds a column's value in its name. */
+    private static final Pattern PARTITION = Pattern.compile("=[^/]*/");
+
+    final Format format;
+
+    private final Path name;
+    private final BufferAllocator allocator;
+    private final ScratchDirectory scratch = new ScratchDirectory();
     private final Source source;
+    /** The user's file behind each of our links and copies. */
+    private final Map<String, Path> originals = new HashMap<>();
+
     private @Nullable DuckDb database;
 
     /** Notes are remarks for the user on how the file was read. */
-    public Input(Path file, ReadOptions options, BufferAllocator allocator, Consumer<String> notes) throws IOException {
-        this.file = file;
-        if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
-            throw new UsageException(file + (Files.exists(file) ? " is not a readable file." : " does not exist."));
-        }
-        format = Format.of(file);
-        scratch = new ScratchDirectory();
+    public Input(Path name, ReadOptions options, BufferAllocator allocator, Consumer<String> notes) throws IOException {
+        this.name = name;
+        this.allocator = allocator;
         try {
+            List<Path> files = files();
+            format = Format.of(files.get(0));
+            boolean partitioned = !Files.exists(name) && isPartitioned(files);
+            if (partitioned && format != Format.PARQUET) {
+                throw new UsageException("The folders of " + name + " hold a column in their names, as in year=2024."
+                        + " Only Parquet is read that way.");
+            }
             source = switch (format) {
-                case ARROW, ARROW_STREAM -> new ArrowSource(file, allocator);
-                case PARQUET -> new ParquetSource(link(), connect(allocator), allocator);
-                case CSV, TSV ->
-                    new CsvSource(asUtf8(options.encoding, false), format, options, connect(allocator), notes);
-                case JSON_LINES -> new JsonSource(asUtf8(options.encoding, true), connect(allocator), notes);
+                case ARROW, ARROW_STREAM -> new ArrowSource(allocator);
+                case PARQUET -> new ParquetSource(partitioned ? name : null, database(), allocator);
+                case CSV, TSV -> new CsvSource(options, database(), notes);
+                case JSON_LINES, JSON -> new JsonSource(database(), notes);
             };
-        } catch (IOException e) {
-            close();
-            throw failure(e);
+            files.forEach(file -> add(file, options.encoding()));
+            if (columns().isEmpty()) {
+                throw new FileException(explain("it has no keys or columns."));
+            }
         } catch (RuntimeException e) {
             close();
             throw e;
+        }
+    }
+
+    static boolean isPattern(String name) {
+        return WILDCARD.matcher(name).find();
+    }
+
+    /** A file's own name wins over a pattern that is spelled the same. */
+    private List<Path> files() {
+        List<Path> files = Files.exists(name)
+                ? List.of(name)
+                : database().list("FROM glob(" + Sql.literal(name) + ") ORDER BY 1", row -> Path.of(row.getString(1)));
+        if (files.isEmpty()) {
+            throw new UsageException(name + (isPattern(name.toString()) ? " matches no file." : " does not exist."));
+        }
+        for (Path file : files) {
+            if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+                throw new UsageException(file + " is not a readable file.");
+            }
+            if (Format.of(file) != Format.of(files.get(0))) {
+                throw new UsageException(name + " matches two formats: " + files.get(0) + " and " + file + ".");
+            }
+        }
+        return files;
+    }
+
+    private boolean isPartitioned(List<Path> files) {
+        String fixed = WILDCARD.split(name.toString(), 2)[0];
+        String folder = fixed.substring(0, fixed.lastIndexOf('/') + 1);
+        return files.stream()
+                .anyMatch(file ->
+                        PARTITION.matcher(file.toString().replace(folder, "")).find());
+    }
+
+    /** DuckDB takes a file's name for a pattern, a URL or a partition, so it gets a plain one. */
+    private void add(Path file, Charset encoding) {
+        Path plain = scratch.resolve(originals.size() + ".input");
+        originals.put(plain.toString(), file);
+        try {
+            if (format.isText()) {
+                source.add(TextFiles.plain(file, format, encoding, plain), format);
+            } else {
+                source.add(
+                        format == Format.PARQUET ? Files.createSymbolicLink(plain, file.toAbsolutePath()) : file,
+                        format);
+            }
+        } catch (IOException e) {
+            throw failure(file, e);
         }
     }
 
@@ -62,28 +123,19 @@ public final class Input implements AutoCloseable {
         return ColumnNames.find(name, columns(), format, advice);
     }
 
-    /** Whether the columns' types are inferred from their text. */
-    public boolean isUntyped() {
-        return format.isDelimited();
-    }
-
-    boolean isText() {
-        return format.isDelimited() || format == Format.JSON_LINES;
-    }
-
     /** Starts the one pass over the rows. */
     public Rows read(Request request) {
         try {
             return source.read(request);
         } catch (IOException e) {
-            throw failure(e);
+            throw failure(name, e);
         }
     }
 
     /** The same for all columns, each as a function without hints would receive it. */
-    public Rows readWhole(int batchRows) {
+    public Rows readWhole(List<String> keys, List<String> order, int batchRows) {
         List<ArrowType> hints = Collections.nCopies(columns().size(), ArrowType.Null.INSTANCE);
-        return read(new Request(columns(), hints, false, List.of(), Format.ARROW, batchRows));
+        return read(new Request(columns(), hints, keys, order, false, List.of(), Format.ARROW, batchRows));
     }
 
     /** See {@link Source#inPlace}. It is valid until this input is closed. */
@@ -91,42 +143,31 @@ public final class Input implements AutoCloseable {
         try {
             return source.inPlace();
         } catch (IOException e) {
-            throw failure(e);
+            throw failure(name, e);
         }
     }
 
-    private DuckDb connect(BufferAllocator allocator) {
-        database = new DuckDb(allocator, this::explain);
+    private DuckDb database() {
+        if (database == null) {
+            database = new DuckDb(allocator, this::explain);
+        }
         return database;
     }
 
-    /** DuckDB takes a file's name for a pattern, a URL or a partition, so it gets a plain one. */
-    private Path link() throws IOException {
-        return Files.createSymbolicLink(scratch.resolve("input"), file.toAbsolutePath());
-    }
-
-    private Path asUtf8(Charset encoding, boolean dropByteOrderMark) throws IOException {
-        try (Reader text = Files.newBufferedReader(file, encoding)) {
-            boolean marked = ByteOrderMark.skip(text);
-            if (encoding.equals(StandardCharsets.UTF_8) && !(marked && dropByteOrderMark)) {
-                return link();
-            }
-            Path copy = scratch.resolve("input");
-            try (Writer out = Files.newBufferedWriter(copy)) {
-                text.transferTo(out);
-            }
-            return copy;
-        }
-    }
-
-    private FileException failure(IOException cause) {
-        String reason = cause instanceof CharacterCodingException ? Advice.WRONG_ENCODING : cause.getMessage();
-        return new FileException(explain(String.valueOf(reason)), cause);
+    private static FileException failure(Path file, IOException cause) {
+        return new FileException("Cannot read " + file + ": " + Advice.after(cause), cause);
     }
 
     private String explain(String reason) {
-        return "Cannot read " + file + ": "
-                + Advice.after(reason.replace(scratch.resolve("input").toString(), file.toString()));
+        String named = reason;
+        Path subject = name;
+        for (Map.Entry<String, Path> file : originals.entrySet()) {
+            if (named.contains(file.getKey())) {
+                subject = file.getValue();
+                named = named.replace(file.getKey() + ": ", "").replace(file.getKey(), subject.toString());
+            }
+        }
+        return "Cannot read " + subject + ": " + Advice.after(named);
     }
 
     @Override

@@ -14,9 +14,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.arrow.vector.types.pojo.ArrowType.ArrowTypeID;
 
-/** Reads JSON Lines. A first pass checks every line and finds the {@link JsonType}s; DuckDB makes the second. */
+/** Reads JSON and JSON Lines. A first pass checks every row and finds the {@link JsonType}s; DuckDB makes the second. */
 final class JsonSource implements Source {
     /**
      * The column that carries each line as it was written, in place of its keys, when the output is
@@ -24,44 +26,66 @@ final class JsonSource implements Source {
      */
     static final String LINE = "pyferry:line";
 
+    private static final Set<ArrowTypeID> NUMBERS = Set.of(ArrowTypeID.Int, ArrowTypeID.FloatingPoint);
+
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .build();
 
-    private final Path file;
     private final DuckDb database;
     private final Consumer<String> notes;
     private final JsonType row = new JsonType();
+    private final Scans scans = new Scans("read_json_objects");
 
-    JsonSource(Path file, DuckDb database, Consumer<String> notes) throws IOException {
-        this.file = file;
+    JsonSource(DuckDb database, Consumer<String> notes) {
         this.database = database;
         this.notes = notes;
+    }
+
+    /** A .json file is one array of objects, or objects in any layout. JSON Lines has one on each line. */
+    @Override
+    public void add(Path file, Format format) throws IOException {
         try (JsonParser parser = JSON.createParser(file.toFile())) {
-            int previous = 0;
-            while (parser.nextToken() != null) {
+            boolean lines = format == Format.JSON_LINES;
+            boolean array = parser.nextToken() == JsonToken.START_ARRAY && !lines;
+            if (array) {
+                parser.nextToken();
+            }
+            for (int previous = 0;
+                    parser.hasCurrentToken() && !parser.hasToken(JsonToken.END_ARRAY);
+                    parser.nextToken()) {
                 int line = parser.currentTokenLocation().getLineNr();
                 boolean object = parser.hasToken(JsonToken.START_OBJECT);
                 if (object) {
                     row.addRow(parser);
                 }
-                if (!object
-                        || line == previous
-                        || line != parser.currentLocation().getLineNr()) {
-                    throw new IOException("line " + line + " is not one whole JSON object, as JSON Lines requires.");
+                if (lines
+                        && (!object
+                                || line == previous
+                                || line != parser.currentLocation().getLineNr())) {
+                    throw new IOException("line " + line + " is not one whole JSON object, as JSON Lines requires."
+                            + " For an array of objects, or another layout, name the file .json.");
+                } else if (!object) {
+                    throw new IOException("line " + line + " has a row that is not a JSON object.");
                 }
                 previous = line;
             }
+            if (parser.nextToken() != null) {
+                throw new IOException(
+                        "line " + parser.currentLocation().getLineNr() + " has more after the array's end.");
+            }
+            // A line break can only stand between tokens, so an object is put on one line without harm.
+            scans.add(
+                    file,
+                    "format = " + Sql.literal(lines ? "newline_delimited" : array ? "array" : "unstructured"),
+                    lines ? "json" : "regexp_replace(json, '\\s*[\\r\\n]\\s*', '', 'g') AS json");
         } catch (JsonProcessingException e) {
             String place =
                     e.getLocation() == null ? "" : "line " + e.getLocation().getLineNr() + ": ";
             throw new IOException(
                     place + e.getOriginalMessage().replaceFirst(" \\((start marker|for \\w+ starting).*", ""), e);
-        }
-        if (row.fields().isEmpty()) {
-            throw new IOException("it has no keys, so its columns are unknown.");
         }
     }
 
@@ -97,13 +121,19 @@ final class JsonSource implements Source {
         } else {
             selection.keep(LINE, "json::VARCHAR");
         }
-        for (String name : arguments) {
+        for (int index = 0; index < arguments.size(); index++) {
+            String name = arguments.get(index);
+            if (NUMBERS.contains(request.hints().get(index).getTypeID())
+                    && type(name).hasStrings()) {
+                throw new IOException(
+                        "the function expects numbers in column '" + name + "', but it has text in quotes.");
+            }
             selection.pass(name, value(name));
             if (type(name).mixed()) {
                 notes.accept("Column '" + name + "' is passed as text, because no other type holds all its values.");
             }
         }
-        String lines = "read_ndjson_objects(" + Sql.literal(file) + ", hive_partitioning = false)";
+        String lines = scans.table();
         if (!parsed.isEmpty()) {
             String structure = parsed.stream()
                     .map(name ->

@@ -107,6 +107,10 @@ final class JsonType {
         return found;
     }
 
+    boolean hasStrings() {
+        return kinds.contains(Kind.STRING);
+    }
+
     /** Whether the values are made text for want of one type that holds them all. */
     boolean mixed() {
         return sql().equals(TEXT) && !only(Kind.STRING);

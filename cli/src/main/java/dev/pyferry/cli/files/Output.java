@@ -24,6 +24,10 @@ public final class Output {
     public Output(Path file) {
         this.file = file;
         format = Format.of(file);
+        if (format == Format.JSON || Format.isCompressed(file)) {
+            throw new UsageException(
+                    "Cannot write " + file + ": .json and compressed files are only read. Write .jsonl or .csv.");
+        }
         if (Files.exists(file) && !(Files.isRegularFile(file) && Files.isWritable(file))) {
             throw new UsageException(file + " is not a writable file.");
         }

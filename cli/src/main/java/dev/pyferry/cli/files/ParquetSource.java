@@ -5,17 +5,20 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeSet;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads Parquet. The format has no durations and no zone names: Arrow's writers keep those in a
@@ -24,28 +27,87 @@ import org.apache.arrow.vector.types.pojo.Schema;
 final class ParquetSource implements Source {
     static final String ARROW_SCHEMA = "ARROW:schema";
 
-    /** An entry of the file's schema, which lists a tree depth first. */
-    private record Element(String name, int children, int precision, boolean int96) {}
+    /**
+     * An entry of a file's schema, which lists a tree depth first.
+     *
+     * @param oldUtc whether it is a timestamp with only the old annotation, which means UTC. DuckDB reads that as naive
+     */
+    private record Element(String name, int children, int precision, String type, boolean int96, boolean oldUtc) {
+        @Override
+        public String toString() {
+            return "'" + name + "' " + (int96 ? "INT96" : oldUtc ? "TIMESTAMP in UTC" : type);
+        }
+    }
 
-    private final String path;
+    private final @Nullable Path partitions;
     private final DuckDb database;
     private final BufferAllocator allocator;
+    private final StringJoiner files = new StringJoiner(", ", "[", "]");
     private final List<String> columns = new ArrayList<>();
     private final Set<Integer> int96Columns = new TreeSet<>();
+    private List<Element> schema = List.of();
+    private List<Field> stored = List.of();
 
-    ParquetSource(Path file, DuckDb database, BufferAllocator allocator) throws IOException {
-        this.path = Sql.literal(file);
+    /** @param partitions the pattern of the files, if their folders' names hold further columns. Those are text */
+    ParquetSource(@Nullable Path partitions, DuckDb database, BufferAllocator allocator) {
+        this.partitions = partitions;
         this.database = database;
         this.allocator = allocator;
-        List<Element> schema = database.list(
-                "SELECT name, num_children, precision, type = 'INT96' FROM parquet_schema(" + path + ")",
-                row -> new Element(row.getString(1), row.getInt(2), row.getInt(3), row.getBoolean(4)));
-        Iterator<Element> elements = schema.listIterator(1);
+    }
+
+    /** DuckDB would cast a file to the first one's types, and drop its other columns. So all must be alike. */
+    @Override
+    public void add(Path file, Format format) throws IOException {
+        String path = Sql.literal(file);
+        files.add(path);
+        List<Element> found = database.list(
+                "SELECT name, num_children, precision, coalesce(duckdb_type, 'nested'), type = 'INT96',"
+                        + " converted_type LIKE 'TIMESTAMP%' AND logical_type IS NULL FROM parquet_schema(" + path
+                        + ") OFFSET 1",
+                row -> new Element(
+                        row.getString(1),
+                        row.getInt(2),
+                        row.getInt(3),
+                        row.getString(4),
+                        row.getBoolean(5),
+                        row.getBoolean(6)));
+        if (!schema.isEmpty()) {
+            requireAlike(found, schema);
+            requireAlike(restoredTypes(storedFields(path)), restoredTypes(stored));
+            return;
+        }
+        schema = found;
+        stored = storedFields(path);
+        Iterator<Element> elements = schema.iterator();
         while (elements.hasNext()) {
             Element column = elements.next();
             check(column.name(), column, elements);
             columns.add(column.name());
         }
+        if (partitions != null) {
+            columns.addAll(database.list(
+                    "FROM (DESCRIBE FROM " + table("timestamp") + ") OFFSET " + columns.size(),
+                    row -> row.getString(1)));
+        }
+    }
+
+    private static void requireAlike(List<?> found, List<?> first) throws IOException {
+        int index = Arrays.mismatch(found.toArray(), first.toArray());
+        if (index >= 0) {
+            throw Source.unlikeFirst(
+                    index < found.size() ? found.get(index) : "nothing",
+                    index < first.size() ? first.get(index) : "nothing");
+        }
+    }
+
+    /** The types that only the stored schema tells. */
+    private static List<ArrowType> restoredTypes(List<Field> stored) {
+        return stored.stream()
+                .flatMap(Fields::tree)
+                .map(Field::getType)
+                .filter(type -> type instanceof ArrowType.Duration
+                        || (type instanceof ArrowType.Timestamp timestamp && timestamp.getTimezone() != null))
+                .toList();
     }
 
     private void check(String column, Element element, Iterator<Element> rest) throws IOException {
@@ -76,18 +138,33 @@ final class ParquetSource implements Source {
 
     @Override
     public Rows read(Request request) throws IOException {
-        List<Field> stored = storedFields();
         ArrowReader reader = database.stream("FROM " + table(), columns, request.batchRows());
-        return new Rows(
-                new Batches(allocator, reader, restore(Fields.of(reader), stored)), request.arguments(), List.of());
+        Iterator<Element> timestamps = schema.stream()
+                .filter(element -> element.type().startsWith("TIMESTAMP"))
+                .iterator();
+        List<Field> fields = restore(withOldUtc(Fields.of(reader), timestamps), stored);
+        return new Rows(new Batches(allocator, reader, fields), request.arguments(), List.of());
+    }
+
+    /** Both schemas list their timestamps in the same order. */
+    private static List<Field> withOldUtc(List<Field> fields, Iterator<Element> timestamps) {
+        List<Field> zoned = new ArrayList<>();
+        for (Field field : fields) {
+            ArrowType type = field.getType() instanceof ArrowType.Timestamp read
+                            && timestamps.next().oldUtc()
+                    ? new ArrowType.Timestamp(read.getUnit(), "UTC")
+                    : field.getType();
+            zoned.add(Fields.retyped(field, type, withOldUtc(field.getChildren(), timestamps)));
+        }
+        return zoned;
     }
 
     @Override
     public Optional<String> inPlace() throws IOException {
-        boolean durations = storedFields().stream()
-                .flatMap(Fields::tree)
-                .anyMatch(part -> part.getType() instanceof ArrowType.Duration);
-        return durations || Sql.clash(columns).isPresent() ? Optional.empty() : Optional.of(table());
+        boolean misread = restoredTypes(stored).stream().anyMatch(ArrowType.Duration.class::isInstance)
+                || schema.stream().anyMatch(Element::oldUtc)
+                || Sql.clash(columns).isPresent();
+        return misread ? Optional.empty() : Optional.of(table());
     }
 
     private String table() throws IOException {
@@ -95,7 +172,12 @@ final class ParquetSource implements Source {
     }
 
     private String table(String int96Type) {
-        return "read_parquet(" + path + ", hive_partitioning = false, int96_as = '" + int96Type + "')";
+        return "read_parquet("
+                + (partitions == null
+                        ? files + ", hive_partitioning = false"
+                        : Sql.literal(partitions.toAbsolutePath())
+                                + ", hive_partitioning = true, hive_types_autocast = false")
+                + ", int96_as = '" + int96Type + "')";
     }
 
     /** The old INT96 timestamp has both nanoseconds and any year. An Arrow timestamp has one of the two. */
@@ -111,6 +193,14 @@ final class ParquetSource implements Source {
                     .get(0);
             nanoseconds |= found.get(0);
             distant = found.get(1) ? columns.get(index) : distant;
+            // INT96 counts days from 4713 BC. Spark's count overflows after the year 287000, and comes out far below
+            // that.
+            String overflowed = "SELECT 1 FROM " + table("timestamp") + " WHERE regexp_matches(" + text
+                    + ", '\\d{5}-\\d\\d-\\d\\d \\(BC\\)') LIMIT 1";
+            if (found.get(1) && !database.list(overflowed, row -> true).isEmpty()) {
+                throw new IOException(
+                        "column '" + columns.get(index) + "' has an INT96 timestamp whose year is out of range.");
+            }
         }
         if (nanoseconds && distant != null) {
             throw new IOException("it has INT96 timestamps with nanoseconds, and in column '" + distant
@@ -119,7 +209,7 @@ final class ParquetSource implements Source {
         return nanoseconds;
     }
 
-    private List<Field> storedFields() throws IOException {
+    private List<Field> storedFields(String path) throws IOException {
         List<String> stored = database.list(
                 "SELECT decode(value) FROM parquet_kv_metadata(" + path + ") WHERE key = '" + ARROW_SCHEMA + "'",
                 row -> row.getString(1));
@@ -136,17 +226,20 @@ final class ParquetSource implements Source {
     }
 
     private static List<Field> restore(List<Field> fields, List<Field> stored) {
-        if (fields.size() != stored.size()) {
+        if (fields.size() < stored.size()) {
             return fields;
         }
-        List<Field> restored = new ArrayList<>();
-        for (int index = 0; index < fields.size(); index++) {
+        // The columns that come from folders' names are last, and are not in the stored schema.
+        List<Field> restored = new ArrayList<>(fields);
+        for (int index = 0; index < stored.size(); index++) {
             Field field = fields.get(index);
             Field original = stored.get(index);
-            restored.add(Fields.retyped(
-                    field,
-                    restore(field.getType(), original.getType()),
-                    restore(field.getChildren(), original.getChildren())));
+            restored.set(
+                    index,
+                    Fields.retyped(
+                            field,
+                            restore(field.getType(), original.getType()),
+                            restore(field.getChildren(), original.getChildren())));
         }
         return restored;
     }

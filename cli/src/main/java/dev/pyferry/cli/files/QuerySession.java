@@ -1,28 +1,50 @@
 package dev.pyferry.cli.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.pyferry.duckdb.ArrowView;
 import dev.pyferry.duckdb.PythonSql;
 import dev.pyferry.duckdb.Sql;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 
-/** The database of a user's query. Its tables are files, read as {@link Input} reads them and not as DuckDB would. */
+/**
+ * The database of a user's query. Its tables are files, read as {@link Input} reads them and not as DuckDB would.
+ *
+ * <p>DuckDB turns a file's name in a query into a call of one of its readers. Here each reader is hidden by a macro that
+ * stands for a table named after the file. That table is missing at first, so the query fails before it runs, and says
+ * which file to add. This finds files wherever DuckDB would, also under PIVOT, with no parser of ours.
+ */
 public final class QuerySession implements AutoCloseable {
     private static final String RESULT = Sql.identifier("pyferry:result");
     private static final String STREAM = "pyferry:stream";
-    private static final Pattern OWN_READER =
-            Pattern.compile("(?i)\\bread_(csv|json|ndjson)|\\.(csv|tsv|json|jsonl|ndjson)(\\.gz|\\.zst)?\\b");
+    private static final List<String> READERS = List.of(
+            "read_csv",
+            "read_csv_auto",
+            "read_json",
+            "read_json_auto",
+            "read_ndjson",
+            "read_ndjson_auto",
+            "read_parquet",
+            "parquet_scan");
+    /** The file's name follows in hexadecimal, since the names of tables ignore letter case. */
+    private static final String FILE = "pyferry_file_";
+
+    private static final Pattern MISSING = Pattern.compile("Catalog Error: Table with name (.*) does not exist!");
+    private static final Pattern READER_OPTIONS =
+            Pattern.compile("Binder Error: Macro (read_\\w+|parquet_scan)\\(\\) does not");
     private static final Pattern MISTAKE = Pattern.compile("(Binder|Catalog) Error|IO Error: No files found");
     private static final Pattern LINE = Pattern.compile("(?m)^LINE (\\d+):");
 
@@ -38,11 +60,14 @@ public final class QuerySession implements AutoCloseable {
         this.options = options;
         this.allocator = allocator;
         this.notes = notes;
-        options.shared = true;
         database = new DuckDb(allocator, reason -> "The query failed: " + reason);
         // DuckDB would take most of the machine's memory before it spills, and leave too little for Python.
         database.execute("SET temp_directory = " + Sql.literal(scratch.resolve(".")) + "; SET memory_limit = '"
                 + Runtime.getRuntime().maxMemory() + "B'");
+        for (String reader : READERS) {
+            database.execute("CREATE MACRO " + reader + "(path VARCHAR) AS TABLE FROM system.main.query_table('" + FILE
+                    + "' || system.main.hex(path))");
+        }
     }
 
     public PythonSql functions() {
@@ -61,7 +86,7 @@ public final class QuerySession implements AutoCloseable {
             database.execute("CREATE VIEW " + Sql.identifier(name) + " AS FROM system.main." + inPlace.get());
             return;
         }
-        try (Rows rows = input.readWhole(Request.BATCH_ROWS)) {
+        try (Rows rows = input.readWhole(List.of(), List.of(), Request.BATCH_ROWS)) {
             Optional<String> refusal = ArrowView.refusal(Fields.of(rows.reader()));
             if (refusal.isPresent()) {
                 throw new FileException("Cannot read " + file + " as a table: " + refusal.get() + ".");
@@ -69,7 +94,7 @@ public final class QuerySession implements AutoCloseable {
             try (ArrowView unused = functions().view(STREAM, rows.reader())) {
                 database.execute("CREATE TABLE " + Sql.identifier(name) + " AS FROM " + Sql.identifier(STREAM));
             }
-            if (input.isText()) {
+            if (input.format.isText()) {
                 untypeEmptyColumns(Sql.identifier(name), input.columns());
             }
         } catch (SQLException e) {
@@ -95,18 +120,49 @@ public final class QuerySession implements AutoCloseable {
      * and asking again would run the functions twice.
      */
     public Rows run(String query) throws IOException {
-        addFilesNamedIn(query);
-        for (String name : options.text) {
-            if (tables.values().stream().noneMatch(input -> input.has(name))) {
-                throw new UsageException("No table has a column '" + name + "'. Check --text.");
+        while (true) {
+            try {
+                functions().execute("CREATE TABLE " + RESULT + " AS (\n" + query.replaceFirst("[\\s;]+$", "") + "\n)");
+                options.requireUse(tables.values());
+                return new Rows(withoutEnums(functions().query("FROM " + RESULT)), List.of(), List.of());
+            } catch (SQLException e) {
+                if (!addMissingFile(String.valueOf(e.getMessage()), query)) {
+                    noteUnusedOption();
+                    throw failure(e);
+                }
             }
         }
+    }
+
+    /** A misspelled --text may be why the query failed. It is only a note, as the query may not have named all its files yet. */
+    private void noteUnusedOption() {
         try {
-            functions().execute("CREATE TABLE " + RESULT + " AS (\n" + query.replaceFirst("[\\s;]+$", "") + "\n)");
-            return new Rows(withoutEnums(functions().query("FROM " + RESULT)), List.of(), List.of());
-        } catch (SQLException e) {
-            throw failure(e);
+            options.requireUse(tables.values());
+        } catch (UsageException unused) {
+            notes.accept(String.valueOf(unused.getMessage()));
         }
+    }
+
+    /** DuckDB has no reader for Arrow or .bz2 files, so such a file is missed under its own name. */
+    private boolean addMissingFile(String error, String query) throws IOException {
+        Matcher missing = MISSING.matcher(error);
+        if (!missing.lookingAt()) {
+            return false;
+        }
+        String table = missing.group(1);
+        if (table.startsWith(FILE)) {
+            addTable(table, Path.of(new String(HexFormat.of().parseHex(table.substring(FILE.length())), UTF_8)));
+        } else if (Format.named(Path.of(table)).isPresent() || Input.isPattern(table)) {
+            Matcher spellings = Pattern.compile("(?iu)" + Pattern.quote(table)).matcher(query);
+            if (spellings.results().anyMatch(other -> !other.group().equals(table))) {
+                throw new UsageException(
+                        "The query spells " + table + " in two letter cases. Name the files with --table.");
+            }
+            addTable(table, Path.of(table));
+        } else {
+            return false;
+        }
+        return true;
     }
 
     /** DuckDB's own message, with lines counted as in the user's query, and without a long list of overloads. */
@@ -117,26 +173,13 @@ public final class QuerySession implements AutoCloseable {
         if (message.startsWith("Parser Error")) {
             return new UsageException(message + "\nGive one query, such as a SELECT. WITH can name its steps.");
         }
+        Matcher reader = READER_OPTIONS.matcher(message);
+        if (reader.lookingAt()) {
+            return new UsageException(reader.group(1)
+                    + " takes one file or pattern, and no options. See pyferry sql --help"
+                    + " for those. DuckDB's own reader, which checks less, is system.main." + reader.group(1) + ".");
+        }
         return MISTAKE.matcher(message).lookingAt() ? new UsageException(message) : new FileException(message, cause);
-    }
-
-    /** DuckDB looks for a table called 'in.csv' before it tries a file, so one of that name keeps its readers out. */
-    private void addFilesNamedIn(String query) throws IOException {
-        List<String> names = database.list(
-                "SELECT DISTINCT value ->> '$' FROM system.main.json_tree(system.main.json_serialize_sql("
-                        + Sql.literal(query) + ")) WHERE key = 'table_name'",
-                row -> row.getString(1));
-        String rest = query;
-        for (String name : names) {
-            if (Format.named(name).isPresent() && Files.isRegularFile(Path.of(name))) {
-                addTable(name, Path.of(name));
-                rest = rest.replace(Sql.literal(name), "").replace(Sql.identifier(name), "");
-            }
-        }
-        if (OWN_READER.matcher(rest).find()) {
-            notes.accept("A text file that DuckDB reads by itself can be misread without a word, as it guesses the"
-                    + " header and the types from a sample. --table NAME=FILE checks every row.");
-        }
     }
 
     /** They come as Arrow dictionaries, which the outputs do not carry. */

@@ -3,7 +3,10 @@ package dev.pyferry.cli.files;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -12,8 +15,9 @@ public final class ReadOptions {
     @Option(
             names = "--encoding",
             paramLabel = "NAME",
-            description = "Of a CSV or JSON Lines input, such as windows-1252 or utf-16. Default: utf-8.")
-    Charset encoding = StandardCharsets.UTF_8;
+            description = "Of a CSV or JSON input, such as windows-1252 or utf-16. Default: utf-8.")
+    @Nullable
+    Charset encoding;
 
     @Option(
             names = "--delimiter",
@@ -42,6 +46,41 @@ public final class ReadOptions {
     @Nullable
     String dateFormat;
 
-    /** Whether several files are read with these options, so that one may lack a column that they name. */
-    boolean shared;
+    Charset encoding() {
+        return encoding == null ? StandardCharsets.UTF_8 : encoding;
+    }
+
+    /** Refuses an option that applies to none of a command's inputs. */
+    public void requireUse(Collection<Input> inputs) {
+        List<Input> csv =
+                inputs.stream().filter(input -> input.format.isDelimited()).toList();
+        if (encoding != null && inputs.stream().noneMatch(input -> input.format.isText())) {
+            throw new UsageException("--encoding is for CSV and JSON, and no input is either.");
+        }
+        new TreeMap<>(Map.of(
+                        "--delimiter",
+                        delimiter != null,
+                        "--skip",
+                        skip != null,
+                        "--text",
+                        !text.isEmpty(),
+                        "--null",
+                        !nulls.isEmpty(),
+                        "--decimal-comma",
+                        decimalComma,
+                        "--decimal-point",
+                        decimalPoint,
+                        "--date-format",
+                        dateFormat != null))
+                .forEach((option, given) -> {
+                    if (given && csv.isEmpty()) {
+                        throw new UsageException(option + " is for CSV, and no input is CSV.");
+                    }
+                });
+        for (String name : text) {
+            if (csv.stream().noneMatch(input -> input.has(name))) {
+                csv.get(0).column(name, "Check --text.");
+            }
+        }
+    }
 }

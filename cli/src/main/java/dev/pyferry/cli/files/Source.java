@@ -1,18 +1,26 @@
 package dev.pyferry.cli.files;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** The reader of one format. */
+/** The reader of one format. It reads its files as one table. */
 interface Source {
+    /** Checks the next file. A text file is UTF-8 by now, and the source may put a copy in its place. */
+    void add(Path file, Format format) throws IOException;
+
     List<String> columns();
 
-    /** What a query can put after FROM to read the file where it lies, if DuckDB reads it rightly by itself. */
+    /** What a query can put after FROM to read the files where they lie, if DuckDB reads them rightly by itself. */
     default Optional<String> inPlace() throws IOException {
         return Optional.empty();
     }
 
-    /** Called once, with exact column names. */
+    /** Called once, after the last file is added, with exact column names. */
     Rows read(Request request) throws IOException;
+
+    static IOException unlikeFirst(Object columns, Object first) {
+        return new IOException("it has " + columns + " where the first file has " + first + ".");
+    }
 }

@@ -35,7 +35,10 @@ final class OwnJob {
             description = "Measure this function on INPUT. Give it twice for a row form and a vectorised form.")
     List<String> functions = new ArrayList<>();
 
-    @Parameters(arity = "0..1", paramLabel = "INPUT", description = "A .csv, .tsv, .jsonl, .parquet or .arrow file.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "INPUT",
+            description = "A .csv, .tsv, .json, .jsonl, .parquet or .arrow file.")
     @Nullable
     Path file;
 
@@ -60,6 +63,9 @@ final class OwnJob {
         boolean wanted = !functions.isEmpty() || file != null || arguments != null || returns != null;
         if (wanted && (functions.isEmpty() || file == null)) {
             throw new UsageException("A job of your own needs a function and its data: --udf FILE.py:NAME INPUT.");
+        }
+        if (!wanted) {
+            readOptions.requireUse(List.of());
         }
         return file;
     }
@@ -121,11 +127,12 @@ final class OwnJob {
                 .toList();
         Path copy = lab.file("first-rows.arrows");
         try (var source = new dev.pyferry.cli.files.Input(data, readOptions, memory, notes)) {
+            readOptions.requireUse(List.of(source));
             List<String> exact = columns.stream()
                     .map(name -> source.column(name, "Name the columns with --args."))
                     .toList();
-            try (Rows rows =
-                    source.read(new Request(exact, hints, false, List.of(), Format.ARROW, Request.BATCH_ROWS))) {
+            try (Rows rows = source.read(new Request(
+                    exact, hints, List.of(), List.of(), false, List.of(), Format.ARROW, Request.BATCH_ROWS))) {
                 if (ArrowFiles.write(rows.reader(), rows.arguments(), Request.BATCH_ROWS, copy) == 0) {
                     throw new UsageException(data + " has no rows to measure with.");
                 }

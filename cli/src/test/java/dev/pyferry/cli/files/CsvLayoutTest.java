@@ -18,6 +18,9 @@ class CsvLayoutTest extends FileTest {
                 "\uFEFFa,b,c\r\n1,x,2\r\n3,y,4\r\n",
                 "\uFEFF\"a\",\"b\",\"c\"\n\"1\",\"x\",\"2\"\n\"3\",\"y\",\"4\"",
                 "a,b,c\r1,x,2\r3,y,4\r",
+                "a,b,c\r\n1,x,2\n3,y,4\r\n",
+                "a,b,c\n1,x,2\r3,y,4\r\n",
+                " \na,b,c\n1,x,2\n   \n3,y,4\n ",
                 "a;b;c\n1;x;2\n3;y;4\n",
                 "a\tb\tc\n1\tx\t2\n3\ty\t4\n",
                 "a|b|c\n1|x|2\n3|y|4\n",
@@ -106,5 +109,17 @@ class CsvLayoutTest extends FileTest {
     void refusesAMissingOrRepeatedHeader() {
         assertThatThrownBy(() -> argument(write("in.csv", ""), "a")).hasMessageContaining("no header");
         assertThatThrownBy(() -> argument(write("in.csv", "a,a\n1,2\n"), "a")).hasMessageContaining("'a' twice");
+    }
+
+    @Test
+    void keepsQuotedLinesAndIndentsAmongMixedLineEnds() throws IOException {
+        Path file = write("in.csv", "a,b\n  5\" nail,1\r\n\"x\"\"\r\n \ny\",2\n");
+        assertThat(argument(file, "a")).containsExactly("  5\" nail", "x\"\r\n \ny");
+    }
+
+    @Test
+    void asksWhetherALoneFirstCellIsATitle() throws IOException {
+        Path file = write("in.csv", "Report\na,b\n1,2\n");
+        assertThatThrownBy(() -> convert(file, "out.csv")).hasMessageContainingAll("title", "--skip 1");
     }
 }

@@ -131,4 +131,13 @@ class CsvValuesTest extends FileTest {
         keepFormulas = true;
         assertThat(text(file, "out.csv")).isEqualTo(content);
     }
+
+    @Test
+    void readsDatesThatHaveOneReadingAndNamesTheOthers() throws IOException {
+        Path file = write("in.csv", "a,b\n2024/03/04,03/04/2024\n4 Mar 2024,\n\"March 4, 2024\",\n2024-03-04,\n");
+        assertThat(argument(file, "a")).hasSize(4).containsOnly((int)
+                LocalDate.of(2024, 3, 4).toEpochDay());
+        assertThat(argument(file, "b")).startsWith("03/04/2024");
+        assertThat(notes).singleElement().asString().contains("'03/04/2024'", "--date-format");
+    }
 }

@@ -53,6 +53,8 @@ abstract class FileTest {
         return new Request(
                 List.of(arguments),
                 Collections.nCopies(arguments.length, hint),
+                List.of(),
+                List.of(),
                 true,
                 List.of("result"),
                 destination,

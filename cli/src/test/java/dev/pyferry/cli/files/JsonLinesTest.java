@@ -62,4 +62,18 @@ class JsonLinesTest extends FileTest {
                 .isInstanceOf(FileException.class)
                 .hasMessageContainingAll("in.jsonl", "line 2");
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\uFEFF[{\"a\":1},\r\n {\r\n  \"a\":1.50\r\n }]\r\n", "{\"a\":1}{\n\"a\":1.50}"})
+    void readsJsonInAnyLayout(String content) throws IOException {
+        assertThat(argument(write("in.json", content), "a")).containsExactly(1.0, 1.5);
+        assertThat(text(write("in.json", content), "out.jsonl")).isEqualTo("{\"a\":1}\n{\"a\":1.50}\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"2]", "{\"a\":2}][]", "{\"a\":2}"})
+    void namesTheLineThatSpoilsAnArray(String line) {
+        assertThatThrownBy(() -> argument(write("in.json", "[{\"a\":1},\n" + line), "a"))
+                .hasMessageContainingAll("in.json", "line 2");
+    }
 }

@@ -4,10 +4,20 @@ import static dev.pyferry.cli.Processes.python;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.flatbuffers.FlatBufferBuilder;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.arrow.flatbuf.Endianness;
+import org.apache.arrow.flatbuf.MessageHeader;
+import org.apache.arrow.flatbuf.Schema;
+import org.apache.arrow.vector.ipc.WriteChannel;
+import org.apache.arrow.vector.ipc.message.IpcOption;
+import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,6 +78,27 @@ class TypedFormatsTest extends FileTest {
                 pq.write_table(pa.table({"a": [1], "A": [2]}), "case.parquet")
                 for name, old in [("naive", "nanos.parquet"), ("seconds", "far.parquet")]:
                     pq.write_table(table.select([name]), old, use_deprecated_int96_timestamps=True, store_schema=False)
+                inner = pa.StructArray.from_arrays([pa.array([1]), pa.array(["x"])], ["a", "a"])
+                save("repeated.arrow", pa.table({"repeated": inner}))
+                kinds, members = pa.array([5], pa.int8()), [pa.array([1]), pa.array(["x"])]
+                save("sparse.arrow", pa.table({"sparse": pa.UnionArray.from_sparse(kinds, members, type_codes=[5, 7])}))
+
+                def patch(name, old, new):
+                    data = open(name, "rb").read()
+                    assert data.count(old) == 1, name
+                    open(name, "wb").write(data.replace(old, new))
+
+                # The logical type is cut out of the footer, which leaves only the old annotation.
+                pq.write_table(pa.table({"at": pa.array([1000], pa.timestamp("ms", "UTC"))}), "old.parquet", store_schema=False)
+                logical = bytes.fromhex("4c8c111c1c00000000")
+                tail = open("old.parquet", "rb").read()[-8:]
+                patch("old.parquet", logical, b"")
+                patch("old.parquet", tail, (int.from_bytes(tail[:4], "little") - len(logical)).to_bytes(4, "little") + b"PAR1")
+
+                # The day of 1970-01-01 gives way to the one that Spark writes for the year 290000.
+                pq.write_table(pa.table({"overflow": pa.array([0], pa.timestamp("us"))}), "overflow.parquet",
+                               use_deprecated_int96_timestamps=True, compression="none", write_statistics=False)
+                patch("overflow.parquet", (2440588).to_bytes(4, "little"), (4186664476).to_bytes(4, "little"))
                 save("text.arrow", table.select(["Price", "zoned", "nested"]).slice(0, 2))
                 """);
     }
@@ -105,6 +136,9 @@ class TypedFormatsTest extends FileTest {
         "wide.arrow, out.parquet, 'wide'",
         "twins.parquet, out.arrow, 'twins'",
         "twins.arrow, out.jsonl, 'twins'",
+        "repeated.arrow, out.arrow, 'repeated'",
+        "sparse.arrow, out.arrow, 'sparse'",
+        "overflow.parquet, out.arrow, 'overflow'",
         "case.parquet, out.csv, 'A'",
         "all.arrow, out.csv, 'took'"
     })
@@ -129,6 +163,7 @@ class TypedFormatsTest extends FileTest {
     void readsOldTimestampsExactly() throws Exception {
         assertThat(text(samples.resolve("nanos.parquet"), "out.csv")).contains("2021-11-07 05:30:00.123456789");
         assertThat(text(samples.resolve("far.parquet"), "out.csv")).contains("9999-12-31 23:59:59");
+        assertThat(text(samples.resolve("old.parquet"), "out.csv")).contains("1970-01-01 00:00:01+00");
     }
 
     @Test
@@ -148,5 +183,20 @@ class TypedFormatsTest extends FileTest {
         assertThatThrownBy(() -> convert(file, "out.arrow"))
                 .isInstanceOf(FileException.class)
                 .hasMessageStartingWith("Cannot read " + file);
+    }
+
+    @Test
+    void refusesBigEndianArrow() throws Exception {
+        FlatBufferBuilder builder = new FlatBufferBuilder();
+        Schema.startSchema(builder);
+        Schema.addEndianness(builder, Endianness.Big);
+        ByteBuffer message = MessageSerializer.serializeMessage(
+                builder, MessageHeader.Schema, Schema.endSchema(builder), 0, IpcOption.DEFAULT);
+        Path file = directory.resolve("big.arrows");
+        try (FileChannel out = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            MessageSerializer.writeMessageBuffer(
+                    new WriteChannel(out), message.remaining(), message, IpcOption.DEFAULT);
+        }
+        assertThatThrownBy(() -> convert(file, "out.arrow")).hasMessageContaining("big-endian");
     }
 }
