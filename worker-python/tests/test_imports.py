@@ -64,7 +64,7 @@ def test_the_builder_of_environments_needs_only_the_standard_library():
 @pytest.mark.parametrize(
     ("modules", "needed"),
     [
-        ("server shapes.scalar shapes.table shapes.overlapping values.exact", set()),
+        ("server shapes.scalar shapes.table shapes.awaiting values.exact", set()),
         ("shapes.batches shapes.groups shapes.stream arrow.ipc views.pyarrow", {"numpy", "pyarrow"}),
         ("views.numpy views.values", {"numpy", "pyarrow"}),
         ("views.pandas", {"numpy", "pyarrow", "pandas"}),

@@ -3,7 +3,8 @@
 import os
 import select
 import socket
-import threading
+import sys
+from collections.abc import Callable
 from contextlib import suppress
 from time import perf_counter_ns
 
@@ -24,8 +25,6 @@ Parts = list[bytes | bytearray]
 
 
 class Connection:
-    """One thread reads. Any thread may encode and send."""
-
     def __init__(self, address: str) -> None:
         kind, _, place = address.partition(":")
         if kind == "unix":
@@ -38,11 +37,16 @@ class Connection:
         os.register_at_fork(after_in_child=self._disown)
         self._readable = select.poll()
         self._readable.register(self._socket, select.POLLIN)
-        self._lock = threading.Lock()
         self._shared: SharedMemory | None = None
         self._torn = False
         """A send has failed, so the worker is ending. More bytes would be read as the rest of that frame."""
-        self.read = frames.Reader(self._receive, self._socket.recv_into).read
+        reader = frames.Reader(self._receive, self._socket.recv_into)
+        self.read, self.read_lone = reader.read, reader.read_lone
+        self.serve_frame: Callable[[], bool] = bool
+        """Has the main loop handle one more frame, for a call that waits. It returns False at the end."""
+        self.inside_call = False
+        """Whether it is doing that. The user's code is then on the stack, perhaps with its own event loop."""
+        self._loop_ran_at = 0
         self.calls: dict[int, Handler] = {}
         """Those that are open."""
         self.poll = False
@@ -52,7 +56,6 @@ class Connection:
         """A forked child would hide this process's death, and could write over its frames and results."""
         self._socket.close()
         self._shared = None
-        self._lock = threading.Lock()
 
     def close(self) -> None:
         with suppress(OSError):
@@ -72,11 +75,20 @@ class Connection:
         return welcome
 
     def _receive(self) -> bytes:
-        if self.poll:
+        # The module is there once any function is async. Its loop must not starve while frames keep coming.
+        event_loop = sys.modules.get("pyferry.worker.event_loop")
+        if self.poll and not (event_loop and (self.calls or perf_counter_ns() - self._loop_ran_at > 1e6)):
             self.poll = False
             deadline = perf_counter_ns() + _POLL_NANOS
-            while not self._readable.poll(0) and perf_counter_ns() < deadline:
+            while not (ready := self._readable.poll(0)) and perf_counter_ns() < deadline:
                 os.sched_yield()
+            if ready:
+                return self._socket.recv(65536)
+        if event_loop and not self.inside_call:
+            event_loop.run_until_readable(self._socket.fileno())
+            while not self._readable.poll(0):
+                event_loop.run_until_readable(self._socket.fileno())
+            self._loop_ran_at = perf_counter_ns()
         return self._socket.recv(65536)
 
     def body(self, flags: int, payload: bytes | bytearray) -> memoryview:
@@ -86,8 +98,7 @@ class Connection:
         return memoryview(payload)[8:]
 
     def release(self, payload: bytes | bytearray) -> None:
-        with self._lock:
-            self._shared_memory().release(*frames.NUMBER.unpack(payload))
+        self._shared_memory().release(*frames.NUMBER.unpack(payload))
 
     def _shared_memory(self) -> SharedMemory:
         if self._shared is None:
@@ -126,8 +137,7 @@ class Connection:
             raise mismatch(f"returned {size:,} bytes", "the limit for one row is 1 GiB.")
         room = None
         if size >= SHARED_BODY_BYTES and self._shared is not None:
-            with self._lock:
-                room = self._shared.allocate(size)
+            room = self._shared.allocate(size)
         if room is not None:
             offset, target = room
             if isinstance(body, Unwritten):
@@ -142,18 +152,15 @@ class Connection:
         return 0, body
 
     def send(self, parts: Parts) -> None:
-        with self._lock:
-            # RELEASE goes first, so that the host can put its next body in memory that is still warm.
-            while self._shared is not None and self._shared.returned:
-                parts.insert(
-                    0, frames.frame(frames.RELEASE, 0, frames.NUMBER.pack(self._shared.returned.pop()))
-                )
-            if counters.unsent:
-                parts.insert(0, frames.message(frames.COUNTS, 0, counters.take_unsent()))
-            try:
-                if not self._torn:
-                    self._socket.sendall(b"".join(parts))
-            except BaseException:
-                process.leave_if_forked()
-                self._torn = True
-                raise
+        # RELEASE goes first, so that the host can put its next body in memory that is still warm.
+        while self._shared is not None and self._shared.returned:
+            parts.insert(0, frames.frame(frames.RELEASE, 0, frames.NUMBER.pack(self._shared.returned.pop())))
+        if counters.unsent:
+            parts.insert(0, frames.message(frames.COUNTS, 0, counters.take_unsent()))
+        try:
+            if not self._torn:
+                self._socket.sendall(b"".join(parts))
+        except BaseException:
+            process.leave_if_forked()
+            self._torn = True
+            raise

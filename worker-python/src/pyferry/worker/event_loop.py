@@ -1,25 +1,52 @@
-"""The one event loop of a worker, on a thread of its own. Importing this module starts it."""
+"""The one event loop of a worker. It runs on the main thread, whenever that waits for the host's next frame.
+
+So async functions see what their module's import left on that thread, as all others do. Other functions run
+while the loop is stopped, and are free to run a loop of their own.
+"""
 
 import asyncio
-import threading
-from collections.abc import Awaitable, Coroutine
-from concurrent.futures import Future
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
 
 T = TypeVar("T")
 
-_loop = asyncio.new_event_loop()
-threading.Thread(target=_loop.run_forever, name="pyferry-async", daemon=True).start()
+loop = asyncio.new_event_loop()
+_watched: int | None = None
 
 
-def start(coroutine: Coroutine[Any, Any, T]) -> Future[T]:
-    return asyncio.run_coroutine_threadsafe(coroutine, _loop)
+def run_until_readable(descriptor: int) -> None:
+    global _watched
+    if _watched is None:
+        loop.add_reader(descriptor, loop.stop)
+        _watched = descriptor
+    _run()
+
+
+def _run() -> None:
+    # asyncio lets these two out of the loop. The task that raised one keeps it too, for whoever awaits that.
+    with suppress(SystemExit, KeyboardInterrupt):
+        loop.run_forever()
 
 
 def wait(awaitable: Awaitable[T]) -> T:
-    """Blocks the main thread. If that is interrupted, the work is cancelled too."""
-    future = start(asyncio.wait_for(awaitable, None))
-    try:
-        return future.result()
-    finally:
-        future.cancel()
+    """Runs the loop until the work is done, and reads no frame."""
+    global _watched
+    if _watched is not None:
+        loop.remove_reader(_watched)
+        _watched = None
+    task = asyncio.ensure_future(awaitable, loop=loop)
+    task.add_done_callback(lambda _: loop.stop())
+    while not task.done():
+        _run()
+    return task.result()
+
+
+def finish(is_done: Callable[[], bool]) -> None:
+    """Lets cancelled calls run their ``finally`` blocks before the worker exits."""
+
+    async def poll() -> None:
+        while not is_done():
+            await asyncio.sleep(0.001)
+
+    wait(poll())

@@ -1,7 +1,7 @@
 """Frames to bytes and back, free of sockets. protocol/SPEC.md has the layouts."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from struct import Struct
 from typing import Any
 
@@ -13,13 +13,16 @@ _FIRST_ALLOCATION = 8 << 20
 HELLO, WELCOME, REQUEST, REPLY, OPEN, DATA, END, CANCEL = range(1, 9)
 CREDIT, RESULT, FAILURE, DONE, RELEASE, ERROR, PAUSE, RESUME, COUNTS = range(9, 18)
 
-LAST, SHARED, POLL = 1, 2, 4
+LAST, SHARED, POLL, RECALLABLE, JOURNALED = 1, 2, 4, 8, 16
 
 HEADER = Struct("<IBBHQ")
 NUMBER = Struct("<Q")
 PLACE = Struct("<QQ")
-_RESULT = Struct("<IBBHQQQQQ")
-_FLAGS = {OPEN: POLL, DATA: LAST | SHARED, RESULT: LAST | SHARED, FAILURE: LAST}
+RESULT_HEAD = Struct("<IBBHQQQQQ")
+_LONE = Struct("<QQQIIQQ")
+_LONE_OPENS = 8 | OPEN << 32, 8 | OPEN << 32 | POLL << 40
+_LONE_DATA = DATA | LAST << 8
+_FLAGS = {OPEN: POLL | RECALLABLE | JOURNALED, DATA: LAST | SHARED, RESULT: LAST | SHARED, FAILURE: LAST}
 _ALLOWED_FLAGS = {kind: _FLAGS.get(kind, 0) for kind in range(HELLO, COUNTS + 1)}
 
 Json = dict[str, Any]
@@ -36,19 +39,19 @@ def frame(kind: int, call: int, payload: bytes = b"", flags: int = 0) -> bytes:
 
 
 def message(kind: int, call: int, fields: Json) -> bytes:
-    return frame(kind, call, _json(fields))
+    return frame(kind, call, to_json(fields))
 
 
 def failure(call: int, rows: int, error: Json, flags: int) -> bytes:
-    return frame(FAILURE, call, NUMBER.pack(rows) + _json(error), flags)
+    return frame(FAILURE, call, NUMBER.pack(rows) + to_json(error), flags)
 
 
 def result_head(call: int, rows: int, times: tuple[int, int, int], body_size: int, flags: int) -> bytes:
     """All of a RESULT but its body, which follows without being copied."""
-    return _RESULT.pack(32 + body_size, RESULT, flags, 0, call, rows, *times)
+    return RESULT_HEAD.pack(32 + body_size, RESULT, flags, 0, call, rows, *times)
 
 
-def _json(fields: Json) -> bytes:
+def to_json(fields: Json) -> bytes:
     return json.dumps(fields, separators=(",", ":")).encode()
 
 
@@ -74,6 +77,23 @@ class Reader:
         self._fill = fill
         self._data = b""
         self._at = 0
+
+    def read_lone(self, plans: Container[int]) -> tuple[int, int, bool, bytes] | None:
+        """Reads a whole call of one row in one step, if that is exactly what arrives next.
+
+        Returns its id, its plan, its POLL flag and its body. Anything else is left for ``read``.
+        """
+        if self._at < len(self._data):
+            return None
+        self._data = data = self._receive()
+        self._at = 0
+        if len(data) > 48:
+            opens, call, plan, size, kind, same, rows = _LONE.unpack_from(data)
+            whole = kind == _LONE_DATA and rows == 1 and size == len(data) - 40
+            if whole and opens in _LONE_OPENS and call == same != 0 and plan in plans:
+                self._data = b""
+                return call, plan, opens != _LONE_OPENS[0], data[48:]
+        return None
 
     def read(self) -> Frame | None:
         """Returns the next frame, or None if the stream ends between frames."""

@@ -7,15 +7,17 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any, TypeVar
 
 from pyferry.worker.errors import Cancelled, Failed, raised
 from pyferry.worker.frames import NUMBER
+from pyferry.worker.journal import Journal
 
 T = TypeVar("T")
+_MAIN_THREAD = _thread.get_ident()
 
 
 class Guard:
@@ -26,6 +28,12 @@ class Guard:
         self.call = 0
         """The call that the main thread is working on."""
         self.profiler: Any = None
+        self.journal = Journal(directory)
+        self.async_call: Callable[[], int] = int
+        """Tells which call's coroutine has the main thread, or 0."""
+        self.async_waiter: Any = None
+        """The task that the current call waits for, while it runs the event loop for that alone."""
+        self._blocking = 0
         self._inside = False
         self._cancelled: set[int] = set()
         self._pipe = self._probe = self._stack = -1
@@ -46,12 +54,19 @@ class Guard:
     def _signalled(self, _: int, frame: FrameType | None) -> None:
         self._drain()
         if self._inside and self.call in self._cancelled:
-            if is_importing(frame):
-                # The threading module takes locks that the interrupted code may hold.
-                _thread.start_new_thread(_signal_again, ())
+            if _is_importing(frame):
+                _signal_later(0.01)
                 return
             self._inside = False
             raise Cancelled
+        if self.async_waiter and self.call in self._cancelled:
+            self.async_waiter.get_loop().call_soon_threadsafe(self.async_waiter.cancel)
+        if (call := self.async_call()) in self._cancelled:
+            # A coroutine is cancelled at its next await, by the CANCEL frame. This is for one that blocks.
+            if call == self._blocking and not _is_importing(frame):
+                raise Cancelled
+            self._blocking = call
+            _signal_later(0.05)
 
     def _drain(self) -> None:
         with suppress(OSError):
@@ -67,6 +82,18 @@ class Guard:
         """For the CANCEL frame, which follows the id in the pipe."""
         self._drain()
         self._cancelled.discard(call)
+
+    @contextmanager
+    def outside(self) -> Iterator[None]:
+        """For the worker's own code while the user's is on the stack. An interrupt would tear a frame."""
+        state = self._inside, self.call, self.profiler
+        self._inside = False
+        try:
+            yield
+        finally:
+            self._inside, self.call, self.profiler = state
+        if self.call in self._cancelled:
+            raise Cancelled
 
     def run(self, function: Callable[..., T], *arguments: Any) -> T:
         """Runs the user's code. Whatever it raises, SystemExit too, comes out as Failed."""
@@ -90,16 +117,20 @@ class Guard:
             del failure  # See Failed.
 
 
-def is_importing(frame: FrameType | None) -> bool:
+def _is_importing(frame: FrameType | None) -> bool:
     """A cancel waits for an import: a package that is cut short may never import in this process again."""
     while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
         frame = frame.f_back
     return frame is not None
 
 
-def _signal_again() -> None:
-    time.sleep(0.01)
-    os.kill(os.getpid(), signal.SIGIO)
+def _signal_later(seconds: float) -> None:
+    def signal_again() -> None:
+        time.sleep(seconds)
+        signal.pthread_kill(_MAIN_THREAD, signal.SIGIO)
+
+    # The threading module takes locks that the interrupted code may hold.
+    _thread.start_new_thread(signal_again, ())
 
 
 def _signalling_pipe(path: str) -> int:

@@ -1,5 +1,7 @@
 """What the main loop asks of an open call."""
 
+from collections.abc import Callable
+
 from pyferry.worker import frames, tasks
 from pyferry.worker.errors import Failed
 
@@ -10,6 +12,10 @@ Turn = tuple[list[bytes | bytearray], bool]
 class Handler:
     label = ""
     task: tasks.Facts | None = None
+    awaits = False
+    """Whether its code runs later, on the event loop."""
+    lone: Callable[[int, bytes], list[bytes | bytearray]] | None = None
+    """A shorter way to answer a whole call of one row, given its id and its body."""
 
     def open(self) -> "Handler":
         """The handler of a new call of the same plan. One that keeps no state serves them all."""

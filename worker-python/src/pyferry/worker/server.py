@@ -4,11 +4,12 @@ import importlib.util
 import os
 import struct
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 from pyferry.worker import frames, process, shapes, sources, spark, tasks
-from pyferry.worker.connection import Connection
-from pyferry.worker.errors import Cancelled, Failed, unusable
+from pyferry.worker.connection import Connection, Parts
+from pyferry.worker.errors import Cancelled, Failed, described, unusable
 from pyferry.worker.frames import Json, ProtocolError
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Broken, Handler, Turn
@@ -30,38 +31,84 @@ class Server:
         self._profiles = Profiles()
         self._plan_requests: dict[int, Json] = {}
         self._plans: dict[int, Handler] = {}
+        self._lone_plans: dict[int, tuple[Callable[[int, bytes], Parts], tasks.Facts | None]] = {}
+        self._opened = 0, 0
+        """The latest call, and its flags. They apply to the DATA that follows its OPEN."""
+        self._fault: BaseException | None = None
+        connection.serve_frame = self._serve_inside_call
 
     def serve(self) -> None:
-        connection = self._connection
-        while frame := connection.read():
-            kind, flags, call, payload = frame
-            if not call and kind != frames.RELEASE and kind != frames.ERROR:
-                raise ProtocolError(f"frame type {kind} is not allowed for call 0")
-            if kind == frames.OPEN:
-                self._open(call, *frames.NUMBER.unpack(payload))
-                connection.poll = bool(flags & frames.POLL)
-            elif kind in _OF_CALLS:
-                parts, done = self._turn(kind, flags, call, payload)
-                if done:
-                    self._calls.pop(call, None)
-                if parts:
-                    connection.send(parts)
-            elif kind == frames.RELEASE:
-                connection.release(payload)
-            elif kind == frames.REQUEST:
-                connection.send([frames.message(frames.REPLY, call, self._request(frames.fields(payload)))])
-            elif kind == frames.ERROR:
-                sys.exit(f"The host ended the connection: {frames.fields(payload).get('message')}")
-            else:
-                raise ProtocolError(f"frame type {kind} cannot come from the host now")
+        connection, guard, lone_plans = self._connection, self._guard, self._lone_plans
+        while True:
+            lone = None if self._profiles.running else connection.read_lone(lone_plans)
+            if lone is None:
+                if not self._serve_frame():
+                    return
+                continue
+            guard.call, plan, connection.poll, body = lone
+            guard.profiler = None
+            guard.journal.begin(guard.call, 0)
+            answer, tasks.of_turn = lone_plans[plan]
+            try:
+                connection.send(answer(guard.call, body))
+            except Cancelled:
+                connection.send([frames.frame(frames.DONE, guard.call)])
 
-    def _open(self, call: int, plan: int) -> None:
+    def _serve_inside_call(self) -> bool:
+        """A fault must not pass through the user's code, which might catch it. It is raised afterwards."""
+        connection = self._connection
+        before, connection.inside_call = connection.inside_call, True
+        try:
+            return self._fault is None and self._serve_frame()
+        except BaseException as error:
+            self._fault = error
+            return False
+        finally:
+            connection.inside_call = before
+
+    def _serve_frame(self) -> bool:
+        connection = self._connection
+        frame = connection.read()
+        if frame is None:
+            return False
+        kind, flags, call, payload = frame
+        if not call and kind != frames.RELEASE and kind != frames.ERROR:
+            raise ProtocolError(f"frame type {kind} is not allowed for call 0")
+        if kind == frames.OPEN:
+            self._open(call, flags, *frames.NUMBER.unpack(payload))
+        elif kind in _OF_CALLS:
+            parts, done = self._turn(kind, flags, call, payload)
+            if self._fault is not None:
+                raise self._fault
+            if done:
+                self._calls.pop(call, None)
+            if parts:
+                connection.send(parts)
+        elif kind == frames.RELEASE:
+            connection.release(payload)
+        elif kind == frames.REQUEST:
+            self._guard.journal.begin(call, 0)
+            connection.send([frames.message(frames.REPLY, call, self._request(frames.fields(payload)))])
+        elif kind == frames.ERROR:
+            sys.exit(f"The host ended the connection: {frames.fields(payload).get('message')}")
+        else:
+            raise ProtocolError(f"frame type {kind} cannot come from the host now")
+        return True
+
+    def _open(self, call: int, flags: int, plan: int) -> None:
         if call in self._calls:
             raise ProtocolError(f"call {call} is already open")
         try:
-            self._calls[call] = (self._plans.get(plan) or self._plan(plan)).open()
+            handler = (self._plans.get(plan) or self._plan(plan)).open()
         except Failed as failure:
-            self._calls[call] = Broken(failure, self._plan_requests[plan]["shape"] == "scalar")
+            handler = Broken(failure, self._plan_requests[plan]["shape"] == "scalar")
+        self._connection.poll = bool(flags & frames.POLL)
+        # A call counts as begun before its input is read, since reading that can run out of memory.
+        if handler.awaits or self._guard.journal.begin(call, flags):
+            self._calls[call] = handler
+            self._opened = call, flags
+        else:
+            self._connection.send([frames.frame(frames.DONE, call)])
 
     def _turn(self, kind: int, flags: int, call: int, payload: bytes | bytearray) -> Turn:
         """Returning drops the last references to a body, so its RELEASE can go out with the answer."""
@@ -78,9 +125,9 @@ class Server:
         self._guard.profiler = self._profiles.running.get(handler.label)
         try:
             if body is not None:
-                return handler.data(
-                    call, body, frames.NUMBER.unpack_from(payload)[0], bool(flags & frames.LAST)
-                )
+                (rows,) = frames.NUMBER.unpack_from(payload)
+                self._guard.journal.reset(call, self._opened[1] if call == self._opened[0] else 0, rows)
+                return handler.data(call, body, rows, bool(flags & frames.LAST))
             if kind != frames.CANCEL:
                 return handler.end(call) if kind == frames.END else handler.resume(call)
         except Cancelled:
@@ -97,6 +144,10 @@ class Server:
                 return {}
             if request["op"] == "broadcast":
                 return self._targets.set_broadcast(request)
+            if request["op"] == "drop":
+                for known in self._plan_requests, self._plans, self._lone_plans:
+                    known.pop(request["id"], None)
+                return self._targets.drop(request["id"])
             if request["op"] == "profile":
                 return self._profiles.switch(request)
             raise unusable(f"This worker does not know the request {request['op']!r}.")
@@ -105,29 +156,37 @@ class Server:
         except ProtocolError:
             raise
         except Exception as error:
-            return {"error": unusable(f"{type(error).__name__}: {error}", error).error}
+            return {"error": unusable(described(error), error).error}
 
     def _plan(self, key: int) -> Handler:
         if key not in self._plan_requests:
             raise ProtocolError(f"there is no plan {key}")
         try:
             plan = read_plan(self._plan_requests[key], self._targets)
-            self._plans[key] = shapes.handler(plan, self._connection, self._guard)
+            self._plans[key] = handler = shapes.handler(plan, self._connection, self._guard)
         except (Failed, ProtocolError):
             raise
         except Exception as error:
-            raise unusable(f"Preparing it raised {type(error).__name__}: {error}", error) from None
-        return self._plans[key]
+            raise unusable(f"Preparing it raised {described(error)}", error) from None
+        if handler.lone:
+            self._lone_plans[key] = handler.lone, handler.task
+        return handler
 
     def close(self) -> None:
         for call, handler in list(self._calls.items()):
             handler.cancel(call)
+            if not handler.awaits:
+                del self._calls[call]
+        if event_loop := sys.modules.get("pyferry.worker.event_loop"):
+            event_loop.finish(lambda: not self._calls)
         self._targets.close()
 
 
-def _hello() -> Json:
+def _hello(guard: Guard) -> Json:
     has = importlib.util.find_spec
-    capabilities = ["pickle", "packed", "values", *shapes.MODULES]
+    capabilities = ["pickle", "packed", "values", "drop", *shapes.MODULES]
+    if guard.journal.is_shared:
+        capabilities.append("journal")
     if has("pyarrow") and has("numpy"):
         capabilities += ["arrow", "whole", "pyarrow", "numpy", *filter(has, ["pandas", "polars"])]
     # The secret is good for one connection, and the user's code has no need of it.
@@ -146,7 +205,7 @@ def main() -> None:
     server = Server(connection, guard)
     status = 1
     try:
-        welcome = connection.handshake(_hello())
+        welcome = connection.handshake(_hello(guard))
         process.forward_logging(welcome.get("logLevel", "WARNING"))
         process.use_zone(welcome.get("zone", "UTC"))
         spark.stand_in(welcome.get("zone", "UTC"))

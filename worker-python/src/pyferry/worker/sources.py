@@ -4,6 +4,7 @@ import importlib
 import importlib.machinery as machinery
 import importlib.util
 import json
+import linecache
 import os
 import sys
 import time
@@ -34,7 +35,7 @@ def pinning(request: Json) -> Iterator[dict[str, str]]:
     """Surrounds a load. It yields a dict that ends up with the notes which the host does not have yet."""
     known = request.get("files", {})
     pins.notes.update(known)
-    key = f"loaded:{_digest(json.dumps(request['source'], sort_keys=True))}"
+    key = _note_of(request["source"])
     Now.loading, Now.cutoff = True, int(known[key]) if key in known else None
     new: dict[str, str] = {}
     try:
@@ -98,6 +99,20 @@ def load(source: Json) -> ModuleType:
         raise unusable(f"Importing it raised {described(error)}", error) from None
     children.update()  # A constructor may hand the module's functions to children that are running.
     return module
+
+
+def forget(source: Json) -> str:
+    """Frees a module that came as text, which no other can import, and returns the key of its note."""
+    name = _unique(source["name"], source["text"])
+    for known in sys.modules, importer.executed:
+        known.pop(name, None)
+    linecache.cache.pop(importer.aliases.pop(name, ("", None))[0], None)
+    pins.notes.pop(_note_of(source), None)
+    return _note_of(source)
+
+
+def _note_of(source: Json) -> str:
+    return f"loaded:{_digest(json.dumps(source, sort_keys=True))}"
 
 
 def _missing(error: ModuleNotFoundError, wanted: str) -> Failed:

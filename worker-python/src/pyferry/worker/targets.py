@@ -3,8 +3,10 @@
 import binascii
 import gc
 import inspect
+import json
 import logging
 import pickle
+from collections import Counter
 from functools import reduce
 from typing import Any
 
@@ -17,6 +19,9 @@ from pyferry.worker.types import Type
 from pyferry.worker.values.lift import lifter
 from pyferry.worker.values.shared import read_only
 
+_MAX_DEBT = 100
+"""How many modules may be dropped before a full collection, which takes long. An object is worth one."""
+
 
 class Targets:
     """All are known by id. One that failed to load is tried again whenever it is needed."""
@@ -25,9 +30,17 @@ class Targets:
         self._requests: dict[int, Json] = {}
         self._loaded: dict[int, Any] = {}
         self._broadcasts: dict[int, Any] = {}
+        self._by_target: dict[str, set[int]] = {}
+        """The loads that name each module or object."""
+        self._texts: Counter[str] = Counter()
+        """How many loads need each module that came as text."""
+        self._debt = 0
 
     def load(self, request: Json) -> Json:
+        if request["id"] not in self._requests and "text" in request["source"]:
+            self._texts[json.dumps(request["source"])] += 1
         self._requests[request["id"]] = request
+        self._sharers(request).add(request["id"])
         with sources.pinning(request) as files:
             target = self._target(request["id"])
             wanted = request["functions"] if "functions" in request else [[name] for name in _public(target)]
@@ -39,9 +52,9 @@ class Targets:
             if key not in self._requests:
                 raise ProtocolError(f"nothing was loaded as {key}")
             request = self._requests[key]
-            module = sources.load(request["source"])
-            self._loaded[key] = _construct(module, request["object"]) if "object" in request else module
-            gc.freeze()  # A model lives as long as the worker, so the collector need not scan it.
+            # Interfaces that are bound to the same class and arguments share one object.
+            twins = (self._loaded[other] for other in self._sharers(request) if other in self._loaded)
+            self._loaded[key] = _load(request) if (twin := next(twins, None)) is None else twin
         return self._loaded[key]
 
     def function(self, key: int, name: str) -> Any:
@@ -63,17 +76,62 @@ class Targets:
             raise Failed(**value.error)
         return value
 
+    def _sharers(self, request: Json) -> set[int]:
+        return self._by_target.setdefault(_identity(request), set())
+
+    def drop(self, key: int) -> Json:
+        request = self._requests.pop(key, None)
+        if request is None:
+            return {}
+        forgotten = []
+        sharers = self._sharers(request)
+        sharers.discard(key)
+        target = self._loaded.pop(key, None)
+        if not sharers:
+            del self._by_target[_identity(request)]
+        if "object" in request and target is not None and sharers.isdisjoint(self._loaded):
+            _close(target)
+            self._debt = _MAX_DEBT
+        del target
+        if "text" in request["source"]:
+            self._texts[json.dumps(request["source"])] -= 1
+            if not self._texts[json.dumps(request["source"])]:
+                del self._texts[json.dumps(request["source"])]
+                forgotten.append(sources.forget(request["source"]))
+                self._debt += 1
+        if self._debt >= _MAX_DEBT:
+            self._debt = 0
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
+        return {"forgotten": forgotten}
+
     def close(self) -> None:
         """Closes the objects, newest first."""
-        for key, target in reversed(self._loaded.items()):
-            if "object" in self._requests[key] and callable(close := getattr(target, "close", None)):
-                try:
-                    if inspect.isawaitable(closing := close()):
-                        from pyferry.worker import event_loop
+        objects = {id(each): each for key, each in self._loaded.items() if "object" in self._requests[key]}
+        for target in reversed(objects.values()):
+            _close(target)
 
-                        event_loop.wait(closing)
-                except BaseException:
-                    logging.getLogger("pyferry").exception("Closing %s failed", type(target).__name__)
+
+def _identity(request: Json) -> str:
+    return json.dumps([request["source"], request.get("object")])
+
+
+def _load(request: Json) -> Any:
+    module = sources.load(request["source"])
+    target = _construct(module, request["object"]) if "object" in request else module
+    gc.freeze()  # A model lives long, so the collector need not scan it.
+    return target
+
+
+def _close(target: Any) -> None:
+    try:
+        if callable(close := getattr(target, "close", None)) and inspect.isawaitable(closing := close()):
+            from pyferry.worker import event_loop
+
+            event_loop.wait(closing)
+    except BaseException:
+        logging.getLogger("pyferry").exception("Closing %s failed", type(target).__name__)
 
 
 def value_of(given: Json, hint: Any = None) -> Any:
@@ -142,4 +200,4 @@ def _describe(target: Any, names: list[str]) -> Json:
     except Failed as failure:
         return {"name": names[-1], "problem": failure.error["message"]}
     except Exception as error:
-        return {"name": names[-1], "problem": f"Reading its hints raised {type(error).__name__}: {error}"}
+        return {"name": names[-1], "problem": f"Reading its hints raised {described(error)}"}

@@ -19,7 +19,7 @@ from pyferry.worker.errors import Failed, Locating, brief, mismatch
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler
 from pyferry.worker.plans import Plan, Use
-from pyferry.worker.shapes.flow import Batch, Flow
+from pyferry.worker.shapes.stream_call import Batch, StreamCall
 from pyferry.worker.values.freeze import freezer
 from pyferry.worker.values.lift import lifter
 from pyferry.worker.views import Span, View
@@ -116,7 +116,7 @@ def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
                     part = array[start : start + _RESULT_ROWS]
                     yield part, len(part)
 
-    return Flow(run, encoding, connection, guard)
+    return StreamCall(run, encoding, connection, guard)
 
 
 def _blaming(groups: Groups, owners: list[int], convert: Callable[[], Any]) -> Any:

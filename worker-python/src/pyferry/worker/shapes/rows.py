@@ -1,15 +1,20 @@
 """Calls a function of single values. Rows are converted by the column; only the calls are by the row."""
 
+import pickle
+import struct
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from itertools import chain, repeat
 from typing import Any
 
+from pyferry.worker import frames
 from pyferry.worker.answers import Clock, Outcome, runs
 from pyferry.worker.encodings import Encoding
 from pyferry.worker.errors import GENERATED, Failed
 from pyferry.worker.guard import Guard
+from pyferry.worker.journal import RECALLED
 from pyferry.worker.plans import Function, Use
+from pyferry.worker.process import leave_if_forked
 from pyferry.worker.values import columns
 from pyferry.worker.values.freeze import freezer, frozen_width
 from pyferry.worker.values.lift import lifter
@@ -20,6 +25,20 @@ _CHUNK_VALUES = 3072
 """A batch is done in chunks whose objects fit in the processor's cache, and reuse each other's memory."""
 _MIN_CHUNK_ROWS = 16
 
+_ENTRY_WRITERS = {
+    "dumps": pickle.dumps,
+    # These write the pickle of ``[[r]]`` around its one value, in a fifth of the time that dumps takes.
+    "integer": struct.Struct("<6sq3s").pack,
+    "double": struct.Struct(">5sd3s").pack,
+}
+_PLAIN = {
+    "int64": r"integer(b'\x80\x04((\x8a\x08', r, b'll.') if type(r) is int and -2**63 <= r < 2**63",
+    "double": r"double(b'\x80\x04((G', r, b'll.') if type(r) is float",
+    "string": "dumps([[r]], 4) if type(r) is str and r.isascii()",
+    "boolean": "dumps([[r]], 4) if type(r) is bool",
+}
+"""For the commonest results, which need no converting: the journal's entry, and when it applies."""
+
 Run = tuple[int, list[list[Any]] | Failed]
 """Some rows, with a list of values for every argument."""
 
@@ -28,34 +47,33 @@ class Arguments:
     """Lifts the columns of a body to the values that a function receives."""
 
     def __init__(self, use: Use, encoding: Encoding) -> None:
-        self._kinds = use.arguments
+        self.kinds = use.arguments
         self._encoding = encoding
-        self._lifts = [lifter(kind, hint.value) for kind, hint in zip(use.arguments, use.hints)]
+        self.lifts = [lifter(kind, hint.value) for kind, hint in zip(use.arguments, use.hints)]
 
     def __call__(self, natives: list[Any], rows: int) -> Iterable[Run]:
-        given = list(map(self._encoding.to_column, natives, self._kinds))
+        given = list(map(self._encoding.to_column, natives, self.kinds))
         if rows < 2 * _MIN_CHUNK_ROWS or not given:
             return self._lift(rows, *given)
         if rows > _CHUNK_VALUES:
             _pin_arenas()
-        weight = max(rows, *map(columns.weight, given, self._kinds))
+        weight = max(rows, *map(columns.weight, given, self.kinds))
         chunks = min(weight // _CHUNK_VALUES, rows // _MIN_CHUNK_ROWS)
         if chunks < 2:
             return self._lift(rows, *given)
         counts = [(rows + i) // chunks for i in range(chunks)]
         return chain.from_iterable(
-            map(self._lift, counts, *map(columns.split, given, self._kinds, repeat(counts)))
+            map(self._lift, counts, *map(columns.split, given, self.kinds, repeat(counts)))
         )
 
     def _lift(self, rows: int, *packed: Any) -> Iterable[Run]:
-        given = list(map(columns.unpack, packed, self._kinds))
+        given = list(map(columns.unpack, packed, self.kinds))
 
         def lift(start: int, end: int) -> list[list[Any]]:
             if end - start == rows:
-                return [each(column) for each, column in zip(self._lifts, given)]
+                return [each(column) for each, column in zip(self.lifts, given)]
             return [
-                each(columns.cut(c, kind, start, end))
-                for each, c, kind in zip(self._lifts, given, self._kinds)
+                each(columns.cut(c, kind, start, end)) for each, c, kind in zip(self.lifts, given, self.kinds)
             ]
 
         return runs(lift, 0, rows)
@@ -69,13 +87,22 @@ class RowStep:
         self.freeze = freezer(self._result)
         self.encoding = encoding
         self.guard = guard
-        self._lower = lowerer(self._result, encoding.packs)
-        self._loop = _loop(len(use.arguments), self.freeze is not None, frozen_width(self._result))
+        self.lower = lowerer(self._result, encoding.packs)
+        self._pure = use.pure
+        self._loop = partial(_loop, len(use.arguments), self.freeze is not None, frozen_width(self._result))
+        self._entry = partial(_entry, lowerer(self._result))
+        self._plain = None if use.result.detail else _PLAIN.get(use.result.kind)
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]:
+        """They end early if the host recalls the call. The rows after them have then not started."""
+        journal = self.guard.journal
+        care = journal.flags & (frames.RECALLABLE | frames.JOURNALED)
+        loop = self._loop(care, self._pure, self._plain)
         for left, arguments in self.arguments(natives, rows):
             if isinstance(arguments, Failed):
                 yield left, arguments
+                if care and self._note_failure(arguments):
+                    return
                 continue
             # One iterator, so that the loop goes on after the row that failed.
             remaining = iter(
@@ -86,20 +113,30 @@ class RowStep:
                 failure = None
                 clock.decode += clock.lap()
                 try:
-                    self.guard.run(self._loop, self.function, remaining, results, self.freeze)
+                    stops = self.guard.run(
+                        loop, self.function, remaining, results, self.freeze, journal, self._entry
+                    )
                 except Failed as error:
                     failure = error
                 clock.function += clock.lap()
+                journal.rows += len(results)
+                if failure is not None:
+                    stops = bool(care) and self._note_failure(failure)
                 yield from self.values(results)
                 clock.encode += clock.lap()
                 left -= len(results)
                 if failure is not None:
                     yield 1, failure
                     left -= 1
+                if stops:
+                    return
+
+    def _note_failure(self, failure: Failed) -> bool:
+        return self.guard.journal.finish_row(b"" if self._pure else frames.to_json(failure.error))
 
     def values(self, results: list[Any]) -> Iterable[Outcome]:
         def lower(start: int, end: int) -> Any:
-            column = self._lower(results if end - start == len(results) else results[start:end])
+            column = self.lower(results if end - start == len(results) else results[start:end])
             return self.encoding.from_column(column, self._result.type)
 
         return runs(lower, 0, len(results)) if results else ()
@@ -119,20 +156,54 @@ def _skipping_nulls(function: Function) -> Function:
     return lambda *row: None if any(value is None for value in row) else function(*row)
 
 
+def _entry(lower: Callable[[list[Any]], Any], result: Any) -> bytes:
+    """A row's entry in the journal: its result as a body, or its error."""
+    try:
+        return pickle.dumps([lower([result])], 4)
+    except Failed as failure:
+        return frames.to_json(failure.error)
+
+
+_LOOP = """
+def loop(function, rows, results, freeze, journal, entry):
+    words, marks, write, call = journal.words, journal.marks, journal.file.write, journal.call
+    row, end = journal.rows, journal.file.tell()
+    for {names} in rows:
+        results.append({result})
+"""
+_BETWEEN_ROWS = """
+        try:
+            {note}
+            if words[{recalled}] >= call: return True
+        except ValueError:
+            leave_if_forked()
+            return True
+"""
+
+
 @cache
-def _loop(arity: int, freezes: bool, width: int | None) -> Callable[..., None]:
-    """Writes the loop for one number of arguments.
+def _loop(
+    arity: int, freezes: bool, width: int | None, care: int, pure: bool, plain: str | None
+) -> Callable[..., bool | None]:
+    """Writes the loop for one kind of function and of call. It returns True if the call has to stop.
 
     ``f(*row)`` costs half as much again as ``f(a, b)``, and ``map`` would take a StopIteration from the
-    function for the end of the rows.
+    function for the end of the rows. What it does between rows is ``Journal.finish_row``, in line.
     """
     names = ", ".join(f"a{position}" for position in range(arity))
     result = f"freeze(function({names}))" if freezes else f"function({names})"
     if width is not None:
         result = f"r if type(r := function({names})) is tuple and len(r) == {width} else freeze(r)"
-    source = (
-        f"def loop(function, rows, results, freeze):\n for {names or '_'} in rows: results.append({result})"
-    )
-    scope: dict[str, Callable[..., None]] = {}
+    note = ""
+    if care & frames.JOURNALED and pure:
+        note = "marks[row] = end; row += 1"
+    elif care & frames.JOURNALED:
+        result = f"r := ({result})"
+        note = f"end += write({plain + ' else ' if plain else ''}entry(r)); marks[row] = end; row += 1"
+    source = _LOOP.format(names=names or "_", result=result)
+    if care:
+        source += _BETWEEN_ROWS.format(note=note, recalled=RECALLED)
+    scope: dict[str, Any] = {**_ENTRY_WRITERS, "leave_if_forked": leave_if_forked}
     exec(compile(source, GENERATED, "exec"), scope)
-    return scope["loop"]
+    loop: Callable[..., bool | None] = scope["loop"]
+    return loop

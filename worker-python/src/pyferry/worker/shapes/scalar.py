@@ -10,6 +10,7 @@ from pyferry.worker.errors import Failed
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
 from pyferry.worker.plans import Plan, Use
+from pyferry.worker.shapes.lone import compile_lone
 from pyferry.worker.shapes.rows import RowStep
 from pyferry.worker.values import columns
 
@@ -24,16 +25,24 @@ def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
     first = plan.uses[0]
     if len(plan.uses) > 1:
         return Scalar(plan, Chain(plan, encoding, guard), encoding, connection)
-    step = _step(first, encoding, guard, plan.isolate)
-    if first.signature.is_async and not first.skip_nulls and first.on_error == "fail":
-        from pyferry.worker.shapes.overlapping import AsyncStep, Overlapping
+    step = _plain_step(first, encoding, guard, plan.isolate)
+    if first.signature.is_async and plan.request.get("awaits"):
+        from pyferry.worker.shapes.awaiting import AsyncStep, AwaitingCall
 
         assert isinstance(step, AsyncStep)
-        return Overlapping(plan, step, connection)
-    return Scalar(plan, step, encoding, connection)
+        forgiving = Forgiving(step, first, encoding).forgive if first.on_error != "fail" else iter
+        return AwaitingCall(plan, step, forgiving, connection)
+    scalar = Scalar(plan, _with_error_rule(step, first, encoding), encoding, connection)
+    if type(step) is RowStep and first.on_error == "fail" and plan.encoding != "arrow":
+        scalar.lone = compile_lone(step, connection)
+    return scalar
 
 
-def _step(use: Use, encoding: Encoding, guard: Guard, isolate: bool) -> Step:
+def _with_error_rule(step: Step, use: Use, encoding: Encoding) -> Step:
+    return step if use.on_error == "fail" else Forgiving(step, use, encoding)
+
+
+def _plain_step(use: Use, encoding: Encoding, guard: Guard, isolate: bool) -> Step:
     step: Step
     if use.whole:
         from pyferry.worker.shapes.whole import WholeStep
@@ -44,12 +53,12 @@ def _step(use: Use, encoding: Encoding, guard: Guard, isolate: bool) -> Step:
 
         step = BatchStep(use, guard)
     elif use.signature.is_async:
-        from pyferry.worker.shapes.overlapping import AsyncStep
+        from pyferry.worker.shapes.awaiting import AsyncStep
 
         step = AsyncStep(use, encoding, guard, isolate or use.on_error != "fail")
     else:
         step = RowStep(use, encoding, guard)
-    return step if use.on_error == "fail" else Forgiving(step, use, encoding)
+    return step
 
 
 class Scalar(Handler):
@@ -78,17 +87,24 @@ class Forgiving:
         self._encoding = encoding
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]:
+        return self.forgive(self._step.outcomes(natives, rows, clock))
+
+    def forgive(self, outcomes: Iterable[Outcome]) -> Iterable[Outcome]:
         use, encoding = self._use, self._encoding
         parts = []
         errors: list[str | None] = []
-        for count, outcome in self._step.outcomes(natives, rows, clock):
+        fatal = None
+        for count, outcome in outcomes:
             failed = isinstance(outcome, Failed)
             if failed and outcome.error["kind"] == "binding":
-                return [(rows, outcome)]
+                fatal = outcome
             parts.append(
                 encoding.from_column(columns.nulls(count, use.result), use.result) if failed else outcome
             )
-            errors += [outcome.summary() if failed else None] * count
+            errors += [outcome.summary() if failed and not fatal else None] * count
+        rows = len(errors)
+        if fatal:
+            return [(rows, fatal)]
         values = encoding.join(parts, use.result)
         if use.on_error == "null":
             return [(rows, values)]
@@ -108,10 +124,15 @@ class Chain:
     def __init__(self, plan: Plan, encoding: Encoding, guard: Guard) -> None:
         self._plan = plan
         self._encoding = encoding
-        self._steps = [_step(use, encoding, guard, isolate=False) for use in plan.uses]
+        self._journal = guard.journal
+        self._steps = [
+            _with_error_rule(_plain_step(use, encoding, guard, isolate=False), use, encoding)
+            for use in plan.uses
+        ]
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]:
         plan, first = self._plan, len(natives)
+        self._journal.flags = 0  # No function may stop early, since the next one needs all its rows.
         for use, step in zip(plan.uses, self._steps):
             parts = []
             done = 0

@@ -10,7 +10,7 @@ from pyferry.worker.errors import Locating, mismatch, show
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler
 from pyferry.worker.plans import Plan
-from pyferry.worker.shapes.flow import Batch, Flow
+from pyferry.worker.shapes.stream_call import Batch, StreamCall
 from pyferry.worker.views import View
 from pyferry.worker.views.partitions import in_parts
 
@@ -55,7 +55,7 @@ def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
         if aligned and given < (taken := taken + next(inputs, ([], 0))[1]):
             raise mismatch(f"ended after {given:,} values", f"it was given at least {taken:,} rows.")
 
-    return Flow(partial(in_parts, use, run) if use.pure else run, encoding_of(plan), connection, guard)
+    return StreamCall(partial(in_parts, use, run) if use.pure else run, encoding_of(plan), connection, guard)
 
 
 def _iterator(returned: Any) -> Iterable[Any]:

@@ -11,8 +11,8 @@ from pyferry.worker.errors import Failed, Locating, mismatch, show
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler
 from pyferry.worker.plans import Function, Plan
-from pyferry.worker.shapes.flow import Batch, Flow
 from pyferry.worker.shapes.rows import Arguments
+from pyferry.worker.shapes.stream_call import Batch, StreamCall
 from pyferry.worker.values.freeze import freezer
 from pyferry.worker.values.lower import lowerer
 from pyferry.worker.values.place import Place
@@ -42,7 +42,7 @@ def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
                 if hasattr(instance, "cleanup"):
                     instance.cleanup()
 
-    return Flow(run, encoding, connection, guard)
+    return StreamCall(run, encoding, connection, guard)
 
 
 def _yielded(returned: Any) -> Iterable[Any]:

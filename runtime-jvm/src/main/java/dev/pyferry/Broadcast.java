@@ -1,20 +1,18 @@
 package dev.pyferry;
 
-import dev.pyferry.internal.eval.Functions;
+import dev.pyferry.internal.plan.Library;
 
 /** A value that is sent once to each worker, and kept there. Pass it to a function with {@link Udf#with}. */
 public final class Broadcast implements AutoCloseable {
-    final Functions owner;
-    final Functions.Held held;
+    final Library.Hold hold;
 
-    Broadcast(Functions owner, Functions.Held held) {
-        this.owner = owner;
-        this.held = held;
+    Broadcast(Library.Hold hold) {
+        this.hold = hold;
     }
 
-    /** Frees the value on every worker. Calls that still need it fail. Closing the pool does this too. */
+    /** Frees the value on every worker. Calls that still need it fail. It is also freed once it is unreachable. */
     @Override
     public void close() {
-        held.release().run();
+        hold.withdraw();
     }
 }

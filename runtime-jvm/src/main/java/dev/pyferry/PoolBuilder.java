@@ -1,11 +1,10 @@
 package dev.pyferry;
 
-import static dev.pyferry.internal.eval.Options.positive;
+import static dev.pyferry.internal.plan.Options.positive;
 
-import dev.pyferry.internal.eval.Engine;
-import dev.pyferry.internal.eval.Options;
+import dev.pyferry.internal.plan.Options;
+import dev.pyferry.internal.pool.Pool;
 import dev.pyferry.internal.pool.Settings;
-import dev.pyferry.internal.pool.Workers;
 import dev.pyferry.internal.trace.Trace;
 import dev.pyferry.internal.transport.Link;
 import java.nio.file.Files;
@@ -38,6 +37,7 @@ public final class PoolBuilder {
     private boolean merging = true;
     private ZoneId zone = ZoneId.systemDefault();
     private int queueLimit = 100_000;
+    private long queueBytes = Runtime.getRuntime().maxMemory() / 16;
     private Duration startTimeout = Duration.ofMinutes(2);
     private Duration grace = Duration.ofSeconds(2);
     private Duration stuckAfter = Duration.ofMinutes(1);
@@ -127,6 +127,15 @@ public final class PoolBuilder {
     /** How many single calls and asynchronous batches may wait before more are refused. 100,000 by default. */
     public PoolBuilder queueLimit(int calls) {
         queueLimit = (int) positive(calls, "queueLimit");
+        return this;
+    }
+
+    /**
+     * How many bytes of large arguments may wait before more are refused. By default a sixteenth of the heap. Calls whose
+     * arguments are smaller than this divided by the {@link #queueLimit} are limited only by their number.
+     */
+    public PoolBuilder queueBytes(long bytes) {
+        queueBytes = positive(bytes, "queueBytes");
         return this;
     }
 
@@ -233,7 +242,10 @@ public final class PoolBuilder {
                 stuckAfter,
                 closeTimeout,
                 maxCallsPerWorker,
-                maxWorkerMemory);
-        return new PythonPool(new Engine(new Workers(settings), queueLimit, merging), options);
+                maxWorkerMemory,
+                queueLimit,
+                queueBytes,
+                merging);
+        return new PythonPool(new Pool(settings), options);
     }
 }

@@ -2,11 +2,11 @@ package dev.pyferry;
 
 import dev.pyferry.internal.binding.Binder;
 import dev.pyferry.internal.binding.Values;
-import dev.pyferry.internal.eval.Engine;
-import dev.pyferry.internal.eval.Functions;
-import dev.pyferry.internal.eval.Options;
-import dev.pyferry.internal.eval.PythonFunction;
-import dev.pyferry.internal.eval.Use;
+import dev.pyferry.internal.plan.Library;
+import dev.pyferry.internal.plan.Options;
+import dev.pyferry.internal.plan.PythonFunction;
+import dev.pyferry.internal.plan.UdfSpec;
+import dev.pyferry.internal.pool.Pool;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.vectors.Grouped;
 import dev.pyferry.internal.vectors.OneBatch;
@@ -33,14 +33,16 @@ import org.jspecify.annotations.Nullable;
  * A worker has the rights of this process. It isolates faults; it is not a sandbox.
  */
 public final class PythonPool implements AutoCloseable {
-    private final Engine engine;
+    private final Pool pool;
+    private final Library library;
     private final Options options;
     private final Binder binder;
 
-    PythonPool(Engine engine, Options options) {
-        this.engine = engine;
+    PythonPool(Pool pool, Options options) {
+        this.pool = pool;
+        library = new Library(pool);
         this.options = options;
-        binder = new Binder(engine.functions(), options);
+        binder = new Binder(library, options);
     }
 
     /** Starts the settings of a new pool. */
@@ -67,8 +69,8 @@ public final class PythonPool implements AutoCloseable {
      * @throws BindingException if it cannot be loaded
      */
     public Udf udf(Source source, String name) {
-        Functions.Found found = engine.functions()
-                .load(source.target(), source + ":", List.of(List.of(name)))
+        Library.Found found = library.load(source.target(), source + ":", List.of(List.of(name)))
+                .found()
                 .get(0);
         if (found.function() == null) {
             throw new BindingException(found.problem());
@@ -84,7 +86,8 @@ public final class PythonPool implements AutoCloseable {
      */
     public SortedMap<String, Udf> udfs(Source source) {
         SortedMap<String, Udf> udfs = new TreeMap<>();
-        for (Functions.Found found : engine.functions().load(source.target(), source + ":", null)) {
+        for (Library.Found found :
+                library.load(source.target(), source + ":", null).found()) {
             if (found.function() != null) {
                 udfs.put(found.function().name(), udf(found.function()));
             }
@@ -93,13 +96,15 @@ public final class PythonPool implements AutoCloseable {
     }
 
     private Udf udf(PythonFunction function) {
-        return new Udf(engine.functions(), new Use(function, null, options));
+        return new Udf(library, new UdfSpec(function, null, options));
     }
 
     /**
      * Implements an interface with the functions of {@code "module"} or {@code "file.py"}, or with the methods of
      * {@code "module:Class"}. Each worker builds the class once, from the given arguments, and calls its {@code close}
-     * method, if any, when it exits.
+     * method, if any, when the object is no longer used. Proxies with the same class and arguments share one object. If
+     * the interface is {@link AutoCloseable}, closing the last of them frees it; otherwise the garbage collector does.
+     * This returns when the pool can serve the interface at its full size.
      *
      * @throws BindingException with every mismatch between the interface and the Python code
      */
@@ -134,44 +139,44 @@ public final class PythonPool implements AutoCloseable {
 
     /** Streams the results of several scalar calls, which may be nested, computed in one trip to Python. */
     public ArrowReader select(ArrowReader input, Expression first, Expression... more) {
-        return ScalarStream.open(engine.functions(), input, Expression.terms(first, more), false);
+        return ScalarStream.open(library, input, Expression.terms(first, more), false);
     }
 
     /** The same, with the results after the input's columns, or in place of those with their names. */
     public ArrowReader append(ArrowReader input, Expression first, Expression... more) {
-        return ScalarStream.open(engine.functions(), input, Expression.terms(first, more), true);
+        return ScalarStream.open(library, input, Expression.terms(first, more), true);
     }
 
     /** {@link #select(ArrowReader, Expression, Expression...)} for one batch. */
     public VectorSchemaRoot select(VectorSchemaRoot input, Expression first, Expression... more) {
-        return OneBatch.apply(engine.functions(), input, Expression.terms(first, more), false);
+        return OneBatch.apply(library, input, Expression.terms(first, more), false);
     }
 
     /** {@link #append(ArrowReader, Expression, Expression...)} for one batch. */
     public VectorSchemaRoot append(VectorSchemaRoot input, Expression first, Expression... more) {
-        return OneBatch.apply(engine.functions(), input, Expression.terms(first, more), true);
+        return OneBatch.apply(library, input, Expression.terms(first, more), true);
     }
 
     /** Gives one row for each group: its keys, and the value of each aggregate. */
     public ArrowReader aggregate(ArrowReader input, Groups groups, Expression first, Expression... more) {
-        return new Grouped(engine.functions(), groups.by, List.of(input))
+        return new Grouped(library, groups.by, List.of(input))
                 .aggregate(Shape.AGGREGATE, Expression.terms(first, more), Json.EMPTY);
     }
 
     /** Gives the input's rows, partition by partition, each with several aggregates of its window. */
     public ArrowReader window(ArrowReader input, Window window, Expression first, Expression... more) {
-        return new Grouped(engine.functions(), window.partitions.by, List.of(input))
+        return new Grouped(library, window.partitions.by, List.of(input))
                 .aggregate(Shape.WINDOW, Expression.terms(first, more), window.bounds);
     }
 
     /** Sends a value, of any type that a bound interface could pass, to every worker, present and future. */
     public Broadcast broadcast(@Nullable Object value) {
-        return new Broadcast(engine.functions(), engine.functions().broadcast(Values.toJson("broadcast(...)", value)));
+        return new Broadcast(library.broadcast(Values.toJson("broadcast(...)", value)));
     }
 
     /** What functions have added with {@code pyferry.counter(name).add(n)}, as of the results that have arrived. */
     public SortedMap<String, Long> counters() {
-        return engine.counters();
+        return pool.counters();
     }
 
     /**
@@ -181,18 +186,17 @@ public final class PythonPool implements AutoCloseable {
      * @throws PyFerryException if the new code does not load or no longer fits its callers; the old workers then stay
      */
     public void reload() {
-        engine.reload();
-        engine.functions().forgetLoads();
+        library.reload();
     }
 
     /** The state of the workers and the queue. */
     public Health health() {
-        return engine.health();
+        return pool.health();
     }
 
     /** The totals of each loaded function, by its name: {@code module:function} or {@code module:Class.method}. */
     public SortedMap<String, FunctionStatistics> statistics() {
-        return engine.functions().statistics().snapshot();
+        return library.statistics().snapshot();
     }
 
     /**
@@ -200,7 +204,7 @@ public final class PythonPool implements AutoCloseable {
      * runs on the thread that loads, so it must be quick and must not load a function itself.
      */
     public void onFunction(Consumer<String> listener) {
-        engine.functions().statistics().onFunction(listener);
+        library.statistics().onFunction(listener);
     }
 
     /**
@@ -210,12 +214,12 @@ public final class PythonPool implements AutoCloseable {
      * @param function a key of {@link #statistics}
      */
     public String profile(String function, Runnable during) {
-        return engine.functions().statistics().profile(function, during);
+        return library.statistics().profile(function, during);
     }
 
     /** Refuses new calls, waits up to the close timeout for those already made, and then ends every worker. */
     @Override
     public void close() {
-        engine.close();
+        pool.close();
     }
 }

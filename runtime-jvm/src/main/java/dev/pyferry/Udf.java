@@ -3,10 +3,10 @@ package dev.pyferry;
 import dev.pyferry.internal.binding.UntypedCalls;
 import dev.pyferry.internal.binding.Values;
 import dev.pyferry.internal.columns.Ddl;
-import dev.pyferry.internal.eval.Functions;
-import dev.pyferry.internal.eval.Options;
-import dev.pyferry.internal.eval.Signature;
-import dev.pyferry.internal.eval.Use;
+import dev.pyferry.internal.plan.Library;
+import dev.pyferry.internal.plan.Options;
+import dev.pyferry.internal.plan.Signature;
+import dev.pyferry.internal.plan.UdfSpec;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.vectors.ArrowTypes;
 import dev.pyferry.internal.vectors.Grouped;
@@ -36,19 +36,19 @@ import org.jspecify.annotations.Nullable;
 public final class Udf {
     private static final String RESULT = "result";
 
-    private final Functions functions;
-    private final Use use;
+    private final Library library;
+    private final UdfSpec spec;
     private final UntypedCalls untyped;
 
-    Udf(Functions functions, Use use) {
-        this.functions = functions;
-        this.use = use;
-        untyped = new UntypedCalls(functions, use);
+    Udf(Library library, UdfSpec spec) {
+        this.library = library;
+        this.spec = spec;
+        untyped = new UntypedCalls(library, spec);
     }
 
     /** Declares the return type in DDL, such as {@code array<float>} or {@code tier string, bonus double}. */
     public Udf returns(String ddl) {
-        return new Udf(functions, use.withReturns(Ddl.parse(ddl)));
+        return new Udf(library, spec.withReturns(Ddl.parse(ddl)));
     }
 
     /** Declares a return type that has no children. */
@@ -58,77 +58,77 @@ public final class Udf {
 
     /** Declares the return type, and whether it may be null. Large and view types come back in their plain form. */
     public Udf returns(Field field) {
-        return new Udf(functions, use.withReturns(ArrowTypes.toType(field, ArrowTypes.NO_DICTIONARIES)));
+        return new Udf(library, spec.withReturns(ArrowTypes.toType(field, ArrowTypes.NO_DICTIONARIES)));
     }
 
     /** Sets the mode, in place of the pool's. */
     public Udf mode(Mode mode) {
-        return withOptions(use.options().withMode(Objects.requireNonNull(mode)));
+        return withOptions(spec.options().withMode(Objects.requireNonNull(mode)));
     }
 
     /** Sets the view, in place of the one that the hints name. */
     public Udf view(View view) {
-        return withOptions(use.options().withView(Objects.requireNonNull(view)));
+        return withOptions(spec.options().withView(Objects.requireNonNull(view)));
     }
 
     /** Splits larger input batches at so many rows; 131,072 by default. Smaller ones are never joined. */
     public Udf batchRows(int rows) {
-        return withOptions(use.options().withBatchRows(rows));
+        return withOptions(spec.options().withBatchRows(rows));
     }
 
     /** Sets the time allowed for each batch or single call, in place of the pool's. */
     public Udf timeout(Duration limit) {
-        return withOptions(use.options().withTimeout(limit));
+        return withOptions(spec.options().withTimeout(limit));
     }
 
     /** Makes the promise of {@link Pure}, for a function that gives one value for each row. */
     public Udf pure() {
-        return withOptions(use.options().asPure());
+        return withOptions(spec.options().asPure());
     }
 
     /** Gives a pandas function masked dtypes, such as {@code Int64}, whether or not a batch holds a null. */
     public Udf masked() {
-        return withOptions(use.options().asMasked());
+        return withOptions(spec.options().asMasked());
     }
 
     private Udf withOptions(Options changed) {
-        return new Udf(functions, use.withOptions(changed));
+        return new Udf(library, spec.withOptions(changed));
     }
 
     /**
      * Gives every call a keyword argument: a {@link Broadcast}, or any value that a bound interface could pass. Workers
-     * keep each different value for the life of the pool, so use {@link Expression#constant} for one that varies.
+     * keep the value until the returned function is unreachable.
      */
     public Udf with(String keyword, @Nullable Object value) {
-        if (value instanceof Broadcast broadcast && !broadcast.owner.equals(functions)) {
+        if (!(value instanceof Broadcast broadcast)) {
+            return new Udf(library, spec.withBound(spec.bound().with(keyword, Values.toJson(toString(), value))));
+        } else if (!broadcast.hold.isOf(library)) {
             throw new BindingException("The broadcast for \"" + keyword + "\" belongs to another pool.");
         }
-        Json bound =
-                value instanceof Broadcast broadcast ? broadcast.held.reference() : Values.toJson(toString(), value);
-        return new Udf(functions, use.withBound(keyword, bound));
+        return new Udf(library, spec.withBound(spec.bound().with(keyword, broadcast.hold)));
     }
 
     /** Gives a null, without calling the function, for each row in which any argument is null. */
     public Udf skipNulls() {
-        return new Udf(functions, use.withRowRules(true, use.onError()));
+        return new Udf(library, spec.withRowRules(true, spec.onError()));
     }
 
     /** Says what becomes of a row that fails. */
     public Udf onError(OnError rule) {
-        return new Udf(functions, use.withRowRules(use.skipNulls(), Objects.requireNonNull(rule)));
+        return new Udf(library, spec.withRowRules(spec.skipNulls(), Objects.requireNonNull(rule)));
     }
 
     /** Runs so many generators, or objects of a table class, in place of one. They get the input's batches in turn. */
     public Udf parallel(int count) {
-        return new Udf(functions, use.withParallel((int) Options.positive(count, "parallel")));
+        return new Udf(library, spec.withParallel((int) Options.positive(count, "parallel")));
     }
 
     /** Describes the function, as its hints and these settings make it. */
     public FunctionSignature signature() {
-        Signature hinted = use.signature();
+        Signature hinted = spec.signature();
         return new FunctionSignature(
                 hinted.shape(),
-                Optional.ofNullable(use.view()),
+                Optional.ofNullable(spec.view()),
                 hinted.parameters().stream()
                         .map(each -> new FunctionSignature.Parameter(
                                 each.name(),
@@ -137,7 +137,7 @@ public final class Udf {
                                 Optional.ofNullable(each.type()).map(ArrowTypes::toField)))
                         .toList(),
                 hinted.frame(),
-                use.isPure());
+                spec.isPure());
     }
 
     /**
@@ -146,32 +146,32 @@ public final class Udf {
      * #applyAsync}.
      */
     public ArrowReader apply(ArrowReader input, String... columns) {
-        return ScalarStream.open(functions, input, named(RESULT, columns), false);
+        return ScalarStream.open(library, input, named(RESULT, columns), false);
     }
 
     /** Streams the input with the result as a last column, or in place of the column of that name. */
     public ArrowReader append(ArrowReader input, String name, String... columns) {
-        return ScalarStream.open(functions, input, named(name, columns), true);
+        return ScalarStream.open(library, input, named(name, columns), true);
     }
 
     /** Runs the function over one batch. */
     public VectorSchemaRoot apply(VectorSchemaRoot input, String... columns) {
-        return OneBatch.apply(functions, input, named(RESULT, columns), false);
+        return OneBatch.apply(library, input, named(RESULT, columns), false);
     }
 
     /** Returns a copy of one batch with the result added. */
     public VectorSchemaRoot append(VectorSchemaRoot input, String name, String... columns) {
-        return OneBatch.apply(functions, input, named(name, columns), true);
+        return OneBatch.apply(library, input, named(name, columns), true);
     }
 
     /** Runs the function over one batch, which may be changed or closed at once. Cancelling stops Python. */
     public CompletableFuture<VectorSchemaRoot> applyAsync(VectorSchemaRoot input, String... columns) {
-        return OneBatch.applyAsync(functions, input, named(RESULT, columns), false);
+        return OneBatch.applyAsync(library, input, named(RESULT, columns), false);
     }
 
     /** The asynchronous form of {@link #append(VectorSchemaRoot, String, String...)}. */
     public CompletableFuture<VectorSchemaRoot> appendAsync(VectorSchemaRoot input, String name, String... columns) {
-        return OneBatch.applyAsync(functions, input, named(name, columns), true);
+        return OneBatch.applyAsync(library, input, named(name, columns), true);
     }
 
     /**
@@ -184,14 +184,14 @@ public final class Udf {
 
     /** A call of this function on columns, for the methods of {@link PythonPool} that take expressions. */
     public Expression of(String... columns) {
-        return new Expression(on(columns), use.function().name(), "");
+        return new Expression(on(columns), spec.function().name(), "");
     }
 
     /** A call of this function on columns, constants, structs and the results of other calls. */
     public Expression of(Expression first, Expression... more) {
         return new Expression(
-                new Term.Call(use, Expression.terms(first, more)),
-                use.function().name(),
+                new Term.Call(spec, Expression.terms(first, more)),
+                spec.function().name(),
                 "");
     }
 
@@ -200,17 +200,17 @@ public final class Udf {
      * iterator, or one without hints, is a single generator that sees every batch. One of a table is called per batch.
      */
     public ArrowReader map(ArrowReader input, String... columns) {
-        return RowStream.open(functions, input, Shape.MAP, on(columns), false);
+        return RowStream.open(library, input, Shape.MAP, on(columns), false);
     }
 
     /** Streams the rows that a generator, or a class with {@code eval} and {@code terminate}, yields for each row. */
     public ArrowReader flatMap(ArrowReader input, String... columns) {
-        return RowStream.open(functions, input, Shape.TABLE, on(columns), false);
+        return RowStream.open(library, input, Shape.TABLE, on(columns), false);
     }
 
     /** The same, with constants, structs or keywords among the arguments. */
     public ArrowReader flatMap(ArrowReader input, Expression first, Expression... more) {
-        return RowStream.open(functions, input, Shape.TABLE, new Term.Call(use, Expression.terms(first, more)), false);
+        return RowStream.open(library, input, Shape.TABLE, new Term.Call(spec, Expression.terms(first, more)), false);
     }
 
     /**
@@ -218,12 +218,12 @@ public final class Udf {
      * They are null for a row that {@code terminate} yields.
      */
     public ArrowReader lateral(ArrowReader input, String... columns) {
-        return RowStream.open(functions, input, Shape.TABLE, on(columns), true);
+        return RowStream.open(library, input, Shape.TABLE, on(columns), true);
     }
 
     /** The same, with constants, structs or keywords among the arguments. */
     public ArrowReader lateral(ArrowReader input, Expression first, Expression... more) {
-        return RowStream.open(functions, input, Shape.TABLE, new Term.Call(use, Expression.terms(first, more)), true);
+        return RowStream.open(library, input, Shape.TABLE, new Term.Call(spec, Expression.terms(first, more)), true);
     }
 
     /**
@@ -231,28 +231,28 @@ public final class Udf {
      * gets the named columns, or all if none is named, and the key as a tuple first if it has a parameter for that.
      */
     public ArrowReader mapGroups(ArrowReader input, Groups groups, String... columns) {
-        return new Grouped(functions, groups.by, List.of(input)).map(use, List.of(columns));
+        return new Grouped(library, groups.by, List.of(input)).map(spec, List.of(columns));
     }
 
     /** Like {@link #mapGroups}, with a table from each input. A key that one of them lacks has an empty table there. */
     public ArrowReader cogroup(ArrowReader left, ArrowReader right, Groups groups) {
-        return new Grouped(functions, groups.by, List.of(left, right)).map(use, List.of());
+        return new Grouped(library, groups.by, List.of(left, right)).map(spec, List.of());
     }
 
     /** Gives one row for each group: its keys, and the function's value as {@code result}. */
     public ArrowReader aggregate(ArrowReader input, Groups groups, String... columns) {
-        return new Grouped(functions, groups.by, List.of(input))
+        return new Grouped(library, groups.by, List.of(input))
                 .aggregate(Shape.AGGREGATE, named(RESULT, columns), Json.EMPTY);
     }
 
     /** Gives the input's rows, partition by partition, each with the aggregate of its window as a last column. */
     public ArrowReader window(ArrowReader input, Window window, String name, String... columns) {
-        return new Grouped(functions, window.partitions.by, List.of(input))
+        return new Grouped(library, window.partitions.by, List.of(input))
                 .aggregate(Shape.WINDOW, named(name, columns), window.bounds);
     }
 
     private Term.Call on(String... columns) {
-        return new Term.Call(use, Term.references(List.of(columns)));
+        return new Term.Call(spec, Term.references(List.of(columns)));
     }
 
     private List<Term.Named> named(String name, String... columns) {
@@ -262,6 +262,6 @@ public final class Udf {
     /** The function's name, as {@code module:name}. */
     @Override
     public String toString() {
-        return use.function().label();
+        return spec.function().label();
     }
 }

@@ -157,7 +157,7 @@ final class Script {
         Call call = call(step);
         FrameType type = FrameType.valueOf(step.text("send"));
         Frame frame = switch (type) {
-            case OPEN -> new Frame.Open(call.id, plan, step.flag("poll"));
+            case OPEN -> new Frame.Open(call.id, plan, step.flag("poll") ? Frame.FLAG_POLL : 0);
             case DATA -> data(call, step);
             default -> new Frame.Signal(type, call.id);
         };

@@ -214,9 +214,12 @@ class BindingTest {
                     .containsOnly(10.001);
         }
         PureScores merged = POOL.bind(PureScores.class, "vectorised");
-        assertThat(queued(POOL, 4, n -> merged.score(new Item(2, 5))))
-                .map(CompletableFuture::join)
-                .containsOnly(10.004);
+        // How many calls travel together follows the function's pace, which its first calls have to show.
+        List<Double> scores = List.of();
+        for (int round = 0; round < 50 && !scores.contains(10.004); round++) {
+            scores = queued(POOL, 4, n -> merged.score(new Item(2, 5))).stream().map(CompletableFuture::join).toList();
+        }
+        assertThat(scores).containsOnly(10.004);
 
         var oneBad = queued(POOL, 4, n -> merged.score(new Item(n == 2 ? -1 : 1, 1)));
         assertThatThrownBy(oneBad.get(2)::join).hasMessageContaining("negative price");

@@ -18,7 +18,7 @@ import java.util.function.ToDoubleFunction;
 
 /**
  * Publishes {@link PythonPool#health} as {@code pyferry.workers.*} and {@code pyferry.calls.queued}, and
- * {@link PythonPool#statistics} as {@code pyferry.function.*} with the tag {@code function}. Functions that are loaded
+ * {@link PythonPool#statistics} as {@code pyferry.function.*} with the tag {@code function}. Library that are loaded
  * later are added as they come. The meters read the pool when they are scraped, so they cost a call nothing.
  */
 public final class PyFerryMetrics implements MeterBinder {

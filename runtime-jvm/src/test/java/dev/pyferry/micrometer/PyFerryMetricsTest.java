@@ -107,7 +107,7 @@ class PyFerryMetricsTest {
         pool.udf(CODE, "crash");
         pool.udf(Source.text("def share(n: int) -> int: return n"), "share");
 
-        assertThat(heard).containsExactly("text:share", "text:crash");
+        assertThat(heard).containsExactly("text:share", "text:crash", "text:share#2");
     }
 
     @Test

@@ -21,6 +21,8 @@ public sealed interface Frame {
     int FLAG_LAST = 1;
     int FLAG_SHARED = 2;
     int FLAG_POLL = 4;
+    int FLAG_RECALLABLE = 8;
+    int FLAG_JOURNALED = 16;
 
     FrameType type();
 
@@ -48,7 +50,7 @@ public sealed interface Frame {
     /** END, CANCEL, DONE, PAUSE or RESUME. */
     record Signal(FrameType type, long call) implements Frame {}
 
-    record Open(long call, int plan, boolean poll) implements Frame {
+    record Open(long call, int plan, int flags) implements Frame {
         @Override
         public FrameType type() {
             return FrameType.OPEN;

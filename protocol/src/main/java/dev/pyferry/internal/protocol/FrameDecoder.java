@@ -57,7 +57,7 @@ public final class FrameDecoder {
         }
         FrameType type = FrameType.of(header.get(4) & 0xff);
         int allowed = switch (type) {
-            case OPEN -> Frame.FLAG_POLL;
+            case OPEN -> Frame.FLAG_POLL | Frame.FLAG_RECALLABLE | Frame.FLAG_JOURNALED;
             case DATA, RESULT -> Frame.FLAG_LAST | Frame.FLAG_SHARED;
             case FAILURE -> Frame.FLAG_LAST;
             default -> 0;
@@ -78,7 +78,7 @@ public final class FrameDecoder {
             Frame frame = switch (type) {
                 case HELLO, WELCOME, REQUEST, REPLY, ERROR, COUNTS -> new Frame.Message(type, call, Json.parse(in));
                 case END, CANCEL, DONE, PAUSE, RESUME -> new Frame.Signal(type, call);
-                case OPEN -> new Frame.Open(call, count(in), has(Frame.FLAG_POLL));
+                case OPEN -> new Frame.Open(call, count(in), header.get(5));
                 case DATA -> new Frame.Data(call, count(in), body(in), last);
                 case CREDIT -> new Frame.Credit(call, count(in));
                 case RESULT -> new Frame.Result(call, count(in), times(in), body(in), last);

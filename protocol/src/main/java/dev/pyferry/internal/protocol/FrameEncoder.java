@@ -15,7 +15,7 @@ public final class FrameEncoder {
         Frame.Body body = null;
         if (frame instanceof Frame.Open open) {
             head.putLong(open.plan());
-            flags |= open.poll() ? Frame.FLAG_POLL : 0;
+            flags |= open.flags();
         } else if (frame instanceof Frame.Data data) {
             head.putLong(data.rows());
             body = data.body();

@@ -21,7 +21,7 @@ class ConversationTest {
             case HELLO, WELCOME, ERROR, COUNTS -> new Frame.Message(type, 0, Json.EMPTY);
             case REQUEST, REPLY -> new Frame.Message(type, 1, Json.EMPTY);
             case END, CANCEL, DONE, PAUSE, RESUME -> new Frame.Signal(type, 1);
-            case OPEN -> new Frame.Open(1, 1, false);
+            case OPEN -> new Frame.Open(1, 1, 0);
             case DATA -> new Frame.Data(1, 1, body, last);
             case CREDIT -> new Frame.Credit(1, 1);
             case RESULT -> new Frame.Result(1, 1, new Frame.Times(0, 0, 0), body, last);

@@ -53,7 +53,7 @@ class FrameCodecTest {
         return switch (type) {
             case HELLO, WELCOME, REQUEST, REPLY, ERROR, COUNTS -> new Frame.Message(type, call, example.object("json"));
             case END, CANCEL, DONE, PAUSE, RESUME -> new Frame.Signal(type, call);
-            case OPEN -> new Frame.Open(call, number, flags == Frame.FLAG_POLL);
+            case OPEN -> new Frame.Open(call, number, (int) flags);
             case DATA -> new Frame.Data(call, number, body, last);
             case CREDIT -> new Frame.Credit(call, number);
             case RESULT ->

@@ -1,12 +1,12 @@
 package dev.pyferry.internal.binding;
 
 import dev.pyferry.BindingException;
-import dev.pyferry.internal.eval.Functions;
-import dev.pyferry.internal.eval.Options;
-import dev.pyferry.internal.eval.Plan;
-import dev.pyferry.internal.eval.PythonFunction;
-import dev.pyferry.internal.eval.Recipe;
-import dev.pyferry.internal.eval.Use;
+import dev.pyferry.internal.plan.Library;
+import dev.pyferry.internal.plan.Options;
+import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.plan.PlanRequest;
+import dev.pyferry.internal.plan.PythonFunction;
+import dev.pyferry.internal.plan.UdfSpec;
 import dev.pyferry.internal.protocol.Json;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -31,12 +31,12 @@ public final class Binder {
     private static final Logger LOG = LoggerFactory.getLogger(Binder.class);
     private static final Object[] NO_ARGUMENTS = {};
 
-    private final Functions functions;
+    private final Library library;
     private final Options options;
     private final Set<String> reportedUnmerged = ConcurrentHashMap.newKeySet();
 
-    public Binder(Functions functions, Options options) {
-        this.functions = functions;
+    public Binder(Library library, Options options) {
+        this.library = library;
         this.options = options;
     }
 
@@ -48,7 +48,7 @@ public final class Binder {
         List<Method> methods = new ArrayList<>();
         List<String> problems = new ArrayList<>();
         for (Method method : type.getMethods()) {
-            if (Modifier.isAbstract(method.getModifiers()) && !isOfObject(method)) {
+            if (Modifier.isAbstract(method.getModifiers()) && !isOfObject(method) && !closes(type, method)) {
                 methods.add(method);
                 continue;
             }
@@ -63,17 +63,30 @@ public final class Binder {
             }
         }
         methods.sort(Comparator.comparing(Method::getName).thenComparing(Method::toString));
-        List<Functions.Found> found = functions.load(
+        Library.Loaded loaded = library.load(
                 target, prefix, methods.stream().map(Declaration::names).toList());
+        List<Library.Hold> holds = new ArrayList<>();
+        Runnable close = () -> {
+            holds.forEach(Library.Hold::close);
+            loaded.hold().closeAndAwait();
+        };
 
         for (int i = 0; i < methods.size(); i++) {
             Method method = methods.get(i);
-            resolve(type, method, found.get(i), handlers)
+            resolve(type, method, loaded.found().get(i), handlers, holds)
                     .forEach(problem -> problems.add(method.getName() + ": " + problem));
         }
         String name = type.getSimpleName() + " to " + prefix.substring(0, prefix.length() - 1);
-        if (!problems.isEmpty()) {
-            throw new BindingException("Cannot bind " + name + ":\n- " + String.join("\n- ", problems));
+        try {
+            if (!problems.isEmpty()) {
+                throw new BindingException("Cannot bind " + name + ":\n- " + String.join("\n- ", problems));
+            }
+            loaded.hold().awaitAll();
+            holds.forEach(Library.Hold::awaitAll);
+        } catch (RuntimeException e) {
+            holds.forEach(Library.Hold::close);
+            loaded.hold().close();
+            throw e;
         }
         return type.cast(Proxy.newProxyInstance(
                 type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
@@ -82,6 +95,10 @@ public final class Binder {
                         return handler.invoke(proxy, Objects.requireNonNullElse(arguments, NO_ARGUMENTS));
                     }
                     return switch (method.getName()) {
+                        case "close" -> {
+                            close.run();
+                            yield null;
+                        }
                         case "hashCode" -> System.identityHashCode(proxy);
                         case "equals" -> proxy == arguments[0];
                         default -> "the binding of " + name;
@@ -90,17 +107,22 @@ public final class Binder {
     }
 
     /** Adds the method's handler, or returns everything that is wrong with it. */
-    private List<String> resolve(Class<?> type, Method method, Functions.Found found, Map<Method, Handler> handlers) {
+    private List<String> resolve(
+            Class<?> type,
+            Method method,
+            Library.Found found,
+            Map<Method, Handler> handlers,
+            List<Library.Hold> holds) {
         PythonFunction function = found.function();
         List<String> problems = new ArrayList<>(function == null ? List.of(found.problem()) : List.of());
         try {
             Declaration declaration =
                     new Declaration(method, JavaType.of(type, Map.of()).variables());
             if (function != null) {
-                Use use = declaration.use(function, options);
-                problems.addAll(declaration.mismatches(use));
+                UdfSpec spec = declaration.spec(function, options);
+                problems.addAll(declaration.mismatches(spec));
                 if (problems.isEmpty()) {
-                    handlers.put(method, handler(declaration, use));
+                    handlers.put(method, handler(declaration, spec, holds));
                 }
             }
         } catch (BindingException e) {
@@ -109,13 +131,14 @@ public final class Binder {
         return problems;
     }
 
-    private Handler handler(Declaration declaration, Use use) {
+    private Handler handler(Declaration declaration, UdfSpec spec, List<Library.Hold> holds) {
         boolean isolate = !declaration.bulk || declaration.outcomes;
-        Plan plan = functions.plan(Recipe.scalar(use, declaration.types(), isolate));
+        Plan plan = library.plan(PlanRequest.scalar(spec, declaration.types(), isolate));
+        holds.add(plan.hold());
         if (declaration.bulk) {
             return new BulkCalls(declaration, plan);
         }
-        if (!plan.isFreeToCut() && !use.takesWholeValues() && reportedUnmerged.add(plan.label())) {
+        if (!plan.isFreeToCut() && !spec.takesWholeValues() && reportedUnmerged.add(plan.label())) {
             LOG.info(
                     "{} takes whole batches and is not declared pure, so each single call is a batch of one row. If no"
                             + " row's result depends on another row, mark it with @Pure or pure=True to have calls merged.",
@@ -123,6 +146,12 @@ public final class Binder {
         }
         SingleCalls calls = new SingleCalls(plan, declaration.arguments, declaration.result::read);
         return (proxy, arguments) -> declaration.async ? calls.submit(arguments) : calls.call(arguments);
+    }
+
+    private static boolean closes(Class<?> type, Method method) {
+        return AutoCloseable.class.isAssignableFrom(type)
+                && method.getName().equals("close")
+                && method.getParameterCount() == 0;
     }
 
     private static boolean isOfObject(Method method) {

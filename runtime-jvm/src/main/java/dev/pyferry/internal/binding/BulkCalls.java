@@ -4,11 +4,12 @@ import dev.pyferry.ConversionException;
 import dev.pyferry.Outcome;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
-import dev.pyferry.internal.eval.Answer;
-import dev.pyferry.internal.eval.Batch;
-import dev.pyferry.internal.eval.Evaluation;
-import dev.pyferry.internal.eval.OneShot;
-import dev.pyferry.internal.eval.Plan;
+import dev.pyferry.internal.plan.Failures;
+import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.run.Answer;
+import dev.pyferry.internal.run.Batch;
+import dev.pyferry.internal.run.OneShot;
+import dev.pyferry.internal.run.ScalarRun;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -44,17 +45,17 @@ record BulkCalls(Declaration declaration, Plan plan) implements Handler {
     }
 
     private Object stream(Call call) {
-        try (Evaluation evaluation = Evaluation.withOneDeadline(plan)) {
+        try (ScalarRun run = ScalarRun.withOneTimeout(plan)) {
             Deque<Batch> pending = new ArrayDeque<>();
             List<Column> next = call.nextBatch();
             while (next != null || !pending.isEmpty()) {
-                boolean hasRoom = next != null && pending.size() < evaluation.window();
-                if (next != null && (pending.isEmpty() || (hasRoom && evaluation.isHungry()))) {
-                    pending.add(evaluation.submit(next, next.get(0).length()));
+                boolean hasRoom = next != null && pending.size() < run.window();
+                if (next != null && (pending.isEmpty() || (hasRoom && run.isHungry()))) {
+                    pending.add(run.submit(next, next.get(0).length()));
                     next = call.converted < call.rows ? call.nextBatch() : null;
-                } else if (evaluation.await(pending.element(), hasRoom)) {
+                } else if (run.await(pending.element(), hasRoom)) {
                     call.read(pending.remove());
-                    evaluation.release();
+                    run.release();
                 }
             }
             return call.results;
@@ -140,7 +141,7 @@ record BulkCalls(Declaration declaration, Plan plan) implements Handler {
                     } catch (Unfit e) {
                         // The row is found the slow way.
                         outcomes(answer).forEach(Outcome::get);
-                        throw e.in(plan.label(), "returned", Answer.NO_ROW);
+                        throw e.in(plan.label(), "returned", Failures.NO_ROW);
                     }
                 }
                 answered += answer.rows();

@@ -8,10 +8,10 @@ import dev.pyferry.Pure;
 import dev.pyferry.Timeout;
 import dev.pyferry.View;
 import dev.pyferry.internal.columns.Type;
-import dev.pyferry.internal.eval.Options;
-import dev.pyferry.internal.eval.PythonFunction;
-import dev.pyferry.internal.eval.Signature;
-import dev.pyferry.internal.eval.Use;
+import dev.pyferry.internal.plan.Options;
+import dev.pyferry.internal.plan.PythonFunction;
+import dev.pyferry.internal.plan.Signature;
+import dev.pyferry.internal.plan.UdfSpec;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.time.Duration;
@@ -89,9 +89,9 @@ final class Declaration {
     }
 
     /** The function as this method calls it. */
-    Use use(PythonFunction function, Options pool) {
-        Use use = new Use(function, result.type(), options(pool));
-        return bulk ? use : Reading.of(use, types());
+    UdfSpec spec(PythonFunction function, Options pool) {
+        UdfSpec spec = new UdfSpec(function, result.type(), options(pool));
+        return bulk ? spec : Reading.of(spec, types());
     }
 
     private Options options(Options pool) {
@@ -114,11 +114,11 @@ final class Declaration {
         return (batchRows == 0 ? options : options.withBatchRows(batchRows)).withInput(Options.Input.BULK);
     }
 
-    List<String> mismatches(Use use) {
-        PythonFunction function = use.function();
+    List<String> mismatches(UdfSpec spec) {
+        PythonFunction function = spec.function();
         Signature signature = function.signature();
         List<String> found = new ArrayList<>();
-        String refusal = signature.refuses(arguments.size(), List.of(), use.takesWholeValues());
+        String refusal = signature.refuses(arguments.size(), List.of(), spec.takesWholeValues());
         if (refusal != null) {
             found.add(function.label() + " " + refusal + ".");
         }
@@ -130,18 +130,18 @@ final class Declaration {
                         + "\", but Java passes " + argumentTypes.get(i) + ".");
             }
         }
-        String wrongResult = resultMismatch(use);
+        String wrongResult = resultMismatch(spec);
         if (wrongResult != null) {
             found.add(function.label() + " " + wrongResult);
         }
         return found;
     }
 
-    private @Nullable String resultMismatch(Use use) {
-        Signature signature = use.function().signature();
+    private @Nullable String resultMismatch(UdfSpec spec) {
+        Signature signature = spec.function().signature();
         Type returns = signature.returnType(List.of(), signature.view() != null && signature.view() != View.VALUES);
-        if (use.takesWholeValues()) {
-            String refusal = Reading.refusesResult(use, result.type(), resultType);
+        if (spec.takesWholeValues()) {
+            String refusal = Reading.refusesResult(spec, result.type(), resultType);
             if (refusal != null) {
                 return refusal;
             }

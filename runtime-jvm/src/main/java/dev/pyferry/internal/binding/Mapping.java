@@ -3,7 +3,7 @@ package dev.pyferry.internal.binding;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Type;
-import dev.pyferry.internal.eval.Merger;
+import dev.pyferry.internal.run.CallMerger;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 record Mapping(
         Type type,
         BiConsumer<ColumnBuilder, Object> writer,
-        Merger.Reader reader,
+        CallMerger.Reader reader,
         @Nullable Object empty) {
-    Mapping(Type type, BiConsumer<ColumnBuilder, Object> writer, Merger.Reader reader) {
+    Mapping(Type type, BiConsumer<ColumnBuilder, Object> writer, CallMerger.Reader reader) {
         this(type, writer, reader, null);
     }
 

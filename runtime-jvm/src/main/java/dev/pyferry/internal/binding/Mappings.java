@@ -4,7 +4,7 @@ import dev.pyferry.BindingException;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Type;
-import dev.pyferry.internal.eval.Merger;
+import dev.pyferry.internal.run.CallMerger;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.InvocationTargetException;
@@ -100,7 +100,7 @@ final class Mappings {
                 (column, row) -> readMap(column, row, keys::read, values::read));
     }
 
-    static Map<?, ?> readMap(Column column, int row, Merger.Reader keys, Merger.Reader values) {
+    static Map<?, ?> readMap(Column column, int row, CallMerger.Reader keys, CallMerger.Reader values) {
         List<Column> parts = column.items().children();
         Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
         for (int i = column.start(row); i < column.start(row + 1); i++) {

@@ -4,9 +4,9 @@ import dev.pyferry.BindingException;
 import dev.pyferry.View;
 import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
-import dev.pyferry.internal.eval.Options;
-import dev.pyferry.internal.eval.Signature;
-import dev.pyferry.internal.eval.Use;
+import dev.pyferry.internal.plan.Options;
+import dev.pyferry.internal.plan.Signature;
+import dev.pyferry.internal.plan.UdfSpec;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -26,30 +26,30 @@ final class Reading {
     private Reading() {}
 
     /** Returns the use as it is for a batch or for plain values, and else with the view and result of whole values. */
-    static Use of(Use use, List<Type> arguments) {
-        Signature signature = use.function().signature();
-        if (use.isBatched() || signature.iterates() || !asksForWholeValues(use, arguments)) {
-            return use;
+    static UdfSpec of(UdfSpec spec, List<Type> arguments) {
+        Signature signature = spec.function().signature();
+        if (spec.isBatched() || signature.iterates() || !asksForWholeValues(spec, arguments)) {
+            return spec;
         }
-        Options options = use.options().withInput(Options.Input.WHOLE_VALUES);
+        Options options = spec.options().withInput(Options.Input.WHOLE_VALUES);
         // A function of plain values is here only for the table that it returns, which takes that table's view.
-        View view = use.view() == View.VALUES ? signature.columns().returns() : use.view();
-        return use.withOptions(options.withView(Objects.requireNonNull(view)));
+        View view = spec.view() == View.VALUES ? signature.columns().returns() : spec.view();
+        return spec.withOptions(options.withView(Objects.requireNonNull(view)));
     }
 
-    private static boolean asksForWholeValues(Use use, List<Type> arguments) {
-        Signature signature = use.function().signature();
-        Type result = use.returns() != null ? use.returns() : signature.returnType(arguments, false);
-        if (use.view() == null) {
+    private static boolean asksForWholeValues(UdfSpec spec, List<Type> arguments) {
+        Signature signature = spec.function().signature();
+        Type result = spec.returns() != null ? spec.returns() : signature.returnType(arguments, false);
+        if (spec.view() == null) {
             return false;
-        } else if (use.view() == View.VALUES) {
-            return use.options().view() == null && signature.columns().returnsTable();
+        } else if (spec.view() == View.VALUES) {
+            return spec.options().view() == null && signature.columns().returnsTable();
         }
         int list = -1;
         int row = -1;
         boolean anyColumn = false;
         for (int i = arguments.size() - 1; i >= 0; i--) {
-            boolean column = takesColumn(use, i, arguments.size());
+            boolean column = takesColumn(spec, i, arguments.size());
             anyColumn |= column;
             if (isList(arguments.get(i))) {
                 list = i;
@@ -58,7 +58,7 @@ final class Reading {
             }
         }
         if (list >= 0 && row >= 0) {
-            throw new BindingException(use.function().label() + " is given an array or list as argument " + (list + 1)
+            throw new BindingException(spec.function().label() + " is given an array or list as argument " + (list + 1)
                     + ", which is one whole value, but its hint for argument " + (row + 1)
                     + " is a column or table, of which Java passes only one row. " + MARK
                     + " Otherwise hint that parameter as one value.");
@@ -66,12 +66,12 @@ final class Reading {
         return list >= 0 || (!anyColumn && signature.columns().returns() != null && result != null && isList(result));
     }
 
-    private static boolean takesColumn(Use use, int position, int arguments) {
-        Signature signature = use.function().signature();
+    private static boolean takesColumn(UdfSpec spec, int position, int arguments) {
+        Signature signature = spec.function().signature();
         List<Long> hinted = signature.columns().parameters();
         if (hinted.isEmpty()) {
             // A view that only the return hint names says nothing of the parameters.
-            return use.options().view() != null || signature.columns().returns() == null;
+            return spec.options().view() != null || signature.columns().returns() == null;
         }
         return isPacked(signature, arguments)
                 || hinted.contains(
@@ -94,8 +94,8 @@ final class Reading {
     }
 
     /** Why a method cannot have this result under whole values, or null if it can. */
-    static @Nullable String refusesResult(Use use, Type result, JavaType expected) {
-        return result.kind() != Kind.NULL && isRowOfResult(use.function().signature(), result)
+    static @Nullable String refusesResult(UdfSpec spec, Type result, JavaType expected) {
+        return result.kind() != Kind.NULL && isRowOfResult(spec.function().signature(), result)
                 ? "returns a column or table, which is one whole value, but Java expects " + expected
                         + " and not an array or list. " + MARK
                 : null;

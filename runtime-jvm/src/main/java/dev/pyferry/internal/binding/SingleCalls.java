@@ -1,9 +1,9 @@
 package dev.pyferry.internal.binding;
 
 import dev.pyferry.internal.columns.ColumnBuilder;
-import dev.pyferry.internal.eval.Answer;
-import dev.pyferry.internal.eval.Merger;
-import dev.pyferry.internal.eval.Plan;
+import dev.pyferry.internal.plan.Failures;
+import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.run.CallMerger;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -12,17 +12,17 @@ import org.jspecify.annotations.Nullable;
 final class SingleCalls {
     private final String function;
     private final Mapping[] mappings;
-    private final Merger merger;
+    private final CallMerger merger;
 
-    SingleCalls(Plan plan, List<Mapping> arguments, Merger.Reader result) {
+    SingleCalls(Plan plan, List<Mapping> arguments, CallMerger.Reader result) {
         function = plan.label();
         mappings = arguments.toArray(Mapping[]::new);
         String label = function;
-        merger = new Merger(plan, (column, row) -> {
+        merger = new CallMerger(plan, (column, row) -> {
             try {
                 return result.read(column, row);
             } catch (Unfit e) {
-                throw e.in(label, "returned", Answer.NO_ROW);
+                throw e.in(label, "returned", Failures.NO_ROW);
             }
         });
     }
@@ -42,7 +42,7 @@ final class SingleCalls {
                 mappings[i].write(builders.get(i), arguments[i]);
             }
         } catch (Unfit e) {
-            throw e.in(function, "was given", Answer.NO_ROW);
+            throw e.in(function, "was given", Failures.NO_ROW);
         }
     }
 }

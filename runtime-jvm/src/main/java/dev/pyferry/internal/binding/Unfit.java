@@ -1,7 +1,7 @@
 package dev.pyferry.internal.binding;
 
 import dev.pyferry.ConversionException;
-import dev.pyferry.internal.eval.Failures;
+import dev.pyferry.internal.plan.Failures;
 import org.jspecify.annotations.Nullable;
 
 /** A value that cannot cross unchanged. Whoever catches this knows the function and the row. */

@@ -2,10 +2,10 @@ package dev.pyferry.internal.binding;
 
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.Type;
-import dev.pyferry.internal.eval.Functions;
-import dev.pyferry.internal.eval.Plan;
-import dev.pyferry.internal.eval.Recipe;
-import dev.pyferry.internal.eval.Use;
+import dev.pyferry.internal.plan.Library;
+import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.plan.PlanRequest;
+import dev.pyferry.internal.plan.UdfSpec;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -24,13 +24,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Single calls without an interface: the arguments' types come from their values, and the result's from Python. */
 public final class UntypedCalls {
-    private final Functions functions;
-    private final Use use;
+    private final Library library;
+    private final UdfSpec spec;
     private final Map<List<JavaType>, SingleCalls> byTypes = new ConcurrentHashMap<>();
 
-    public UntypedCalls(Functions functions, Use use) {
-        this.functions = functions;
-        this.use = use;
+    public UntypedCalls(Library library, UdfSpec spec) {
+        this.library = library;
+        this.spec = spec;
     }
 
     public @Nullable Object call(@Nullable Object[] arguments) {
@@ -49,10 +49,10 @@ public final class UntypedCalls {
     }
 
     private Plan plan(List<Type> arguments) {
-        Use read = Reading.of(use, arguments);
+        UdfSpec read = Reading.of(spec, arguments);
         Type result =
-                read.takesWholeValues() ? Reading.result(use.function().signature(), use.returns(), arguments) : null;
-        return functions.plan(Recipe.scalar(result == null ? read : read.withReturns(result), arguments, true));
+                read.takesWholeValues() ? Reading.result(spec.function().signature(), spec.returns(), arguments) : null;
+        return library.plan(PlanRequest.scalar(result == null ? read : read.withReturns(result), arguments, true));
     }
 
     private static @Nullable Object read(Column column, int row) {

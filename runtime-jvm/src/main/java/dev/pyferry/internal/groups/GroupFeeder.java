@@ -5,10 +5,10 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Slice;
 import dev.pyferry.internal.columns.Type;
-import dev.pyferry.internal.eval.Answer;
-import dev.pyferry.internal.eval.Flow;
-import dev.pyferry.internal.eval.Plan;
-import dev.pyferry.internal.eval.Task;
+import dev.pyferry.internal.plan.Failures;
+import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.run.StreamCall;
+import dev.pyferry.internal.run.StreamRun;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * groups thus travel, and are converted, together. A group that is too large for a frame goes on in further frames of
  * the same call, cut at places that depend on that group alone.
  */
-public final class GroupFeeder implements Flow.Feeder<Integer> {
+public final class GroupFeeder implements StreamRun.Feeder<Integer> {
     private static final int MAX_STRIDE = 1024;
 
     /** The columns of one input. The first {@code sent} go to Python, and the rest are only for the output. */
@@ -35,7 +35,7 @@ public final class GroupFeeder implements Flow.Feeder<Integer> {
     private final List<Side> sides;
     private final Consumer<Packed> onPacked;
     /** The call whose last group is still under way. */
-    private @Nullable Task<Integer> unfinished;
+    private @Nullable StreamCall<Integer> unfinished;
 
     private boolean anyGroup;
 
@@ -57,7 +57,7 @@ public final class GroupFeeder implements Flow.Feeder<Integer> {
     }
 
     @Override
-    public boolean feed(Flow<Integer> flow) throws IOException {
+    public boolean feed(StreamRun<Integer> flow) throws IOException {
         Draft frame = new Draft();
         if (unfinished != null) {
             frame.send(flow, unfinished, frame.addGroup());
@@ -138,7 +138,7 @@ public final class GroupFeeder implements Flow.Feeder<Integer> {
         }
 
         /** @param whole whether the last group ends here */
-        void send(Flow<Integer> flow, Task<Integer> task, boolean whole) {
+        void send(StreamRun<Integer> flow, StreamCall<Integer> task, boolean whole) {
             unfinished = whole ? null : task;
             List<Column> columns = new ArrayList<>(built(keys));
             int ended = whole ? groups : groups - 1;
@@ -146,7 +146,7 @@ public final class GroupFeeder implements Flow.Feeder<Integer> {
                     values.get(0).subList(sides.get(0).sent, values.get(0).size());
             onPacked.accept(new Packed(Slice.of(columns, 0, ended), ended, Slice.of(built(kept), 0, rows), rows));
             columns.addAll(built(lists));
-            flow.send(task, Slice.of(columns, 0, groups), groups, rows, Answer.NO_ROW, whole, 0);
+            flow.send(task, Slice.of(columns, 0, groups), groups, rows, Failures.NO_ROW, whole, 0);
         }
 
         private static List<Column> built(List<ColumnBuilder> builders) {

@@ -3,7 +3,7 @@ package dev.pyferry.internal.groups;
 import dev.pyferry.PyFerryException;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
-import dev.pyferry.internal.eval.Failures;
+import dev.pyferry.internal.plan.Failures;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -20,5 +20,6 @@ final class Code {
 
     void learn(Json reply) {
         reply.object("files").fields().forEach(notes::putIfAbsent);
+        reply.list("forgotten", String.class).forEach(notes::remove);
     }
 }

@@ -3,14 +3,17 @@ package dev.pyferry.internal.pool;
 import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.protocol.ProtocolException;
+import dev.pyferry.internal.scheduler.Scheduler;
+import dev.pyferry.internal.scheduler.Worker;
 import dev.pyferry.internal.transport.EventLoops;
 import dev.pyferry.internal.transport.Link;
 import dev.pyferry.internal.transport.Listener;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ObjLongConsumer;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,18 +22,16 @@ final class Launcher implements AutoCloseable {
     private static final int CORES = Runtime.getRuntime().availableProcessors();
 
     private final Settings settings;
-    private final Dispatcher dispatcher;
-    private final ObjLongConsumer<String> counters;
+    private final BooleanSupplier closed;
     private final WorkDirectory work;
     private final String python;
     private final EventLoops loops;
     /** With one seed, {@code hash("a")} and the order of a set do not depend on which worker runs a call. */
     private final String hashSeed = Long.toString(new SecureRandom().nextLong(1, 1L << 32));
 
-    Launcher(Settings settings, Dispatcher dispatcher, ObjLongConsumer<String> counters) {
-        this.counters = counters;
+    Launcher(Settings settings, BooleanSupplier closed) {
         this.settings = settings;
-        this.dispatcher = dispatcher;
+        this.closed = closed;
         // A loop encodes and decodes for its workers, which takes up to a quarter of the time that they do.
         loops = new EventLoops((Math.min(settings.workers(), CORES) + 3) / 4);
         work = new WorkDirectory(settings.workDirectory());
@@ -42,7 +43,7 @@ final class Launcher implements AutoCloseable {
         }
     }
 
-    Worker launch(Code code) {
+    Connection launch(Pool pool, Worker worker) {
         Path directory = work.create(WorkDirectory.WORKER);
         WorkerProcess process;
         Listener listener;
@@ -50,7 +51,7 @@ final class Launcher implements AutoCloseable {
             listener = open;
             process = new WorkerProcess(command(directory, listener), directory);
             awaitHello(process, listener);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             WorkDirectory.delete(directory);
             throw e;
         }
@@ -58,13 +59,17 @@ final class Launcher implements AutoCloseable {
             Link link = listener.link().join();
             process.openFiles();
             try {
-                return welcome(process, link, code);
-            } catch (RuntimeException e) {
+                Journal journal =
+                        link.hello().list("capabilities", String.class).contains("journal")
+                                ? new Journal(directory.resolve("journal"))
+                                : null;
+                return welcome(new Connection(pool, worker, process, link, journal));
+            } catch (IOException | RuntimeException | OutOfMemoryError e) {
                 process.kill("the handshake failed: " + e.getMessage());
                 link.close();
             }
         }
-        process.awaitExit();
+        Threads.persist(process::awaitExit);
         Throwable refusal = listener.link().isCompletedExceptionally() ? listener.refusal() : null;
         String note = refusal == null ? "" : " (a connection was dropped: " + refusal.getMessage() + ")";
         throw process.report().apply("starting" + note);
@@ -72,17 +77,11 @@ final class Launcher implements AutoCloseable {
 
     /** Returns once the worker has connected, has died, or has been killed. */
     private void awaitHello(WorkerProcess process, Listener listener) {
-        try {
-            listener.accept(loops);
-        } catch (RuntimeException | Error e) {
-            process.kill("the pool could not accept its connection");
-            throw e;
-        }
         long started = System.nanoTime();
-        while (!Threads.upTo(listener.link(), 10) && process.isAlive()) {
+        while (!hasHello(process, listener) && process.isAlive()) {
             long now = System.nanoTime();
-            if (dispatcher.isClosed()) {
-                process.kill(WorkerProcess.POOL_CLOSED);
+            if (closed.getAsBoolean()) {
+                process.kill(Scheduler.POOL_CLOSED);
             } else if (process.staysSuspended(now, started, settings.grace().toNanos())) {
                 process.kill(WorkerProcess.SUSPENDED);
             } else if (now - started > settings.startTimeout().toNanos()) {
@@ -92,9 +91,21 @@ final class Launcher implements AutoCloseable {
         }
     }
 
-    private Worker welcome(WorkerProcess process, Link link, Code code) {
+    private boolean hasHello(WorkerProcess process, Listener listener) {
+        var unused = Thread.interrupted();
+        try {
+            return listener.poll(loops);
+        } catch (IOException | RuntimeException | Error e) {
+            process.kill("the pool could not accept its connection: " + e);
+            Threads.pause(10_000_000);
+            return false;
+        }
+    }
+
+    private Connection welcome(Connection connection) throws IOException {
+        Link link = connection.link;
         if (settings.trace() != null) {
-            link.tap(settings.trace().apply(process.pid()));
+            link.tap(settings.trace().apply(connection.process.pid()));
         }
         long version = link.hello().number("protocol");
         if (version != Frame.VERSION) {
@@ -108,9 +119,8 @@ final class Launcher implements AutoCloseable {
                 .with("zone", settings.zone())
                 .with("path", settings.path().stream().map(Path::toString).toList())
                 .with("logLevel", logger.isDebugEnabled() ? "DEBUG" : logger.isInfoEnabled() ? "INFO" : "WARNING");
-        Worker worker = new Worker(process, link, code, dispatcher, settings, counters);
-        link.welcome(welcome, settings.sharedMemory(), worker::receive);
-        return worker;
+        link.welcome(welcome, settings.sharedMemory(), connection::receive);
+        return connection;
     }
 
     private ProcessBuilder command(Path directory, Listener listener) {

@@ -31,7 +31,8 @@ final class Output {
     Output(InputStream stream, String name, Level level) {
         this.logger = LoggerFactory.getLogger(LOGGER + "." + name);
         this.level = level;
-        thread = Threads.start(name, () -> drain(stream));
+        thread = Threads.create(name, () -> drain(stream));
+        thread.start();
     }
 
     private void drain(InputStream stream) {

@@ -32,4 +32,7 @@ public record Settings(
         Duration stuckAfter,
         Duration closeTimeout,
         long maxCallsPerWorker,
-        long maxWorkerMemory) {}
+        long maxWorkerMemory,
+        int queueLimit,
+        long queueBytes,
+        boolean merging) {}

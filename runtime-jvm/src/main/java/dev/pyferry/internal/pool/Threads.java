@@ -6,6 +6,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 
 /** Starting threads, and blocking with one rule for interrupts: the flag stays set and the wait fails. */
 public final class Threads {
@@ -47,13 +48,24 @@ public final class Threads {
         }
     }
 
-    /** Waits on a monitor that the caller holds; 0 is without limit. */
-    @SuppressWarnings("WaitNotInLoop") // The callers loop.
-    static void on(Object monitor, long millis) {
-        try {
-            monitor.wait(millis);
-        } catch (InterruptedException e) {
-            throw interrupted(e);
+    /** For the pool's own threads, which an interrupt must neither stop nor turn into a busy loop. */
+    static void pause(long nanos) {
+        long end = System.nanoTime() + nanos;
+        for (long left = nanos; left > 0; left = end - System.nanoTime()) {
+            var unused = Thread.interrupted();
+            LockSupport.parkNanos(left);
+        }
+    }
+
+    /** Repeats a step of cleaning up until an interrupt, or a shortage of heap or descriptors, no longer ends it. */
+    static void persist(Runnable step) {
+        while (true) {
+            try {
+                step.run();
+                return;
+            } catch (RuntimeException | OutOfMemoryError e) {
+                pause(100_000_000);
+            }
         }
     }
 
@@ -67,10 +79,9 @@ public final class Threads {
         }
     }
 
-    public static Thread start(String name, Runnable task) {
+    static Thread create(String name, Runnable task) {
         Thread thread = new Thread(task, "pyferry-" + name);
         thread.setDaemon(true);
-        thread.start();
         return thread;
     }
 }

@@ -20,7 +20,6 @@ import org.slf4j.event.Level;
  * whatever way, and that ends the worker.
  */
 final class WorkerProcess {
-    static final String POOL_CLOSED = "the pool was closed";
     static final String SUSPENDED = "a signal such as SIGSTOP had suspended it";
 
     private static final long TRACKER_NANOS = 2_000_000_000L;

@@ -1,4 +1,4 @@
-/** Starts, feeds, watches and replaces workers. Knows nothing of types. */
+/** The threads, processes and connections around the scheduler. Knows nothing of types. */
 @NullMarked
 package dev.pyferry.internal.pool;
 

@@ -64,7 +64,9 @@ public final class Trace implements Link.Tap {
             return show(fields);
         } else if (frame instanceof Frame.Open open) {
             calls.put(open.call(), plans.getOrDefault((long) open.plan(), Json.EMPTY));
-            return (open.poll() ? "POLL " : "") + "plan " + open.plan();
+            return ((open.flags() & Frame.FLAG_POLL) != 0 ? "POLL " : "")
+                    + ((open.flags() & Frame.FLAG_RECALLABLE) != 0 ? "RECALLABLE " : "")
+                    + ((open.flags() & Frame.FLAG_JOURNALED) != 0 ? "JOURNALED " : "") + "plan " + open.plan();
         } else if (frame instanceof Frame.Data data) {
             return body(frame, data.rows(), data.body(), bodies);
         } else if (frame instanceof Frame.Result result) {

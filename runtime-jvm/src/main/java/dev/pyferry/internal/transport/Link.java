@@ -14,9 +14,13 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,24 +36,30 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
         void see(FrameType.Sender sender, Frame frame, Function<Frame.Body, Bytes> bodies);
     }
 
+    private final SocketChannel socket;
     private final Channel channel;
     private final String secret;
     private final CompletableFuture<Link> authenticated;
+
+    /** Its monitor is held while frames are handled, so that they are handled in order whichever thread reads them. */
     private final FrameDecoder decoder = new FrameDecoder();
+
     private final Conversation conversation = new Conversation(FrameType.Sender.HOST);
     private final Outbox outbox;
     private final CompletableFuture<@Nullable Throwable> closed = new CompletableFuture<>();
     private volatile Json hello = Json.EMPTY;
     private volatile @Nullable Consumer<Frame> receiver;
     private volatile @Nullable SharedMemory sharedMemory;
+    private volatile @Nullable DirectReader reader;
     /** Guarded by the conversation. */
     private @Nullable Tap tap;
 
-    Link(Channel channel, String secret, CompletableFuture<Link> authenticated) {
+    Link(SocketChannel socket, Channel channel, String secret, CompletableFuture<Link> authenticated) {
+        this.socket = socket;
         this.channel = channel;
         this.secret = secret;
         this.authenticated = authenticated;
-        outbox = new Outbox(channel);
+        outbox = new Outbox(socket, channel);
     }
 
     Channel channel() {
@@ -79,8 +89,9 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
         }
     }
 
-    /** Ends the handshake. From here on frames go to the receiver, on a Netty thread. */
-    public void welcome(Json welcome, boolean shareMemory, Consumer<Frame> receiver) {
+    /** Ends the handshake. From here on frames go to the receiver, one at a time. */
+    public void welcome(Json welcome, boolean shareMemory, Consumer<Frame> receiver) throws IOException {
+        reader = new DirectReader(socket, channel, this::read);
         this.receiver = receiver;
         if (shareMemory && hello.has("sharedMemory")) {
             sharedMemory = SharedMemory.open(hello.object("sharedMemory"));
@@ -88,6 +99,10 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
         Json fields = welcome.with("protocol", Frame.VERSION).with("sharedMemory", sharedMemory != null);
         queue(new Frame.Message(FrameType.WELCOME, 0, fields));
         flush();
+    }
+
+    public DirectReader reader() {
+        return Objects.requireNonNull(reader);
     }
 
     /** Fixes a frame's place in the order, without I/O, so it may be called under a lock. */
@@ -141,7 +156,23 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
     /** Ends the connection, which tells the worker to exit. */
     @SuppressWarnings("FutureReturnValueIgnored") // closed() reports it.
     public void close() {
-        channel.close();
+        if (channel.isOpen()) {
+            channel.close();
+        }
+    }
+
+    /** For when the worker has died. Frames that it sent still count, but a daemon that holds the socket must not delay us. */
+    public void drainAndClose() {
+        reader().expect(false);
+        for (int millis = 0; millis < 200 && !closed.isDone(); millis++) {
+            LockSupport.parkNanos(1_000_000);
+        }
+        close();
+        closed.join();
+        synchronized (decoder) {
+            // A caller that was reading has now handled its last frame.
+            receiver = frame -> {};
+        }
     }
 
     /** Unmaps the shared memory, as soon as its last lease is closed. */
@@ -154,8 +185,26 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
 
     @Override
     protected void channelRead0(ChannelHandlerContext context, ByteBuf bytes) {
-        if (!closed.isDone()) {
-            decoder.decode(bytes.nioBuffer(), this::receive);
+        synchronized (decoder) {
+            if (!closed.isDone()) {
+                decoder.decode(bytes.nioBuffer(), this::receive);
+            }
+        }
+    }
+
+    /** Reads on a caller's thread, without blocking. Returns false at the end of the connection. */
+    private boolean read(ByteBuffer buffer) {
+        synchronized (decoder) {
+            try {
+                int count = closed.isDone() ? -1 : socket.read(buffer.clear());
+                if (count > 0) {
+                    decoder.decode(buffer.flip(), this::receive);
+                }
+                return count >= 0;
+            } catch (IOException | RuntimeException | Error e) {
+                end(e);
+                return false;
+            }
         }
     }
 
@@ -183,11 +232,19 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-        closed.complete(null);
+        end(null);
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        end(cause);
+    }
+
+    private void end(@Nullable Throwable cause) {
+        DirectReader direct = reader;
+        if (direct != null) {
+            direct.close();
+        }
         // A reset connection says nothing that the worker's exit will not say better.
         closed.complete(cause instanceof IOException ? null : cause);
         close();

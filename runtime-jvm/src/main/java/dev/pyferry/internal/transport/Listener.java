@@ -2,22 +2,20 @@ package dev.pyferry.internal.transport;
 
 import dev.pyferry.PyFerryException;
 import dev.pyferry.Transport;
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFactory;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.ServerChannel;
-import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioDomainSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -34,10 +32,10 @@ public final class Listener implements AutoCloseable {
 
     private final String secret;
     private final ServerSocketChannel socket;
+    private final Selector selector;
     private final SocketAddress address;
     private final Set<Channel> peers = ConcurrentHashMap.newKeySet();
     private final CompletableFuture<Link> link = new CompletableFuture<>();
-    private @Nullable Channel server;
     private volatile @Nullable Throwable refusal;
 
     /**
@@ -59,6 +57,9 @@ public final class Listener implements AutoCloseable {
             socket = unix ? ServerSocketChannel.open(StandardProtocolFamily.UNIX) : ServerSocketChannel.open();
             try {
                 address = socket.bind(wanted).getLocalAddress();
+                selector = Selector.open();
+                socket.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
+                var unused = link.thenRun(selector::wakeup);
             } catch (IOException e) {
                 socket.close();
                 throw e;
@@ -71,30 +72,28 @@ public final class Listener implements AutoCloseable {
         }
     }
 
-    /** Starts to take connections, those that are already waiting too. */
-    public void accept(EventLoops loops) {
-        ChannelFactory<ServerChannel> factory = () -> address instanceof InetSocketAddress
-                ? new NioServerSocketChannel(socket)
-                : new NioServerDomainSocketChannel(socket);
-        server = new ServerBootstrap()
-                .group(loops.next())
-                .channelFactory(factory)
-                // Heap buffers, so that a closed pool leaves nothing behind in Netty's shared pools.
-                .childOption(ChannelOption.ALLOCATOR, new UnpooledByteBufAllocator(false, true))
-                .childHandler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        peers.add(channel);
-                        channel.closeFuture().addListener(closed -> peers.remove(channel));
-                        Link peer = new Link(channel, secret, link);
-                        var unused = peer.closed().thenAccept(fault -> refusal = fault != null ? fault : refusal);
-                        channel.pipeline().addLast(peer);
-                    }
-                })
-                .register()
-                .syncUninterruptibly()
-                .channel()
-                .read();
+    /**
+     * Hands Netty each peer that connects within a few milliseconds, and tells whether the worker has said HELLO. The
+     * socket is accepted here, since the threads that write to it and the {@link DirectReader} need it too.
+     */
+    public boolean poll(EventLoops loops) throws IOException {
+        if (!link.isDone()) {
+            selector.select(key -> {}, 10);
+        }
+        for (SocketChannel accepted; !link.isDone() && (accepted = socket.accept()) != null; ) {
+            Channel channel = address instanceof InetSocketAddress
+                    ? new NioSocketChannel(accepted)
+                    : new NioDomainSocketChannel(accepted);
+            // Heap buffers, so that a closed pool leaves nothing behind in Netty's shared pools.
+            channel.config().setAllocator(new UnpooledByteBufAllocator(false, true));
+            peers.add(channel);
+            channel.closeFuture().addListener(closed -> peers.remove(channel));
+            Link peer = new Link(accepted, channel, secret, link);
+            var unused = peer.closed().thenAccept(fault -> refusal = fault != null ? fault : refusal);
+            channel.pipeline().addLast(peer);
+            loops.next().register(channel).syncUninterruptibly();
+        }
+        return link.isDone();
     }
 
     /** What the worker needs to connect. The environment, unlike a command line, is hidden from other users. */
@@ -124,9 +123,7 @@ public final class Listener implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored")
     public void close() {
         try (socket) {
-            if (server != null) {
-                server.close().awaitUninterruptibly();
-            }
+            selector.close();
         } catch (IOException e) {
             refusal = e;
         }

@@ -2,7 +2,6 @@ package dev.pyferry.internal.transport;
 
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.channel.nio.AbstractNioChannel;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
@@ -23,9 +22,9 @@ final class Outbox {
     private List<ByteBuffer> queued = new ArrayList<>();
     private boolean writing;
 
-    Outbox(Channel channel) {
+    Outbox(WritableByteChannel socket, Channel channel) {
         this.channel = channel;
-        socket = (WritableByteChannel) ((AbstractNioChannel) channel).unsafe().ch();
+        this.socket = socket;
     }
 
     synchronized void add(ByteBuffer bytes) {

@@ -3,9 +3,9 @@ package dev.pyferry.internal.vectors;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.Packing;
 import dev.pyferry.internal.columns.Slice;
-import dev.pyferry.internal.eval.Flow;
-import dev.pyferry.internal.eval.Plan;
-import dev.pyferry.internal.eval.Task;
+import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.run.StreamCall;
+import dev.pyferry.internal.run.StreamRun;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** Feeds a flow with the batches of a reader: each piece to a call of its own, or all to the same few calls. */
-final class BatchFeeder implements Flow.Feeder<BatchFeeder.Origin> {
+final class BatchFeeder implements StreamRun.Feeder<BatchFeeder.Origin> {
     /**
      * Where an input went, and what stays on the host for its results.
      *
@@ -27,7 +27,7 @@ final class BatchFeeder implements Flow.Feeder<BatchFeeder.Origin> {
     private final Plan plan;
     private final int calls;
     private final ObjIntConsumer<VectorSchemaRoot> onBatch;
-    private final List<Task<Origin>> tasks = new ArrayList<>();
+    private final List<StreamCall<Origin>> tasks = new ArrayList<>();
     private List<Column> sent = List.of();
     private List<Column> kept = List.of();
     private int rows;
@@ -49,11 +49,11 @@ final class BatchFeeder implements Flow.Feeder<BatchFeeder.Origin> {
     }
 
     @Override
-    public boolean feed(Flow<Origin> flow) throws IOException {
+    public boolean feed(StreamRun<Origin> flow) throws IOException {
         while (tasks.size() < calls) {
             tasks.add(flow.open());
         }
-        if (calls > 0 && tasks.stream().allMatch(Task::isOver)) {
+        if (calls > 0 && tasks.stream().allMatch(StreamCall::isOver)) {
             return false;
         }
         while (next == rows) {
@@ -66,7 +66,7 @@ final class BatchFeeder implements Flow.Feeder<BatchFeeder.Origin> {
         }
         int count = plan.fit(sent, next, plan.isVectorised() ? rows - next : Math.min(rows - next, plan.pacedRows()));
         Origin origin = new Origin(call, Slice.of(kept, next, count));
-        Task<Origin> task = calls == 0 ? flow.open() : tasks.get(call);
+        StreamCall<Origin> task = calls == 0 ? flow.open() : tasks.get(call);
         flow.send(task, Slice.of(sent, next, count), count, count, rowsBefore + next, calls == 0, origin);
         next += count;
         return true;
@@ -78,7 +78,7 @@ final class BatchFeeder implements Flow.Feeder<BatchFeeder.Origin> {
             return false;
         }
         VectorSchemaRoot root = input.getVectorSchemaRoot();
-        int sentCount = plan.recipe().columns().size();
+        int sentCount = plan.request().columns().size();
         sent = columns.subList(0, sentCount);
         kept = columns.subList(sentCount, columns.size()).stream()
                 .map(Packing::copy)

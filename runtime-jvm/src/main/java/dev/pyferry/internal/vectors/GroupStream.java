@@ -3,11 +3,11 @@ package dev.pyferry.internal.vectors;
 import dev.pyferry.Shape;
 import dev.pyferry.internal.columns.Slice;
 import dev.pyferry.internal.columns.Type;
-import dev.pyferry.internal.eval.Flow;
-import dev.pyferry.internal.eval.Plan;
 import dev.pyferry.internal.groups.GroupFeeder;
 import dev.pyferry.internal.groups.GroupFeeder.Packed;
 import dev.pyferry.internal.groups.Grouping;
+import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.run.StreamRun;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ final class GroupStream implements Producer {
     private final Plan plan;
     private final Table table;
     private final Grouping grouping;
-    private final Flow<Integer> flow;
+    private final StreamRun<Integer> flow;
     private final Deque<Waiting> waiting = new ArrayDeque<>();
     private final Backlog backlog = new Backlog();
 
@@ -34,7 +34,7 @@ final class GroupStream implements Producer {
         this.plan = plan;
         this.table = table;
         this.grouping = grouping;
-        flow = new Flow<>(plan, new GroupFeeder(plan, grouping, keys, sides, this::packed));
+        flow = new StreamRun<>(plan, new GroupFeeder(plan, grouping, keys, sides, this::packed));
     }
 
     private void packed(Packed frame) {
@@ -48,7 +48,7 @@ final class GroupStream implements Producer {
     @Override
     public boolean next(VectorSchemaRoot output, DictionaryProvider dictionaries) throws IOException {
         while (waiting.isEmpty() || backlog.rows() < waiting.element().rows) {
-            Flow.Output<Integer> results = flow.next();
+            StreamRun.Output<Integer> results = flow.next();
             if (results == null) {
                 if (!waiting.isEmpty() || backlog.rows() > 0) {
                     throw Backlog.mismatch(plan.label());
@@ -66,8 +66,8 @@ final class GroupStream implements Producer {
         List<Slice> values = backlog.take(next.rows);
         List<List<Slice>> contents =
                 new ArrayList<>(next.columns.stream().map(List::of).toList());
-        for (int i = 0; i < plan.recipe().outputs().size(); i++) {
-            contents.add(plan.recipe().output(i, values));
+        for (int i = 0; i < plan.request().outputs().size(); i++) {
+            contents.add(plan.request().output(i, values));
         }
         table.load(contents, next.rows, output);
         return true;

@@ -4,17 +4,17 @@ import dev.pyferry.BindingException;
 import dev.pyferry.Shape;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.Type;
-import dev.pyferry.internal.eval.Functions;
-import dev.pyferry.internal.eval.Invocation;
-import dev.pyferry.internal.eval.Plan;
-import dev.pyferry.internal.eval.Recipe;
-import dev.pyferry.internal.eval.Use;
 import dev.pyferry.internal.groups.GroupFeeder;
 import dev.pyferry.internal.groups.GroupFeeder.Side;
 import dev.pyferry.internal.groups.Grouping;
 import dev.pyferry.internal.groups.HashGrouping;
 import dev.pyferry.internal.groups.Rows;
 import dev.pyferry.internal.groups.SortedGrouping;
+import dev.pyferry.internal.plan.Library;
+import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.plan.PlanFunction;
+import dev.pyferry.internal.plan.PlanRequest;
+import dev.pyferry.internal.plan.UdfSpec;
 import dev.pyferry.internal.protocol.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class Grouped {
     /** By which columns to group, in what order within a group, and whether the input is already so. */
     public record By(List<String> keys, List<String> order, boolean sorted) {}
 
-    private final Functions functions;
+    private final Library library;
     private final By by;
     private final List<ArrowReader> readers;
     /** Of each side: the keys, the order, the columns for Python, and the columns for the output. */
@@ -35,8 +35,8 @@ public final class Grouped {
     private final List<Type> keys;
     private final List<Side> sides = new ArrayList<>();
 
-    public Grouped(Functions functions, By by, List<ArrowReader> readers) {
-        this.functions = functions;
+    public Grouped(Library library, By by, List<ArrowReader> readers) {
+        this.library = library;
         this.by = by;
         this.readers = readers;
         List<Type> keysOfSides = new ArrayList<>();
@@ -61,16 +61,15 @@ public final class Grouped {
     }
 
     /** With no columns named, the function gets all of them. */
-    public ArrowReader map(Use use, List<String> columns) {
+    public ArrowReader map(UdfSpec spec, List<String> columns) {
         List<Type> all = new ArrayList<>();
         for (Inputs side : inputs) {
             List<Type> types = side.addAll(columns.isEmpty() ? side.names() : columns);
             sides.add(new Side(types, types.size()));
             all.addAll(types);
         }
-        Invocation invocation = Invocation.of(use, all, keys.size());
-        return open(
-                Shape.GROUPED_MAP, List.of(invocation), Json.EMPTY, Table.spread(invocation.result(Shape.GROUPED_MAP)));
+        PlanFunction planned = PlanFunction.of(spec, all, keys.size());
+        return open(Shape.GROUPED_MAP, List.of(planned), Json.EMPTY, Table.spread(planned.result(Shape.GROUPED_MAP)));
     }
 
     /** Aggregates each group or, given the bounds of a window, a span of rows for each row. */
@@ -78,19 +77,19 @@ public final class Grouped {
         Inputs input = inputs.get(0);
         List<String> names = Projection.names(terms);
         List<Type> columns = new ArrayList<>();
-        List<Invocation> invocations = new ArrayList<>();
+        List<PlanFunction> functions = new ArrayList<>();
         for (Term.Named term : terms) {
             Term.Call call = Projection.call(term);
             if (call.arguments().isEmpty()) {
-                throw new BindingException(call.use().function().label() + " needs a column to aggregate.");
+                throw new BindingException(call.spec().function().label() + " needs a column to aggregate.");
             }
-            List<Invocation.Argument> arguments = new ArrayList<>();
+            List<PlanFunction.Argument> arguments = new ArrayList<>();
             for (Term.Named argument : call.arguments()) {
                 Type type = input.add(argument);
-                arguments.add(new Invocation.Argument(type, keys.size() + columns.size(), argument.keyword()));
+                arguments.add(new PlanFunction.Argument(type, keys.size() + columns.size(), argument.keyword()));
                 columns.add(type);
             }
-            invocations.add(new Invocation(call.use(), arguments));
+            functions.add(new PlanFunction(call.spec(), arguments));
         }
         int sent = columns.size();
         List<Type> output = new ArrayList<>(keys);
@@ -100,25 +99,26 @@ public final class Grouped {
         }
         sides.add(new Side(columns, sent));
         for (int i = 0; i < names.size(); i++) {
-            output.add(invocations.get(i).result(shape).named(names.get(i)));
+            output.add(functions.get(i).result(shape).named(names.get(i)));
         }
-        return open(shape, invocations, bounds, output);
+        return open(shape, functions, bounds, output);
     }
 
-    private ArrowReader open(Shape shape, List<Invocation> invocations, Json bounds, List<Type> output) {
+    private ArrowReader open(Shape shape, List<PlanFunction> functions, Json bounds, List<Type> output) {
         Table table = new Table(output);
         Json details = bounds.with("keys", keys.size())
                 .with("sides", sides.stream().map(side -> (long) side.sent()).toList());
-        List<Integer> outputs = IntStream.range(0, invocations.size()).boxed().toList();
-        Plan plan = functions.plan(
-                new Recipe(shape, GroupFeeder.columns(keys, sides), invocations, outputs, false, details));
+        List<Integer> outputs = IntStream.range(0, functions.size()).boxed().toList();
+        Plan plan = library.plan(
+                new PlanRequest(shape, GroupFeeder.columns(keys, sides), functions, outputs, false, details));
         List<Rows.Source> sources =
                 IntStream.range(0, readers.size()).mapToObj(this::source).toList();
         // With no key and no order, any input is sorted.
         Grouping grouping = by.sorted || (by.keys.isEmpty() && by.order.isEmpty())
                 ? new SortedGrouping(sources, keys.size())
                 : new HashGrouping(sources, keys.size(), inputs.get(0).allocator);
-        return new ResultReader(readers, inputs, table.fields(), new GroupStream(plan, table, grouping, keys, sides));
+        return new ResultReader(
+                readers, inputs, table.fields(), plan, new GroupStream(plan, table, grouping, keys, sides));
     }
 
     private Rows.Source source(int side) {

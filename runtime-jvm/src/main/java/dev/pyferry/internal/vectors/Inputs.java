@@ -5,8 +5,8 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.columns.Utf8;
-import dev.pyferry.internal.eval.Invocation;
 import dev.pyferry.internal.memory.Bytes;
+import dev.pyferry.internal.plan.PlanFunction;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -99,12 +99,12 @@ final class Inputs {
     }
 
     /** Adds a call's arguments, each as a column of its own. */
-    Invocation invoke(Term.Call call) {
-        List<Invocation.Argument> arguments = new ArrayList<>();
+    PlanFunction invoke(Term.Call call) {
+        List<PlanFunction.Argument> arguments = new ArrayList<>();
         for (Term.Named term : call.arguments()) {
-            arguments.add(new Invocation.Argument(add(term), inputs.size() - 1, term.keyword()));
+            arguments.add(new PlanFunction.Argument(add(term), inputs.size() - 1, term.keyword()));
         }
-        return new Invocation(call.use(), arguments);
+        return new PlanFunction(call.spec(), arguments);
     }
 
     List<Type> types() {
@@ -161,7 +161,7 @@ final class Inputs {
                     root -> new Column(type, root.getRowCount(), null, Bytes.EMPTY, Bytes.EMPTY, read(parts, root)));
         }
         throw new BindingException(
-                "The result of " + ((Term.Call) named.term()).use().function().label()
+                "The result of " + ((Term.Call) named.term()).spec().function().label()
                         + " can be passed only straight to a scalar function. Append it as a column first.");
     }
 

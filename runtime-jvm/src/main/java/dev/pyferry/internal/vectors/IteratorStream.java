@@ -1,6 +1,6 @@
 package dev.pyferry.internal.vectors;
 
-import dev.pyferry.internal.eval.Flow;
+import dev.pyferry.internal.run.StreamRun;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -18,13 +18,13 @@ final class IteratorStream implements Producer {
     private final String label;
     private final List<Backlog> backlogs;
     private final Deque<Pending> pending = new ArrayDeque<>();
-    private final Flow<BatchFeeder.Origin> flow;
+    private final StreamRun<BatchFeeder.Origin> flow;
 
     IteratorStream(ArrowReader input, Projection projection, Set<Long> keptDictionaries) {
-        int calls = projection.plan.recipe().invocations().get(0).use().parallel();
+        int calls = projection.plan.request().functions().get(0).spec().parallel();
         label = projection.plan.label();
         backlogs = Stream.generate(Backlog::new).limit(calls).toList();
-        flow = new Flow<>(
+        flow = new StreamRun<>(
                 projection.plan,
                 new BatchFeeder(
                         input,
@@ -38,7 +38,7 @@ final class IteratorStream implements Producer {
     @Override
     public boolean next(VectorSchemaRoot output, DictionaryProvider dictionaries) throws IOException {
         while (!isReady()) {
-            Flow.Output<BatchFeeder.Origin> results = flow.next();
+            StreamRun.Output<BatchFeeder.Origin> results = flow.next();
             if (results != null) {
                 backlogs.get(results.tag().call()).add(results.column());
             } else if (pending.isEmpty() && backlogs.stream().allMatch(backlog -> backlog.rows() == 0)) {

@@ -1,9 +1,9 @@
 package dev.pyferry.internal.vectors;
 
 import dev.pyferry.internal.columns.Packing;
-import dev.pyferry.internal.eval.Batch;
-import dev.pyferry.internal.eval.Functions;
-import dev.pyferry.internal.eval.OneShot;
+import dev.pyferry.internal.plan.Library;
+import dev.pyferry.internal.run.Batch;
+import dev.pyferry.internal.run.OneShot;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -15,8 +15,8 @@ public final class OneBatch {
     private OneBatch() {}
 
     public static VectorSchemaRoot apply(
-            Functions functions, VectorSchemaRoot input, List<Term.Named> terms, boolean append) {
-        Projection projection = new Projection(functions, input, ArrowTypes.NO_DICTIONARIES, terms, append, false);
+            Library library, VectorSchemaRoot input, List<Term.Named> terms, boolean append) {
+        Projection projection = new Projection(library, input, ArrowTypes.NO_DICTIONARIES, terms, append, false);
         try (PendingBatch output = new PendingBatch(projection, input, ArrowTypes.NO_DICTIONARIES, Set.of())) {
             return OneShot.run(
                     projection.plan,
@@ -28,8 +28,8 @@ public final class OneBatch {
 
     /** The input is copied, so the caller may change or close it at once. */
     public static CompletableFuture<VectorSchemaRoot> applyAsync(
-            Functions functions, VectorSchemaRoot input, List<Term.Named> terms, boolean append) {
-        Projection projection = new Projection(functions, input, ArrowTypes.NO_DICTIONARIES, terms, append, false);
+            Library library, VectorSchemaRoot input, List<Term.Named> terms, boolean append) {
+        Projection projection = new Projection(library, input, ArrowTypes.NO_DICTIONARIES, terms, append, false);
         var arguments =
                 projection.inputs.borrow(input).stream().map(Packing::copy).toList();
         PendingBatch output = new PendingBatch(projection, input, ArrowTypes.NO_DICTIONARIES, Set.of());

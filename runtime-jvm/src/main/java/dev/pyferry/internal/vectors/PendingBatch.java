@@ -49,7 +49,7 @@ final class PendingBatch implements AutoCloseable {
                 columns.get(i)
                         .join(
                                 projection.resultType(result),
-                                projection.plan.recipe().output(result, answers));
+                                projection.plan.request().output(result, answers));
             }
             columns.get(i).loadInto(output.getVector(i));
         }

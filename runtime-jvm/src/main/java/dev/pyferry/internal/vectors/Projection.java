@@ -3,10 +3,10 @@ package dev.pyferry.internal.vectors;
 import dev.pyferry.BindingException;
 import dev.pyferry.Shape;
 import dev.pyferry.internal.columns.Type;
-import dev.pyferry.internal.eval.Functions;
-import dev.pyferry.internal.eval.Invocation;
-import dev.pyferry.internal.eval.Plan;
-import dev.pyferry.internal.eval.Recipe;
+import dev.pyferry.internal.plan.Library;
+import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.plan.PlanFunction;
+import dev.pyferry.internal.plan.PlanRequest;
 import dev.pyferry.internal.protocol.Json;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -30,14 +30,14 @@ final class Projection {
     private final List<Type> results;
 
     private final Map<Term.Named, Integer> columns = new HashMap<>();
-    private final List<Invocation> invocations = new ArrayList<>();
+    private final List<PlanFunction> functions = new ArrayList<>();
 
     /** One expression runs once, however often it is used. Two that only look alike run twice. */
     private final IdentityHashMap<Term.Call, Integer> places = new IdentityHashMap<>();
 
     /** @param append whether the input's columns stay, with each result after them or in place of its namesake */
     Projection(
-            Functions functions,
+            Library library,
             VectorSchemaRoot root,
             DictionaryProvider dictionaries,
             List<Term.Named> terms,
@@ -47,18 +47,18 @@ final class Projection {
         List<Integer> outputs = List.of(0);
         if (terms.size() == 1
                 && call(terms.get(0)).arguments().stream().noneMatch(each -> each.term() instanceof Term.Call)) {
-            invocations.add(inputs.invoke(call(terms.get(0))));
+            functions.add(inputs.invoke(call(terms.get(0))));
         } else {
             Set<Term.Call> seen = Collections.newSetFromMap(new IdentityHashMap<>());
             terms.forEach(term -> addColumns(call(term), seen));
             outputs = terms.stream().map(term -> invoke(call(term))).toList();
         }
         boolean iterates = streams
-                && invocations.size() == 1
-                && invocations.get(0).use().function().signature().iterates();
-        plan = functions.plan(new Recipe(
-                iterates ? Shape.ITERATOR : Shape.SCALAR, inputs.types(), invocations, outputs, false, Json.EMPTY));
-        results = plan.recipe().results();
+                && functions.size() == 1
+                && functions.get(0).spec().function().signature().iterates();
+        plan = library.plan(new PlanRequest(
+                iterates ? Shape.ITERATOR : Shape.SCALAR, inputs.types(), functions, outputs, false, Json.EMPTY));
+        results = plan.request().results();
 
         for (int i = 0; append && i < inputs.fields.size(); i++) {
             sources.add(i);
@@ -117,28 +117,28 @@ final class Projection {
         return new Term.Named(argument.term(), argument.name(), "");
     }
 
-    /** Returns the call's place among the invocations, which come in the order in which they can be run. */
+    /** Returns the call's place among the functions, which come in the order in which they can be run. */
     private int invoke(Term.Call call) {
         Integer known = places.get(call);
         if (known != null) {
             return known;
         }
-        List<Invocation.Argument> arguments = new ArrayList<>();
+        List<PlanFunction.Argument> arguments = new ArrayList<>();
         for (Term.Named argument : call.arguments()) {
             int source = argument.term() instanceof Term.Call inner
                     ? columns.size() + invoke(inner)
                     : columns.getOrDefault(positional(argument), 0);
             Type type = source < columns.size()
                     ? inputs.types().get(source)
-                    : invocations
+                    : functions
                             .get(source - columns.size())
                             .result(Shape.SCALAR)
                             .named(argument.name());
-            arguments.add(new Invocation.Argument(type, source, argument.keyword()));
+            arguments.add(new PlanFunction.Argument(type, source, argument.keyword()));
         }
-        places.put(call, invocations.size());
-        invocations.add(new Invocation(call.use(), arguments));
-        return invocations.size() - 1;
+        places.put(call, functions.size());
+        functions.add(new PlanFunction(call.spec(), arguments));
+        return functions.size() - 1;
     }
 
     Type resultType(int index) {

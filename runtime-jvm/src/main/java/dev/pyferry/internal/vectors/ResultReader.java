@@ -1,8 +1,11 @@
 package dev.pyferry.internal.vectors;
 
-import dev.pyferry.internal.eval.Failures;
+import dev.pyferry.internal.plan.Failures;
+import dev.pyferry.internal.plan.Plan;
 import java.io.IOException;
+import java.lang.ref.Reference;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -17,15 +20,19 @@ final class ResultReader extends ArrowReader {
     /** Thrown again and again: a failed stream must never look like a finished one. */
     private @Nullable Throwable failure;
 
+    private boolean stopped;
     private boolean closed;
+    private final BooleanSupplier unwatch;
 
     /** @param fields as an IPC message would give them */
-    ResultReader(List<ArrowReader> inputs, List<Inputs> borrowers, List<Field> fields, Producer producer) {
+    ResultReader(List<ArrowReader> inputs, List<Inputs> borrowers, List<Field> fields, Plan plan, Producer producer) {
         super(borrowers.get(0).allocator);
         this.borrowers = borrowers;
         this.inputs = inputs;
         this.schema = new Schema(fields);
         this.producer = producer;
+        // A reader that is dropped unclosed would keep a worker, or its shared memory, for ever.
+        unwatch = plan.pool().reaper.watch(this, producer::close);
     }
 
     @Override
@@ -39,12 +46,15 @@ final class ResultReader extends ArrowReader {
             throw new IllegalStateException("This reader is closed.");
         }
         try {
-            if (failure == null && producer.next(getVectorSchemaRoot(), this)) {
+            if (!stopped && producer.next(getVectorSchemaRoot(), this)) {
                 return true;
             }
+            stop();
         } catch (IOException | RuntimeException | Error e) {
             failure = e;
             stop();
+        } finally {
+            Reference.reachabilityFence(this);
         }
         getVectorSchemaRoot().clear();
         Failures.rethrow(failure);
@@ -66,8 +76,11 @@ final class ResultReader extends ArrowReader {
     }
 
     private void stop() {
-        producer.close();
-        borrowers.forEach(Inputs::release);
+        stopped = true;
+        if (unwatch.getAsBoolean()) {
+            producer.close();
+            borrowers.forEach(Inputs::release);
+        }
     }
 
     @Override

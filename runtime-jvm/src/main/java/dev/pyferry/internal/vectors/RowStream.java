@@ -7,13 +7,13 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Slice;
 import dev.pyferry.internal.columns.Type;
-import dev.pyferry.internal.eval.Flow;
-import dev.pyferry.internal.eval.Functions;
-import dev.pyferry.internal.eval.Invocation;
-import dev.pyferry.internal.eval.Plan;
-import dev.pyferry.internal.eval.Recipe;
-import dev.pyferry.internal.eval.Use;
+import dev.pyferry.internal.plan.Library;
+import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.plan.PlanFunction;
+import dev.pyferry.internal.plan.PlanRequest;
+import dev.pyferry.internal.plan.UdfSpec;
 import dev.pyferry.internal.protocol.Json;
+import dev.pyferry.internal.run.StreamRun;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,12 +24,12 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** The rows that a map or a table function yields, in the batches in which they arrive. */
 public final class RowStream implements Producer {
-    private final Flow<BatchFeeder.Origin> flow;
+    private final StreamRun<BatchFeeder.Origin> flow;
     private final Table table;
     private final boolean isTable;
     private final List<Type> kept;
 
-    private RowStream(Flow<BatchFeeder.Origin> flow, Table table, boolean isTable, List<Type> kept) {
+    private RowStream(StreamRun<BatchFeeder.Origin> flow, Table table, boolean isTable, List<Type> kept) {
         this.flow = flow;
         this.table = table;
         this.isTable = isTable;
@@ -37,21 +37,20 @@ public final class RowStream implements Producer {
     }
 
     /** @param lateral whether each yielded row comes after the columns of the row that it is from */
-    public static ArrowReader open(
-            Functions functions, ArrowReader input, Shape shape, Term.Call call, boolean lateral) {
+    public static ArrowReader open(Library library, ArrowReader input, Shape shape, Term.Call call, boolean lateral) {
         Inputs inputs = Readers.inputs(input);
-        Use use = call.use();
+        UdfSpec spec = call.spec();
         List<Term.Named> given =
                 call.arguments().isEmpty() && shape == Shape.MAP ? Term.references(inputs.names()) : call.arguments();
-        Invocation invocation = inputs.invoke(new Term.Call(use, given));
-        if (lateral && invocation.view(shape) != View.VALUES) {
-            throw new BindingException(use.function().label()
+        PlanFunction planned = inputs.invoke(new Term.Call(spec, given));
+        if (lateral && planned.view(shape) != View.VALUES) {
+            throw new BindingException(spec.function().label()
                     + " takes whole batches, so its rows do not say which row they are from. Use flatMap.");
         }
         Plan plan =
-                functions.plan(new Recipe(shape, inputs.types(), List.of(invocation), List.of(0), false, Json.EMPTY));
+                library.plan(new PlanRequest(shape, inputs.types(), List.of(planned), List.of(0), false, Json.EMPTY));
 
-        List<Type> yielded = Table.spread(invocation.result(shape));
+        List<Type> yielded = Table.spread(planned.result(shape));
         List<Type> kept =
                 lateral ? inputs.addAllBut(yielded.stream().map(Type::name).toList()) : List.of();
         List<Type> columns = new ArrayList<>(kept);
@@ -59,14 +58,14 @@ public final class RowStream implements Producer {
         Table table = new Table(columns);
 
         BatchFeeder feeder = new BatchFeeder(
-                input, inputs, plan, invocation.isStateful(shape) ? use.parallel() : 0, (root, number) -> {});
-        RowStream stream = new RowStream(new Flow<>(plan, feeder), table, shape == Shape.TABLE, kept);
-        return new ResultReader(List.of(input), List.of(inputs), table.fields(), stream);
+                input, inputs, plan, planned.isStateful(shape) ? spec.parallel() : 0, (root, number) -> {});
+        RowStream stream = new RowStream(new StreamRun<>(plan, feeder), table, shape == Shape.TABLE, kept);
+        return new ResultReader(List.of(input), List.of(inputs), table.fields(), plan, stream);
     }
 
     @Override
     public boolean next(VectorSchemaRoot output, DictionaryProvider dictionaries) throws IOException {
-        Flow.Output<BatchFeeder.Origin> results = flow.next();
+        StreamRun.Output<BatchFeeder.Origin> results = flow.next();
         if (results == null) {
             return false;
         }

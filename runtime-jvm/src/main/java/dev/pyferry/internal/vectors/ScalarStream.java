@@ -1,10 +1,10 @@
 package dev.pyferry.internal.vectors;
 
 import dev.pyferry.Shape;
-import dev.pyferry.internal.eval.Batch;
-import dev.pyferry.internal.eval.Evaluation;
-import dev.pyferry.internal.eval.Failures;
-import dev.pyferry.internal.eval.Functions;
+import dev.pyferry.internal.plan.Failures;
+import dev.pyferry.internal.plan.Library;
+import dev.pyferry.internal.run.Batch;
+import dev.pyferry.internal.run.ScalarRun;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Scalar functions over a stream, one batch out for each batch in.
  *
- * <p>The input's current batch is lent to the evaluation, which copies it straight to the workers. The next is pulled
+ * <p>The input's current batch is lent to the run, which copies it straight to the workers. The next is pulled
  * once that is done. A failure of the input waits its turn behind the batches that were read before it.
  */
 public final class ScalarStream implements Producer {
@@ -30,7 +30,7 @@ public final class ScalarStream implements Producer {
     private final ArrowReader input;
     private final Projection projection;
     private final Set<Long> keptDictionaries;
-    private final Evaluation evaluation;
+    private final ScalarRun run;
     private final Deque<Pending> pending = new ArrayDeque<>();
     private boolean inputEnded;
     private @Nullable Exception inputFailure;
@@ -39,11 +39,11 @@ public final class ScalarStream implements Producer {
         this.input = input;
         this.projection = projection;
         this.keptDictionaries = keptDictionaries;
-        evaluation = new Evaluation(projection.plan);
+        run = new ScalarRun(projection.plan);
     }
 
-    public static ArrowReader open(Functions functions, ArrowReader input, List<Term.Named> terms, boolean append) {
-        Projection projection = new Projection(functions, Readers.root(input), input, terms, append, true);
+    public static ArrowReader open(Library library, ArrowReader input, List<Term.Named> terms, boolean append) {
+        Projection projection = new Projection(library, Readers.root(input), input, terms, append, true);
         Set<Long> kept = new HashSet<>();
         List<Field> fields = projection.fields.stream()
                 .map(field -> DictionaryUtility.toMessageFormat(field, input, kept))
@@ -51,13 +51,13 @@ public final class ScalarStream implements Producer {
         Producer producer = projection.plan.shape() == Shape.ITERATOR
                 ? new IteratorStream(input, projection, kept)
                 : new ScalarStream(input, projection, kept);
-        return new ResultReader(List.of(input), List.of(projection.inputs), fields, producer);
+        return new ResultReader(List.of(input), List.of(projection.inputs), fields, projection.plan, producer);
     }
 
     @Override
     public boolean next(VectorSchemaRoot output, DictionaryProvider dictionaries) throws IOException {
         while (true) {
-            while (hasRoom() && evaluation.isHungry()) {
+            while (hasRoom() && run.isHungry()) {
                 pull();
             }
             Pending next = pending.peek();
@@ -65,9 +65,9 @@ public final class ScalarStream implements Producer {
                 Failures.rethrow(inputFailure);
                 return false;
             }
-            if (evaluation.await(next.result, hasRoom())) {
+            if (run.await(next.result, hasRoom())) {
                 next.output.finish(next.result.slices(), output, dictionaries);
-                evaluation.release();
+                run.release();
                 pending.remove().output.close();
                 return true;
             }
@@ -75,7 +75,7 @@ public final class ScalarStream implements Producer {
     }
 
     private boolean hasRoom() {
-        return !inputEnded && pending.size() < evaluation.window();
+        return !inputEnded && pending.size() < run.window();
     }
 
     private void pull() {
@@ -86,7 +86,7 @@ public final class ScalarStream implements Producer {
             if (columns != null) {
                 VectorSchemaRoot root = input.getVectorSchemaRoot();
                 output = new PendingBatch(projection, root, input, keptDictionaries);
-                pending.add(new Pending(evaluation.submit(columns, root.getRowCount()), output));
+                pending.add(new Pending(run.submit(columns, root.getRowCount()), output));
             }
         } catch (IOException | RuntimeException e) {
             if (output != null) {
@@ -99,7 +99,7 @@ public final class ScalarStream implements Producer {
 
     @Override
     public void close() {
-        evaluation.close();
+        run.close();
         pending.forEach(batch -> batch.output.close());
         pending.clear();
     }

@@ -1,7 +1,7 @@
 package dev.pyferry.internal.vectors;
 
 import dev.pyferry.internal.columns.Column;
-import dev.pyferry.internal.eval.Use;
+import dev.pyferry.internal.plan.UdfSpec;
 import java.util.List;
 
 /** The inside of an Expression. */
@@ -16,7 +16,7 @@ public sealed interface Term {
 
     record Struct(List<Named> fields) implements Term {}
 
-    record Call(Use use, List<Named> arguments) implements Term {}
+    record Call(UdfSpec spec, List<Named> arguments) implements Term {}
 
     static List<Named> references(List<String> columns) {
         return columns.stream()

@@ -69,7 +69,7 @@ final class FramesTarget implements Target {
         host.received(new Frame.Message(FrameType.HELLO, 0, Json.EMPTY));
         host.sent(new Frame.Message(FrameType.WELCOME, 0, Json.EMPTY));
         host.sent(new Frame.Message(FrameType.REQUEST, 1, Json.EMPTY));
-        host.sent(new Frame.Open(2, 0, false));
+        host.sent(new Frame.Open(2, 0, 0));
         try {
             frames.forEach(host::received);
         } catch (ProtocolException expected) {

@@ -1,0 +1,75 @@
+package dev.pyferry.internal.plan;
+
+import dev.pyferry.BindingException;
+import dev.pyferry.ConversionException;
+import dev.pyferry.PyFerryException;
+import dev.pyferry.PythonException;
+import dev.pyferry.internal.protocol.Json;
+import java.io.IOException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a worker's account of an error into an exception. Only the host knows a row's number in the whole input. */
+public final class Failures {
+    /** The row number of a single call, which has none worth telling. */
+    public static final long NO_ROW = -1;
+
+    private Failures() {}
+
+    public static PyFerryException cancelled() {
+        return new PyFerryException("The call was cancelled.");
+    }
+
+    /** Throws a failure of a stream that was kept for its turn, if there is one. */
+    public static void rethrow(@Nullable Throwable failure) throws IOException {
+        if (failure instanceof IOException e) {
+            throw e;
+        } else if (failure instanceof RuntimeException e) {
+            throw e;
+        } else if (failure instanceof Error e) {
+            throw e;
+        }
+    }
+
+    public static PyFerryException ofRows(String label, Json error, long firstRow, int rows) {
+        boolean exact = error.has("row") || rows == 1;
+        long row = firstRow < 0 || !exact || error.has("group")
+                ? NO_ROW
+                : firstRow + (error.has("row") ? error.number("row") : 0);
+        String place = exact || firstRow < 0
+                ? forRow(row)
+                : String.format(Locale.ROOT, " for rows %,d to %,d", firstRow, firstRow + rows - 1);
+        // A chain names the function at fault, and a grouped function names the group.
+        String function = error.text("function", label);
+        place = error.has("group") ? " for the group " + error.text("group") : place;
+        return switch (error.text("kind", "")) {
+            case "conversion" -> conversion(function, error.text("what", "failed") + place, error.text("why", ""));
+            case "exception" -> python(function, place, row, error);
+            default -> ofLoad(function, error);
+        };
+    }
+
+    public static ConversionException conversion(String function, String what, String why) {
+        return new ConversionException(function + " " + what + ", but " + why);
+    }
+
+    public static String forRow(long row) {
+        return row < 0 ? "" : String.format(Locale.ROOT, " for row %,d", row);
+    }
+
+    static BindingException ofLoad(String target, Json error) {
+        Json cause = error.object("cause");
+        return new BindingException(
+                "Cannot load " + target + ". " + error.text("message", ""),
+                cause.has("type") ? python(target, "", NO_ROW, cause) : null);
+    }
+
+    private static PythonException python(String function, String place, long row, Json error) {
+        String type = error.text("type", "an exception");
+        String message = error.text("message", "");
+        String traceback = error.text("traceback", "");
+        String text = function + " raised " + type + place + (message.isEmpty() ? "" : ": " + message)
+                + (traceback.isEmpty() ? "" : "\n" + traceback);
+        return new PythonException(text, function, row, type, message, traceback);
+    }
+}

@@ -1,0 +1,290 @@
+package dev.pyferry.internal.plan;
+
+import dev.pyferry.BindingException;
+import dev.pyferry.internal.codec.Codec;
+import dev.pyferry.internal.metrics.Statistics;
+import dev.pyferry.internal.pool.Pool;
+import dev.pyferry.internal.pool.Request;
+import dev.pyferry.internal.pool.Threads;
+import dev.pyferry.internal.protocol.Json;
+import dev.pyferry.internal.scheduler.Definition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The code, plans and broadcasts that a pool's callers hold. Asking for one that is there already adds nothing to the
+ * workers. Each asker gets a {@link Hold}, and the workers forget a thing when its last hold is closed or unreachable.
+ */
+public final class Library {
+    /** A service that binds for each request drops its last hold at every collection, but still needs its models. */
+    private static final int UNUSED_OBJECTS = 4;
+
+    private static final int UNUSED_MODULES = 64;
+
+    /** A function, or why it cannot be used. */
+    public record Found(@Nullable PythonFunction function, String problem) {}
+
+    /** The functions of a module or object, and the hold that they share. */
+    public record Loaded(Hold hold, List<Found> found) {}
+
+    private static final class Entry {
+        final Json key;
+        final Request request;
+        final @Nullable Load load;
+        int holds;
+
+        Entry(Json key, Request request, @Nullable Load load) {
+            this.key = key;
+            this.request = request;
+            this.load = load;
+        }
+
+        boolean isObject() {
+            return key.has("object");
+        }
+    }
+
+    /** One caller's use of a load, a plan or a broadcast. */
+    public final class Hold {
+        final Request request;
+        volatile boolean closed;
+        private final Entry entry;
+        private final BooleanSupplier unwatch;
+
+        private Hold(Entry entry) {
+            this.entry = entry;
+            request = entry.request;
+            entry.holds++;
+            unwatch = watch(this, entry);
+        }
+
+        public boolean isOf(Library library) {
+            return library.equals(Library.this);
+        }
+
+        /** Returns once the pool can serve this at its full size, and throws if a worker cannot load it. */
+        public void awaitAll() {
+            pool.awaitAll(request);
+        }
+
+        /** Calls that were already made go on, and only then is it freed. */
+        public void close() {
+            closed = true;
+            if (unwatch.getAsBoolean()) {
+                release(entry, false);
+            }
+        }
+
+        /** Closes it and, if that was its last use, waits until the workers have freed it. */
+        public void closeAndAwait() {
+            close();
+            if (request.isWithdrawn() && !pool.isClosing()) {
+                pool.awaitAll(Objects.requireNonNull(request.undo()));
+            }
+        }
+
+        /** Frees a broadcast at once. Calls that still need it fail. */
+        public void withdraw() {
+            pool.event(scheduler -> scheduler.withdraw(request));
+            close();
+        }
+    }
+
+    private final Pool pool;
+    private final Statistics statistics;
+
+    /** Keeps a load and a reload apart, so that a reload checks every function that callers hold. */
+    private final ReentrantLock changingCode = new ReentrantLock();
+
+    /** This object's monitor guards these. It is taken before the pool's lock, and never by the pool's I/O threads. */
+    private final Map<Json, Entry> entries = new HashMap<>();
+
+    private final Set<Entry> unused = new LinkedHashSet<>();
+    private int lastId;
+
+    public Library(Pool pool) {
+        this.pool = pool;
+        statistics = new Statistics(pool);
+        // What nobody holds is not worth a new worker's time, and must not keep it from starting.
+        pool.beforeStart(() -> dropUnused(entry -> true));
+    }
+
+    public Statistics statistics() {
+        return statistics;
+    }
+
+    /** A method of its own, so that the action cannot refer to the hold. */
+    private BooleanSupplier watch(Hold hold, Entry entry) {
+        return pool.reaper.watch(hold, () -> release(entry, true));
+    }
+
+    /**
+     * Loads a module or an object, and looks up functions in it. Returns when the first worker has it.
+     *
+     * @param target the fields of the load request that say what to load
+     * @param prefix what comes before a function's name in its label
+     * @param names for each function, the spellings to try; or null for all public functions
+     */
+    public Loaded load(Json target, String prefix, @Nullable List<List<String>> names) {
+        pool.checkOpen();
+        Json key = target.with("functions", names).with("op", "load");
+        Hold hold = known(key);
+        if (hold == null) {
+            hold = loadAnew(key, new Load(target, prefix, names, statistics));
+        }
+        Load load = Objects.requireNonNull(hold.entry.load);
+        List<Found> found = new ArrayList<>();
+        for (Load.Found each : load.found()) {
+            Signature signature = each.signature();
+            found.add(new Found(
+                    signature == null ? null : new PythonFunction(this, load, hold, each, signature), each.problem()));
+        }
+        return new Loaded(hold, found);
+    }
+
+    private synchronized @Nullable Hold known(Json key) {
+        Entry entry = entries.get(key);
+        unused.remove(entry);
+        return entry == null ? null : new Hold(entry);
+    }
+
+    private Hold loadAnew(Json key, Load load) {
+        Threads.lock(changingCode);
+        try {
+            Hold hold = known(key);
+            if (hold != null) {
+                return hold;
+            }
+            Request request = define(Definition.Kind.LOAD, List.of(), key, "loading " + load.what, load);
+            try {
+                pool.awaitFirst(request);
+            } catch (RuntimeException e) {
+                pool.event(scheduler -> scheduler.release(request));
+                throw e;
+            }
+            return add(new Entry(key, request, load));
+        } finally {
+            changingCode.unlock();
+        }
+    }
+
+    private synchronized Request define(
+            Definition.Kind kind, List<Request> needs, Json message, String activity, Request.Listener listener) {
+        int id = ++lastId;
+        // A broadcast is dropped by the same request without its value, which every worker understands.
+        Json undo = Json.EMPTY
+                .with("op", message.has("value") ? "broadcast" : "drop")
+                .with("id", id);
+        Request request = new Request(kind, needs, message.with("id", id), undo, activity, listener);
+        pool.event(scheduler -> scheduler.define(request));
+        return request;
+    }
+
+    private synchronized Hold add(Entry entry) {
+        entries.put(entry.key, entry);
+        return new Hold(entry);
+    }
+
+    public Plan plan(PlanRequest request) {
+        List<UdfSpec> specs =
+                request.functions().stream().map(PlanFunction::spec).toList();
+        Plans cache = specs.get(0).function().plans;
+        for (UdfSpec spec : specs) {
+            if (!spec.function().library.equals(this)) {
+                throw new BindingException(spec.function().label() + " was loaded by another pool.");
+            }
+            cache = spec.bound().equals(BoundValues.NONE) ? cache : spec.bound().plans;
+        }
+        Plan known = cache.get(request);
+        if (known != null) {
+            return known;
+        }
+        Codec codec = request.check(pool.hello());
+        List<Request> needs = new ArrayList<>();
+        for (PlanFunction planned : request.functions()) {
+            PythonFunction function = planned.spec().function();
+            function.load.planned(function.name(), planned.keywords());
+            needs.add(function.hold.request);
+            planned.spec().bound().broadcasts.forEach(broadcast -> needs.add(broadcast.request));
+        }
+        String label =
+                specs.stream().map(spec -> spec.function().label()).distinct().collect(Collectors.joining(" + "));
+        Hold hold = plan(request.toJson(codec).with("label", label), needs, "preparing " + label);
+        return cache.put(request, new Plan(pool, hold, request, codec, label, statistics.of(label)));
+    }
+
+    private synchronized Hold plan(Json key, List<Request> needs, String activity) {
+        Hold hold = known(key);
+        return hold != null
+                ? hold
+                : add(new Entry(key, define(Definition.Kind.LASTING, needs, key, activity, (reply, code) -> {}), null));
+    }
+
+    public Hold broadcast(Json value) {
+        pool.checkOpen();
+        Json message = Json.EMPTY.with("op", "broadcast").with("value", value);
+        Request request = define(Definition.Kind.LASTING, List.of(), message, "receiving a broadcast", (a, b) -> {});
+        return add(new Entry(Json.EMPTY.with("broadcast", request.id()), request, null));
+    }
+
+    /** @param forgotten whether the hold was only dropped, so that its caller may well ask again */
+    private synchronized void release(Entry entry, boolean forgotten) {
+        Load load = entry.load;
+        if (--entry.holds > 0) {
+            return;
+        } else if (load == null || !forgotten) {
+            drop(entry);
+            // An object that its last proxy has closed must not live on for another interface that nobody holds.
+            dropUnused(other -> load != null && other.load != null && other.load.target.equals(load.target));
+            return;
+        }
+        unused.add(entry);
+        List<Entry> alike = unused.stream()
+                .filter(each -> each.isObject() == entry.isObject())
+                .toList();
+        if (alike.size() > (entry.isObject() ? UNUSED_OBJECTS : UNUSED_MODULES)) {
+            drop(alike.get(0));
+        }
+    }
+
+    private synchronized void dropUnused(Predicate<Entry> which) {
+        unused.stream().filter(which).toList().forEach(this::drop);
+    }
+
+    private void drop(Entry entry) {
+        entries.remove(entry.key);
+        unused.remove(entry);
+        if (entry.load != null) {
+            entry.load.releaseLabels();
+        }
+        pool.event(scheduler -> scheduler.release(entry.request));
+    }
+
+    public void reload() {
+        Threads.lock(changingCode);
+        try {
+            while (pool.reaper.reap()) {
+                pool.checkOpen();
+            }
+            pool.reload();
+            synchronized (this) {
+                entries.values().stream()
+                        .map(entry -> entry.load)
+                        .filter(Objects::nonNull)
+                        .forEach(Load::reloaded);
+            }
+        } finally {
+            changingCode.unlock();
+        }
+    }
+}

@@ -1,0 +1,139 @@
+package dev.pyferry.internal.plan;
+
+import dev.pyferry.BindingException;
+import dev.pyferry.Mode;
+import dev.pyferry.Shape;
+import dev.pyferry.View;
+import dev.pyferry.internal.codec.Codec;
+import dev.pyferry.internal.columns.Kind;
+import dev.pyferry.internal.columns.Slice;
+import dev.pyferry.internal.columns.Type;
+import dev.pyferry.internal.protocol.Json;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Everything that one trip to Python does. It is checked here, and described to the workers as a plan.
+ *
+ * @param columns the columns of a body
+ * @param outputs the functions whose results come back
+ * @param isolate whether a row that fails leaves the others to go on
+ * @param details what the shape needs to know besides, as SPEC.md lists it
+ */
+public record PlanRequest(
+        Shape shape,
+        List<Type> columns,
+        List<PlanFunction> functions,
+        List<Integer> outputs,
+        boolean isolate,
+        Json details) {
+
+    /** One scalar function of all the columns. */
+    public static PlanRequest scalar(UdfSpec spec, List<Type> columns, boolean isolate) {
+        return new PlanRequest(
+                Shape.SCALAR, columns, List.of(PlanFunction.of(spec, columns, 0)), List.of(0), isolate, Json.EMPTY);
+    }
+
+    /** The type of each output. */
+    public List<Type> results() {
+        return outputs.stream()
+                .map(output -> functions.get(output).result(shape))
+                .toList();
+    }
+
+    /** The one column of a result's body. Several outputs are its fields, and a table's rows say where they are from. */
+    Type result() {
+        List<Type> results = results();
+        if (shape == Shape.TABLE) {
+            return Type.struct(
+                    List.of(Type.of(Kind.INT32).named("row"), results.get(0).named("value")));
+        }
+        return results.size() == 1
+                ? results.get(0)
+                : Type.struct(IntStream.range(0, results.size())
+                        .mapToObj(i -> results.get(i).named("" + i))
+                        .toList());
+    }
+
+    /** One output's part of some results. */
+    public List<Slice> output(int index, List<Slice> results) {
+        return outputs.size() == 1
+                ? results
+                : results.stream().map(slice -> slice.child(index)).toList();
+    }
+
+    /** Whether a worker serves other calls while these wait. A chain's later functions would need its main thread. */
+    boolean awaits() {
+        return functions.size() == 1
+                && functions.get(0).spec().function().signature().concurrency() > 0;
+    }
+
+    boolean isVectorised() {
+        return functions.stream().anyMatch(planned -> planned.isVectorised(shape));
+    }
+
+    /** Of the modes that callers have chosen, the one that can carry the most. */
+    Mode mode() {
+        return functions.stream()
+                .map(planned -> planned.spec().options().mode())
+                .filter(chosen -> chosen != Mode.AUTO)
+                .min(Comparator.naturalOrder())
+                .orElse(Mode.AUTO);
+    }
+
+    /** Checks that the workers can do this, and settles the encoding. */
+    Codec check(Json hello) {
+        int sides = Math.max(1, details.list("sides", Long.class).size());
+        functions.forEach(planned -> planned.check(shape, sides));
+        List<String> capabilities = hello.list("capabilities", String.class);
+        Mode mode = mode();
+        Codec codec = mode == Mode.AUTO || mode == Mode.ARROW ? Codec.ARROW : Codec.PICKLE;
+        if (mode == Mode.AUTO && !isVectorised()) {
+            // Making Python objects is the whole cost for a row function, and these need no package to do it.
+            codec = Stream.of(Codec.PACKED, Codec.PICKLE)
+                    .filter(each -> capabilities.contains(PlanFunction.wire(each)))
+                    .findFirst()
+                    .orElse(codec);
+        }
+        for (PlanFunction planned : functions) {
+            View view = planned.view(shape);
+            String name = PlanFunction.wire(view);
+            if (planned.isVectorised(shape) && codec != Codec.ARROW) {
+                throw new BindingException(planned.label() + " takes whole batches (" + name + "), which " + mode
+                        + " cannot carry. Use ARROW or AUTO.");
+            }
+            String calling = planned.spec().takesWholeValues() ? "whole" : PlanFunction.wire(shape);
+            for (String needed : List.of(PlanFunction.wire(codec), name, calling)) {
+                if (!capabilities.contains(needed)) {
+                    List<String> packages = new ArrayList<>(List.of("pyarrow", "numpy"));
+                    if (view == View.PANDAS || view == View.POLARS) {
+                        packages.add(name);
+                    }
+                    throw new BindingException(planned.label() + " needs " + needed
+                            + ", which the worker does not have."
+                            + (hello.has("python")
+                                    ? " Run: " + hello.text("python") + " -m pip install " + String.join(" ", packages)
+                                    : ""));
+                }
+            }
+        }
+        return codec;
+    }
+
+    Json toJson(Codec codec) {
+        return details.with("op", "plan")
+                .with("shape", PlanFunction.wire(shape))
+                .with("encoding", PlanFunction.wire(codec))
+                .with("isolate", isolate)
+                .with("awaits", awaits() ? true : null)
+                .with("columns", columns.stream().map(Type::toJson).toList())
+                .with(
+                        "functions",
+                        functions.stream().map(planned -> planned.toJson(shape)).toList())
+                .with("outputs", outputs.stream().map(Integer::longValue).toList())
+                .with("result", result().toJson());
+    }
+}

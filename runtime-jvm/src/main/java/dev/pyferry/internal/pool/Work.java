@@ -1,0 +1,23 @@
+package dev.pyferry.internal.pool;
+
+import dev.pyferry.PyFerryException;
+import dev.pyferry.internal.scheduler.Input;
+import dev.pyferry.internal.scheduler.Job;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Rows that a caller has handed to the pool. Each row ends once: in a trip's {@link Trip#complete}, in {@link #recover}
+ * or in {@link #fail}. The methods run on the pool's threads, so they must be quick and run no code of the user's.
+ */
+public interface Work extends Input {
+    Trip trip(Job job);
+
+    /** @param lost whether only a job with these rows was lost. Otherwise the caller's time is up, or the pool's. */
+    void fail(int from, int to, Supplier<PyFerryException> cause, boolean lost);
+
+    /** Takes the answers of merged calls from a worker's journal. No other work is journaled. */
+    default void recover(int from, List<byte[]> entries) {
+        throw new IllegalStateException("only single calls are journaled");
+    }
+}

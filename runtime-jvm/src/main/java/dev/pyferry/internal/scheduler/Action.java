@@ -1,0 +1,63 @@
+package dev.pyferry.internal.scheduler;
+
+import dev.pyferry.PyFerryException;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What the scheduler asks its owner to do. Those for one worker must be done in the order in which they were given. */
+public sealed interface Action {
+    /** An action that touches a worker's connection or process. */
+    sealed interface ToWorker extends Action {
+        Worker worker();
+    }
+
+    /** Answer with {@link Scheduler#connected} or {@link Scheduler#notStarted}. */
+    record Start(Worker worker) implements Action {}
+
+    /** Sends a request. Answer with {@link Scheduler#replied}. */
+    record Tell(Worker worker, long call, Definition definition) implements ToWorker {}
+
+    /** Answer with {@link Scheduler#finished} or {@link Scheduler#notSent}. */
+    record Send(Worker worker, Job job) implements ToWorker {}
+
+    /** Interrupts a job. If it has no rows, it was never sent, and only stands for the end of a stream that rests. */
+    record Cancel(Worker worker, Job job) implements ToWorker {}
+
+    /** Forbids the worker to begin another row of any recallable job up to this one. */
+    record Recall(Worker worker, long call) implements ToWorker {}
+
+    /** Answer with {@link Scheduler#read}. */
+    record ReadJournal(Worker worker, long call) implements ToWorker {}
+
+    /** Looks whether a worker that has been silent since then is suspended. If so, answer with {@link Scheduler#condemn}. */
+    record Examine(Worker worker, long since) implements Action {}
+
+    /** Logs the stack of a job that has no timeout. */
+    record ReportStuck(Job job, long nanos) implements Action {}
+
+    /** Closes the connection, which tells the worker to exit. */
+    record Stop(Worker worker, @Nullable String reason) implements ToWorker {}
+
+    /** @param ifLingering whether to spare a process that the kernel is already taking down */
+    record Kill(Worker worker, String reason, boolean ifLingering) implements Action {}
+
+    /** Hands these rows the answers that the job brought. It comes once for each job that the worker ended. */
+    record Complete(Job job, int from, int to, long workerNanos) implements Action {}
+
+    /** Hands rows the answers that they have in a journal. */
+    record Recover(Input input, int from, List<byte[]> entries) implements Action {}
+
+    /** @param lost whether a job with these rows was lost. Otherwise their time is up, or the pool cannot run them. */
+    record Fail(Input input, int from, int to, Supplier<PyFerryException> cause, boolean lost) implements Action {}
+
+    /**
+     * Ends a wait for a definition, for a version of the code to take over, or for a worker to be ready.
+     *
+     * @param everywhere false when only the first worker has the definition
+     */
+    record Settle(
+            Object subject, boolean everywhere, @Nullable PyFerryException failure) implements Action {}
+
+    record Warn(String message) implements Action {}
+}

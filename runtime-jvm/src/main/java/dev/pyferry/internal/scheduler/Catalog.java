@@ -1,0 +1,240 @@
+package dev.pyferry.internal.scheduler;
+
+import dev.pyferry.PyFerryException;
+import dev.pyferry.internal.scheduler.Definition.Kind;
+import dev.pyferry.internal.scheduler.Worker.Defect;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The life of definitions: which worker is told what, and when it forgets.
+ *
+ * <p>A worker is told one definition at a time, when its main thread is free, and before it gets its next job. So a
+ * request never waits behind a job or the other way round, and a worker takes jobs only for what it has loaded.
+ */
+final class Catalog {
+    private final State state;
+    private final Set<Definition> lasting = new LinkedHashSet<>();
+
+    /** Those that a caller waits to see on every worker. */
+    private final Set<Definition> awaited = new LinkedHashSet<>();
+
+    /** Loads that no worker has tried yet. */
+    private final Set<Definition> unproven = new LinkedHashSet<>();
+
+    Catalog(State state) {
+        this.state = state;
+    }
+
+    void define(Definition definition) {
+        definition.needs.forEach(need -> need.users++);
+        if (definition.kind != Kind.ONCE) {
+            lasting.add(definition);
+        }
+        if (!definition.proven) {
+            unproven.add(definition);
+        }
+        state.workers.forEach(worker -> worker.untold.add(definition));
+    }
+
+    /** Settles the definition once every worker has it, or one has failed on it. */
+    void await(Definition definition) {
+        PyFerryException failure = state.workers.stream()
+                .map(worker -> worker.defects.get(definition))
+                .filter(Objects::nonNull)
+                .map(Defect::cause)
+                .findFirst()
+                .orElse(null);
+        if (failure != null || definition.withdrawn) {
+            state.emit(new Action.Settle(definition, true, failure));
+        } else {
+            awaited.add(definition);
+        }
+    }
+
+    void enrol(Worker worker) {
+        worker.untold.addAll(lasting);
+    }
+
+    /** Takes away one user. The last one makes every worker forget the definition, and then what it needs. */
+    void release(Definition definition) {
+        if (--definition.users == 0) {
+            withdraw(definition);
+            definition.needs.forEach(this::release);
+        }
+    }
+
+    /** Makes the workers forget a definition, whoever still uses it. */
+    void withdraw(Definition definition) {
+        if (definition.withdrawn) {
+            return;
+        }
+        definition.withdrawn = true;
+        lasting.remove(definition);
+        unproven.remove(definition);
+        if (awaited.remove(definition)) {
+            state.emit(new Action.Settle(definition, true, null));
+        }
+        Definition undo = definition.undo();
+        for (Worker worker : state.workers) {
+            worker.untold.remove(definition);
+            worker.warm.remove(definition);
+            boolean knows = worker.told.remove(definition) || definition.equals(worker.asked);
+            if ((worker.defects.remove(definition) != null || knows) && undo != null) {
+                worker.untold.add(undo);
+            }
+        }
+    }
+
+    /** Gives each free worker the next definition that it lacks. */
+    void tell() {
+        for (Worker worker : state.workers) {
+            if (!worker.untold.isEmpty() && worker.isFree() && mayTell(worker)) {
+                Definition next = next(worker);
+                if (next != null) {
+                    worker.untold.remove(next);
+                    unproven.remove(next);
+                    worker.asked = next;
+                    worker.changedAt = state.now;
+                    state.emit(new Action.Tell(worker, ++worker.lastCall, next));
+                }
+            }
+        }
+        if (!awaited.isEmpty()) {
+            settle();
+        }
+    }
+
+    /** A request may take long, so the last worker that could take a quick call waits for the others' to end. */
+    private boolean mayTell(Worker worker) {
+        if (worker.state != Worker.State.SERVING) {
+            return worker.state == Worker.State.STARTING;
+        }
+        List<Worker> others = state.serving().stream()
+                .filter(other -> !other.equals(worker) && !other.isTiedUp(state.now))
+                .toList();
+        return !state.servesQuickCalls || others.isEmpty() || others.stream().anyMatch(other -> other.asked == null);
+    }
+
+    private @Nullable Definition next(Worker worker) {
+        for (Definition definition : worker.untold) {
+            boolean mayTry = definition.proven || (unproven.contains(definition) && suitsFirstTry(worker));
+            if (mayTry && definition.needs.stream().allMatch(need -> need.withdrawn || worker.told.contains(need))) {
+                return definition;
+            }
+        }
+        return null;
+    }
+
+    /** Code that nobody has loaded yet may crash, so it keeps away from awaiting calls if it can. */
+    private boolean suitsFirstTry(Worker worker) {
+        return worker.state == Worker.State.SERVING
+                && (worker.awaiting.isEmpty() || state.serving().stream().noneMatch(Worker::isIdle));
+    }
+
+    boolean hasToldAll(Worker worker) {
+        return worker.asked == null && next(worker) == null;
+    }
+
+    /** Whether a new load waits for a worker to try it. */
+    boolean hasUnproven() {
+        return !unproven.isEmpty();
+    }
+
+    boolean isWaiting() {
+        return !awaited.isEmpty() || hasUnproven();
+    }
+
+    /** Returns how often in a row this worker has now failed on the definition. */
+    int replied(Worker worker, Definition definition, @Nullable PyFerryException failure) {
+        if (definition.withdrawn || definition.kind == Kind.ONCE) {
+            return 0;
+        }
+        if (failure == null) {
+            worker.told.add(definition);
+            worker.defects.remove(definition);
+            if (!definition.proven) {
+                definition.proven = true;
+                state.emit(new Action.Settle(definition, false, null));
+            }
+            return 0;
+        }
+        Defect earlier = worker.defects.get(definition);
+        int failures = earlier == null ? 1 : earlier.failures() + 1;
+        worker.defects.put(definition, new Defect(failure, failures, state.now + State.backOff(failures)));
+        abort(definition, failure);
+        return failures;
+    }
+
+    /** @param death null if the worker died before it began the request, which is then not to blame */
+    void unanswered(Definition definition, @Nullable PyFerryException death) {
+        if (death != null) {
+            abort(definition, death);
+        } else if (!definition.proven && !definition.withdrawn) {
+            unproven.add(definition);
+        }
+    }
+
+    /** Tells whoever waits for a load that it has failed. One that has never succeeded is not tried again. */
+    private void abort(Definition definition, PyFerryException failure) {
+        if (definition.kind == Kind.LOAD && (awaited.remove(definition) || !definition.proven)) {
+            state.emit(new Action.Settle(definition, true, failure));
+        }
+        if (!definition.proven) {
+            withdraw(definition);
+        }
+    }
+
+    void abortAll(PyFerryException failure) {
+        List.copyOf(unproven).forEach(definition -> abort(definition, failure));
+        if (state.closed) {
+            awaited.forEach(definition -> state.emit(new Action.Settle(definition, true, failure)));
+            awaited.clear();
+        }
+    }
+
+    void retryDefects() {
+        for (Worker worker : state.serving()) {
+            worker.defects.forEach((definition, defect) -> {
+                if (state.now - defect.retryAt() >= 0 && !definition.equals(worker.asked)) {
+                    worker.untold.add(definition);
+                }
+            });
+        }
+    }
+
+    /** Nobody waits for a worker that is tied up, or one caller's endless call would block every other's bind. */
+    private void settle() {
+        awaited.removeIf(definition -> {
+            boolean settled = definition.proven && state.workers.stream().noneMatch(worker -> owes(worker, definition));
+            if (settled) {
+                definition.promised = true;
+                state.emit(new Action.Settle(definition, true, null));
+            }
+            return settled;
+        });
+    }
+
+    private boolean owes(Worker worker, Definition definition) {
+        boolean stuck = worker.isKept()
+                || worker.deaf
+                || (!worker.running.isEmpty() && worker.age(worker.running.get(0), state.now) > state.limits.grace());
+        return worker.state.compareTo(Worker.State.SERVING) <= 0
+                && !stuck
+                && (worker.untold.contains(definition) || definition.equals(worker.asked));
+    }
+
+    /** Whether the worker can serve everything that callers have been promised. */
+    static boolean isComplete(Worker worker) {
+        return worker.defects.isEmpty()
+                && (worker.asked == null || !isPromisedLoad(worker.asked))
+                && worker.untold.stream().noneMatch(Catalog::isPromisedLoad);
+    }
+
+    private static boolean isPromisedLoad(Definition definition) {
+        return definition.kind == Kind.LOAD && definition.promised && !definition.withdrawn;
+    }
+}

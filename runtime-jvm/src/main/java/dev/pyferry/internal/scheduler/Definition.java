@@ -1,0 +1,59 @@
+package dev.pyferry.internal.scheduler;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that workers are told before they can run a job: loaded code, a plan or a broadcast. It lives while it has
+ * a user: whoever defined it, a definition that needs it, or a source with work for it.
+ */
+public abstract class Definition {
+    /** How a definition is sent, and what becomes of a failure. */
+    public enum Kind {
+        /** Code. One worker tries it first, and a worker that fails on it takes no job that needs it. */
+        LOAD,
+        /** A plan or a value. A worker that cannot use it says so in the calls that need it. */
+        LASTING,
+        /** A request to the workers that there are now. */
+        ONCE
+    }
+
+    final Kind kind;
+    final List<? extends Definition> needs;
+
+    /** How fast a plan's jobs are. It is kept here, so that it outlives each caller. */
+    final Pace ofCalls = new Pace();
+
+    final Pace ofBatches = new Pace();
+
+    int users = 1;
+    volatile boolean withdrawn;
+
+    /** Whether all workers may be told. A load first has to succeed on one. */
+    boolean proven;
+
+    /** Whether a caller has been told that the pool can serve it at full size. */
+    boolean promised;
+
+    protected Definition(Kind kind, List<? extends Definition> needs) {
+        this.kind = kind;
+        this.needs = needs;
+        proven = kind != Kind.LOAD;
+    }
+
+    /** The request, of kind ONCE, that makes a worker forget this. */
+    protected abstract @Nullable Definition undo();
+
+    /** Whether the workers have been told to forget it. Any thread may ask. */
+    public boolean isWithdrawn() {
+        return withdrawn;
+    }
+
+    public Pace paceOfBatches() {
+        return ofBatches;
+    }
+
+    boolean dependsOn(Definition other) {
+        return equals(other) || needs.stream().anyMatch(need -> need.dependsOn(other));
+    }
+}

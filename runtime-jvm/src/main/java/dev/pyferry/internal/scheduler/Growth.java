@@ -1,0 +1,78 @@
+package dev.pyferry.internal.scheduler;
+
+import java.util.List;
+
+/**
+ * Decides when the pool needs a worker beyond its size. Workers that streams keep do not count towards the size, or
+ * two streams that feed each other could wait for ever. And one spare worker lets long work use the full size while
+ * another stays free for quick calls, or clear of awaiting ones. {@link Fleet} retires both kinds once they are idle.
+ */
+final class Growth {
+    /** What would let a waiting source run, besides its turn. */
+    enum Need {
+        NOTHING,
+        WORKER,
+        /** A worker, of which the pool already has as many as it may. */
+        TOO_MANY
+    }
+
+    private final State state;
+    private final Placement placement;
+
+    /** When no long work was last seen to wait. */
+    private long contentAt;
+
+    Growth(State state, Placement placement) {
+        this.state = state;
+        this.placement = placement;
+        contentAt = state.now;
+    }
+
+    /** Whether streams keep so many workers that fewer than the pool's size are left. */
+    boolean isShort() {
+        return state.serving().stream().filter(worker -> !worker.isKept()).count() < state.limits.size();
+    }
+
+    void observe(boolean longWorkWaits) {
+        contentAt = longWorkWaits ? contentAt : state.now;
+    }
+
+    Need of(JobSource source, boolean isLong) {
+        List<Worker> serving = state.serving();
+        int size = state.limits.size();
+        boolean hasOwn = source.kind == JobSource.Kind.STREAMS && source.streams > 0;
+        if (source.version != null && !source.version.equals(state.version)) {
+            boolean served = state.workers.stream().anyMatch(w -> placement.canRun(w, source) && !w.isKept());
+            return served || hasOwn ? Need.NOTHING : Need.WORKER;
+        }
+        long kept = serving.stream().filter(Worker::isKept).count();
+        if (isShort() && kept > 0 && !hasOwn) {
+            return source.kind.isStream() ? ofStream(serving) : Need.WORKER;
+        }
+        boolean keptOut =
+                (state.servesQuickCalls && size > 1) || serving.stream().anyMatch(w -> !w.awaiting.isEmpty());
+        long atLongWork = serving.stream()
+                .filter(w -> !w.running.isEmpty() && w.running.get(0).isLong)
+                .count();
+        boolean spare = isLong
+                && keptOut
+                && atLongWork < size
+                && serving.size() - kept == size
+                && serving.size() < size + Limits.MAX_EXTRA
+                && state.now - contentAt > Limits.PATIENCE;
+        return spare ? Need.WORKER : Need.NOTHING;
+    }
+
+    /** Streams that are at work will end, so each further process is worth a longer wait. Those that rest may not. */
+    private Need ofStream(List<Worker> serving) {
+        int extra = Math.max(0, serving.size() - state.limits.size());
+        boolean allRest = serving.stream()
+                .filter(Worker::isKept)
+                .allMatch(worker -> worker.running.isEmpty() && state.now - worker.changedAt > Limits.SLICE);
+        if (extra >= Limits.MAX_EXTRA) {
+            return allRest ? Need.TOO_MANY : Need.NOTHING;
+        }
+        long waited = Math.min(state.now - placement.longPlacedAt, state.now - contentAt);
+        return allRest || waited > Limits.PATIENCE << extra ? Need.WORKER : Need.NOTHING;
+    }
+}

@@ -1,0 +1,24 @@
+package dev.pyferry.internal.scheduler;
+
+/**
+ * Some numbered rows that a caller wants run: a batch, a chunk of single calls with a row for each, or one step of a
+ * stream. The scheduler asks these questions while its owner holds the pool's lock, so the answers must not block.
+ */
+public interface Input {
+    /** Returns the number of rows. A chunk of single calls grows until this is first asked. */
+    int seal();
+
+    /** How many of the wanted rows, starting at {@code from}, one job can carry. It is at least one. */
+    default int fit(int from, int wanted) {
+        return wanted;
+    }
+
+    /** The first row of the range that somebody still waits for, or {@code to}. This is how a caller cancels. */
+    int nextWanted(int from, int to);
+
+    /** When the row's timeout began. It is never earlier than that of the row before. */
+    long submittedAt(int row);
+
+    /** Tells that the rows before {@code row} have left the queue. */
+    default void dequeued(int row) {}
+}

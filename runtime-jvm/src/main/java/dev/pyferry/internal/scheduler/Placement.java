@@ -1,0 +1,247 @@
+package dev.pyferry.internal.scheduler;
+
+import dev.pyferry.internal.scheduler.Job.Care;
+import dev.pyferry.internal.scheduler.JobSource.Kind;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whose rows go next, how many, and to which worker.
+ *
+ * <p>Single calls and everything else each get half of the workers' time when both want it, and within each half the
+ * sources take turns. A job only goes to a worker whose main thread is free, so it is never stuck behind a stranger's.
+ *
+ * <p>Once the pool serves single calls, work that may be cut goes in jobs of at most {@link Limits#SLICE}. Other work is
+ * <em>long</em>: it keeps away from awaiting calls, which it would stall, and leaves one worker free for quick calls.
+ */
+final class Placement {
+    private final State state;
+    private final Fleet fleet;
+    private final Set<JobSource> calls = new LinkedHashSet<>();
+    private final Set<JobSource> others = new LinkedHashSet<>();
+
+    /** How much more of the workers' time single calls have had lately than other work. */
+    private long callsLead;
+
+    /** How many sources other than single calls have rows that wait or run. They share the workers. */
+    int callers;
+
+    /** When a stream or another long job last got a worker. */
+    long longPlacedAt;
+
+    Placement(State state, Fleet fleet) {
+        this.state = state;
+        this.fleet = fleet;
+        longPlacedAt = state.now;
+    }
+
+    void enqueue(JobSource source) {
+        (source.kind == Kind.CALLS ? calls : others).add(source);
+    }
+
+    void remove(JobSource source) {
+        (source.kind == Kind.CALLS ? calls : others).remove(source);
+    }
+
+    List<JobSource> waiting() {
+        List<JobSource> all = new ArrayList<>(calls);
+        all.addAll(others);
+        return all;
+    }
+
+    void charge(JobSource source, long nanos) {
+        callsLead += source.kind == Kind.CALLS ? nanos : -nanos;
+        callsLead = Math.max(-Limits.SLICE, Math.min(Limits.SLICE, callsLead));
+    }
+
+    /** Sends jobs until no waiting source fits any worker. */
+    void fill() {
+        boolean placed = true;
+        while (placed) {
+            placed = callsLead <= 0 ? placeOne(calls) || placeOne(others) : placeOne(others) || placeOne(calls);
+        }
+    }
+
+    private boolean placeOne(Set<JobSource> turns) {
+        if (turns.isEmpty()) {
+            return false;
+        }
+        boolean anyFree = false;
+        for (Worker worker : state.workers) {
+            anyFree |= worker.admitted && worker.isFree();
+        }
+        // A job that is sent ahead keeps its worker from ever being free, so nobody may be passed over for it.
+        boolean mayGoAhead = calls.isEmpty();
+        JobSource served = null;
+        for (JobSource source : turns) {
+            Span head = source.head();
+            if (head == null) {
+                continue;
+            }
+            Worker worker = choose(source, isLong(source, head), mayGoAhead);
+            if (worker != null) {
+                send(source, head, worker);
+                served = source;
+            }
+            if (served != null || !anyFree) {
+                break;
+            }
+            mayGoAhead = false;
+        }
+        if (served != null && turns.remove(served) && !served.spans.isEmpty()) {
+            turns.add(served);
+        }
+        return served != null;
+    }
+
+    boolean isLong(JobSource source, Span head) {
+        Pace pace = source.pace;
+        if (source.kind.isStream() || source.traits.awaits()) {
+            return source.kind.isStream();
+        } else if (source.kind == Kind.CALLS) {
+            return pace.expect(1) > Limits.PATIENCE;
+        } else if (source.traits.cuttable()) {
+            return pace.expect(pace.rows()) > 2 * Limits.SLICE;
+        }
+        int rows = head.input().fit(head.from(), head.sealed().rows());
+        return !pace.isKnown() || pace.expect(rows) > 2 * Limits.SLICE;
+    }
+
+    /** The first of equals, so that light traffic stays on one warm worker. */
+    private @Nullable Worker choose(JobSource source, boolean isLong, boolean mayGoAhead) {
+        if (source.kind == Kind.STREAMS && source.streams >= state.limits.size()) {
+            return null;
+        }
+        Worker best = null;
+        int lightest = Integer.MAX_VALUE;
+        for (Worker worker : state.workers) {
+            int load = worker.awaiting.size() + (worker.running.isEmpty() ? 0 : 1 << 20);
+            if (load < lightest && canRun(worker, source) && hasRoom(worker, source, isLong, mayGoAhead)) {
+                best = worker;
+                lightest = load;
+            }
+        }
+        return best;
+    }
+
+    boolean canRun(Worker worker, JobSource source) {
+        boolean onOldCode = source.version != null && !source.version.equals(state.version);
+        return (worker.state == Worker.State.SERVING || (worker.state == Worker.State.RETIRED && onOldCode))
+                && (source.version == null || source.version.equals(worker.version))
+                && worker.told.contains(source.plan);
+    }
+
+    private boolean hasRoom(Worker worker, JobSource source, boolean isLong, boolean mayGoAhead) {
+        if (!worker.isFree()) {
+            return mayGoAhead && maySendAhead(worker, source, isLong);
+        } else if (source.traits.awaits()) {
+            return mayAwait(worker, source);
+        }
+        return !isLong || (worker.awaiting.isEmpty() && !state.isReserve(worker));
+    }
+
+    /** A second job hides the time between two. It is the same caller's, so neither can harm a stranger. */
+    private boolean maySendAhead(Worker worker, JobSource source, boolean isLong) {
+        return (source.kind == Kind.BATCHES || source.kind == Kind.BULK)
+                && source.traits.pipelined()
+                && worker.untold.isEmpty()
+                && worker.awaiting.isEmpty()
+                && worker.running.size() == 1
+                && worker.running.get(0).source.equals(source)
+                && !worker.running.get(0).cancelled
+                && (!state.servesCalls
+                        || (!isLong
+                                && worker.running.get(0).care == Care.NONE
+                                && worker.running.get(0).expectedNanos < Limits.SLICE / 4));
+    }
+
+    private boolean mayAwait(Worker worker, JobSource source) {
+        if (worker.awaiting.isEmpty()) {
+            // A worker beyond the pool's size was started for long work, and stays clear for it.
+            return state.serving().stream().filter(w -> !w.awaiting.isEmpty()).count() < state.limits.size();
+        }
+        int own = 0;
+        for (Job job : worker.awaiting) {
+            own += job.source.equals(source) ? 1 : 0;
+        }
+        return own < (source.kind == Kind.CALLS ? source.traits.concurrency() : 2);
+    }
+
+    private void send(JobSource source, Span head, Worker worker) {
+        boolean isLong = isLong(source, head);
+        Span first = head.sealed();
+        Span span = source.take(first.input().fit(first.from(), Math.min(first.rows(), size(source, first, worker))));
+        Job job = new Job(worker, source, ++worker.lastCall, span, true, care(source, span, worker), state.now);
+        job.isLong = isLong;
+        job.expectedNanos = source.pace.expect(span.rows());
+        longPlacedAt = isLong ? state.now : longPlacedAt;
+        if (source.kind != Kind.CALLS && source.version == null) {
+            source.version = worker.version;
+            fleet.bind(worker.version, 1);
+        }
+        Stream stream = span.stream();
+        if (stream != null) {
+            stream.worker = worker;
+            stream.call = job.call();
+            worker.stream = stream;
+            source.streams++;
+        }
+        begin(job);
+        state.emit(new Action.Send(worker, job));
+    }
+
+    void begin(Job job) {
+        job.source.jobs.add(job);
+        (job.awaits() ? job.worker.awaiting : job.worker.running).add(job);
+        job.worker.callsServed += job.source.kind == Kind.CALLS ? job.rows() : 1;
+    }
+
+    /** How many rows the next job should have. */
+    private int size(JobSource source, Span first, Worker worker) {
+        Traits traits = source.traits;
+        int paced = source.pace.rows();
+        if (source.kind == Kind.CALLS) {
+            // Rows travel together only if one that hangs or crashes can be told from the rest, or all can run again.
+            boolean separable = traits.rowByRow() && worker.hasJournal;
+            boolean repeatable = traits.pure() && worker.warm.contains(source.plan);
+            boolean merges = state.limits.merging() && traits.cuttable() && traits.concurrency() == 0;
+            if (!merges || first.secondTry() || !(separable || repeatable)) {
+                return 1;
+            }
+            return traits.vectorised() ? Math.min(paced, share(first.rows(), freeWorkers())) : paced;
+        } else if (!traits.cuttable() || source.kind.isStream()) {
+            return first.rows();
+        }
+        int share = share(first.input().seal(), state.limits.size() / Math.max(1, callers));
+        if (traits.concurrency() > 0) {
+            paced = Math.max(paced, Math.min(share, traits.concurrency()));
+        } else if (traits.vectorised() && !state.servesCalls) {
+            // A vectorised function often has a large cost for each batch, and no quick call is there to be held up.
+            paced = Math.max(paced, share);
+        }
+        // A pace that was measured on another caller's data may be far too fast for this one's.
+        return source.measured ? paced : Math.min(paced, share);
+    }
+
+    private int freeWorkers() {
+        return (int) state.serving().stream().filter(Worker::isFree).count();
+    }
+
+    private static int share(int rows, int workers) {
+        return (rows - 1) / Math.max(1, workers) + 1;
+    }
+
+    private Care care(JobSource source, Span span, Worker worker) {
+        boolean separable = source.traits.rowByRow() && span.rows() > 1;
+        if (!worker.hasJournal || source.kind.isStream()) {
+            return Care.NONE;
+        } else if (separable && source.kind == Kind.CALLS) {
+            return Care.JOURNALED;
+        }
+        // An async function may block the thread that it shares, and a pace cannot foresee that rows get slower.
+        return !worker.awaiting.isEmpty() || (separable && state.servesCalls) ? Care.RECALLABLE : Care.NONE;
+    }
+}

@@ -1,0 +1,148 @@
+package dev.pyferry.internal.scheduler;
+
+import dev.pyferry.PyFerryException;
+import dev.pyferry.internal.scheduler.Job.Care;
+import dev.pyferry.internal.scheduler.Job.Recall;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What becomes of the rows of a job that is overdue, or whose worker has died. There is one rule.
+ *
+ * <ul>
+ *   <li>A row that has finished keeps its result.
+ *   <li>A row that provably has not started, and now cannot, goes back to the queue.
+ *   <li>A row that may have been running is tried once more if its function is pure, and a single call then travels
+ *       alone. Otherwise it fails.
+ * </ul>
+ *
+ * <p>The proof comes from the worker's journal. While the worker lives, that takes two steps. The scheduler first recalls
+ * the job, and reads the journal one tick later. A worker notes its progress before it looks for a recall, so whatever
+ * it had not noted by the time of the reading, it can no longer start.
+ */
+final class Recovery {
+    /** Merely reading an input can kill a worker, by running it out of memory, so even that is not tried for ever. */
+    private static final int MAX_REFUSALS = 12;
+
+    private final State state;
+    private final Placement placement;
+
+    Recovery(State state, Placement placement) {
+        this.state = state;
+        this.placement = placement;
+    }
+
+    /** Takes the next step in recalling those of a worker's jobs that are overdue. */
+    void tick(Worker worker) {
+        long recall = 0;
+        long read = 0;
+        for (Job job : worker.jobs()) {
+            if (job.recall == Recall.ASKED) {
+                job.recall = Recall.READING;
+                read = Math.max(read, job.call());
+            } else if (job.recall == Recall.NOT_YET && job.care != Care.NONE && isOverdue(job)) {
+                job.recall = Recall.ASKED;
+                recall = Math.max(recall, job.call());
+            }
+            if (hidesCulprit(job) && worker.age(job, state.now) > Math.max(Limits.PATIENCE, 10 * job.expectedNanos)) {
+                requeue(job.source, job.release().again());
+            }
+        }
+        if (worker.asked != null && worker.hasJournal && !worker.awaiting.isEmpty()) {
+            read = worker.lastCall;
+        }
+        if (read > 0) {
+            state.emit(new Action.ReadJournal(worker, read));
+        }
+        if (recall > 0) {
+            state.emit(new Action.Recall(worker, recall));
+        }
+    }
+
+    /** Each refusal doubles the time, or a worker that is merely slow would never get to begin the job. */
+    private boolean isOverdue(Job job) {
+        return job.worker.age(job, state.now) > Limits.SLICE << Math.min(job.owed.refusals(), 20);
+    }
+
+    /** Merged calls without a journal are pure. If one of them hangs, only running each by itself tells which. */
+    private static boolean hidesCulprit(Job job) {
+        return job.source.kind == JobSource.Kind.CALLS && job.care != Care.JOURNALED && job.owed.rows() > 1;
+    }
+
+    void read(Worker worker, long call, Progress progress) {
+        if (worker.asked != null && call == worker.lastCall) {
+            worker.deaf = progress.begun() < call;
+        }
+        for (Job job : worker.jobs()) {
+            if (job.recall == Recall.READING && job.call() <= call) {
+                job.recall = Recall.OVER;
+                if (job.call() <= progress.begun()) {
+                    narrow(job, progress);
+                } else {
+                    job.takenBack = true;
+                    worker.deaf = true;
+                    requeue(job.source, job.release().refused());
+                }
+            }
+        }
+    }
+
+    /** Leaves a journaled job with nothing but the row that it is running. */
+    private void narrow(Job job, Progress progress) {
+        if (job.care != Care.JOURNALED) {
+            return;
+        }
+        List<byte[]> entries = progress.call() == job.call() ? progress.entries() : List.of();
+        int running = job.from() + Math.min(entries.size(), job.rows());
+        Span owed = job.owed;
+        boolean pure = job.source.traits.pure();
+        if (pure && running == job.from() + job.rows()) {
+            return;
+        }
+        int from = Math.max(owed.from(), Math.min(running, owed.to()));
+        int to = Math.max(from, Math.min(running + 1, owed.to()));
+        if (pure) {
+            requeue(job.source, owed.range(owed.from(), from));
+        } else if (from > owed.from()) {
+            List<byte[]> finished = entries.subList(owed.from() - job.from(), from - job.from());
+            state.emit(new Action.Recover(owed.input(), owed.from(), finished));
+        }
+        requeue(job.source, owed.range(to, owed.to()));
+        job.owed = owed.range(from, to);
+    }
+
+    /** For a job that the worker has ended. It may have left rows that it had not started, if it was recallable. */
+    void finished(Job job, int answered, long workerNanos) {
+        Span owed = job.release();
+        int end = Math.max(owed.from(), Math.min(job.from() + answered, owed.to()));
+        if (!job.cancelled) {
+            Span rest = owed.range(end, owed.to());
+            requeue(job.source, answered == 0 ? rest.refused() : rest);
+        }
+        state.emit(new Action.Complete(job, owed.from(), end, workerNanos));
+    }
+
+    /** @param progress null if the job may have run in full */
+    void lost(Job job, @Nullable Progress progress, Supplier<PyFerryException> cause) {
+        if (job.isUnbegun(progress) && job.owed.refusals() < MAX_REFUSALS && !state.closed) {
+            requeue(job.source, job.release().refused());
+            return;
+        } else if (progress != null) {
+            narrow(job, progress);
+        }
+        Span owed = job.release();
+        if (job.source.traits.pure() && !job.isStep() && !owed.secondTry() && !state.closed) {
+            requeue(job.source, owed.again());
+        } else if (owed.rows() > 0) {
+            state.emit(new Action.Fail(owed.input(), owed.from(), owed.to(), cause, true));
+        }
+    }
+
+    private void requeue(JobSource source, Span span) {
+        if (span.rows() > 0) {
+            source.putBack(span);
+            placement.enqueue(source);
+        }
+    }
+}

@@ -1,0 +1,525 @@
+package dev.pyferry.internal.scheduler;
+
+import dev.pyferry.CallTimeoutException;
+import dev.pyferry.Health;
+import dev.pyferry.PoolOverloadedException;
+import dev.pyferry.PyFerryException;
+import dev.pyferry.WorkerCrashedException;
+import dev.pyferry.internal.scheduler.JobSource.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pool's one state machine. It holds all that decides what runs where, and has no I/O, threads or clock, so a
+ * simulation can drive it through millions of events.
+ *
+ * <p>Its owner calls {@link #at} with the time, then one method for an event, then {@link #actions} for what to do.
+ * The rules stand in five parts: {@link Placement} (whose rows go next, and where), {@link Recovery} (the rows of a job
+ * that hangs or is lost), {@link Deadlines} (every limit on time), {@link Catalog} (what workers have loaded), and {@link
+ * Fleet} with {@link Growth} (which workers there are). It is not thread-safe.
+ */
+public final class Scheduler {
+    public static final String POOL_CLOSED = "the pool was closed";
+
+    /** The input of a job that only ends a stream. */
+    private static final Input NOTHING = new Input() {
+        @Override
+        public int seal() {
+            return 0;
+        }
+
+        @Override
+        public int nextWanted(int from, int to) {
+            return to;
+        }
+
+        @Override
+        public long submittedAt(int row) {
+            return 0;
+        }
+    };
+
+    private final State state;
+    private final Catalog catalog;
+    private final Fleet fleet;
+    private final Placement placement;
+    private final Growth growth;
+    private final Recovery recovery;
+    private final Deadlines deadlines;
+    private final IntSupplier queued;
+
+    /**
+     * @param version stands for the code that the first workers get
+     * @param queued tells how many calls count against the queue's limit
+     */
+    public Scheduler(Limits limits, Object version, IntSupplier queued, long now) {
+        this.queued = queued;
+        state = new State(limits, version, now);
+        catalog = new Catalog(state);
+        fleet = new Fleet(state, catalog);
+        placement = new Placement(state, fleet);
+        growth = new Growth(state, placement);
+        recovery = new Recovery(state, placement);
+        deadlines = new Deadlines(state, fleet, this::timeout);
+    }
+
+    public static PyFerryException closed() {
+        return new PyFerryException("The pool is closed.");
+    }
+
+    /** Sets the time of the next event, in nanoseconds. */
+    public Scheduler at(long now) {
+        state.now = now;
+        return this;
+    }
+
+    /** Puts free workers to work, and returns all that has been decided since the last time. */
+    public List<Action> actions() {
+        if (!state.closed) {
+            catalog.tell();
+            placement.fill();
+        }
+        List<Action> actions = state.actions;
+        state.actions = new ArrayList<>();
+        return actions;
+    }
+
+    // What callers do.
+
+    /** Starts the first workers. Each is settled when it is ready. */
+    public List<Worker> open() {
+        fleet.reconcile();
+        return List.copyOf(state.workers);
+    }
+
+    /** @param stream the stream call whose next step this is. It must have no other step under way. */
+    public void submit(JobSource source, Input input, @Nullable Stream stream) {
+        Span span = new Span(
+                input, 0, source.kind == Kind.CALLS ? Span.OPEN : input.seal(), source.inputs++, stream, false, 0);
+        if (stream != null && !span.isWanted()) {
+            return;
+        } else if (stream != null && stream.loss != null) {
+            state.emit(new Action.Fail(input, 0, span.to(), stream.loss, true));
+        } else if (stream != null && stream.worker != null) {
+            Job job = new Job(stream.worker, source, stream.call, span, false, Job.Care.NONE, state.now);
+            placement.begin(job);
+            state.emit(new Action.Send(stream.worker, job));
+        } else {
+            state.servesCalls |= source.kind == Kind.CALLS;
+            source.spans.add(span);
+            if (state.closed || source.plan.withdrawn) {
+                refuse(
+                        source,
+                        state.closed
+                                ? Scheduler::closed
+                                : () -> new PyFerryException(source.traits.label() + " has been closed."));
+                return;
+            }
+            activate(source);
+            placement.enqueue(source);
+        }
+    }
+
+    /** Ends a stream call. A step that runs or waits is cancelled like any other input, by no longer being wanted. */
+    public void abandon(Stream stream) {
+        Worker worker = stream.worker;
+        if (worker != null && worker.running.isEmpty() && worker.state != Worker.State.STOPPING) {
+            Span span = new Span(NOTHING, 0, 0, stream.source.inputs, stream, false, 0);
+            Job job = new Job(worker, stream.source, stream.call, span, false, Job.Care.NONE, state.now);
+            placement.begin(job);
+            deadlines.cancel(job);
+        }
+    }
+
+    /** Tells that a source will get no more input, so that it is no longer bound to a version of the code. */
+    public void end(JobSource source) {
+        source.ended = true;
+        if (source.version != null) {
+            fleet.bind(source.version, -1);
+            source.version = null;
+        }
+        if (source.head() == null) {
+            placement.remove(source);
+            deactivate(source);
+        }
+    }
+
+    /** Has every worker told a definition. A load is settled when the first has it. */
+    public void define(Definition definition) {
+        catalog.define(definition);
+        if (state.closed) {
+            catalog.abortAll(closed());
+        }
+    }
+
+    /** Has a definition settled once every worker has it. */
+    public void await(Definition definition) {
+        catalog.await(definition);
+        if (state.closed) {
+            catalog.abortAll(closed());
+        }
+    }
+
+    /** Gives up the use of a definition that came with {@link #define}. */
+    public void release(Definition definition) {
+        catalog.release(definition);
+    }
+
+    /** Frees a definition at once, though plans may still need it. */
+    public void withdraw(Definition definition) {
+        catalog.withdraw(definition);
+    }
+
+    /** Tries new code on one worker. The version is settled when every serving worker has it. */
+    public void reload(Object version) {
+        if (state.closed) {
+            state.emit(new Action.Settle(version, true, closed()));
+        } else {
+            fleet.start(version, true);
+        }
+    }
+
+    /** Fails what waits, and tells every worker to exit. */
+    public void close() {
+        state.closed = true;
+        refuseAll(source -> true, Scheduler::closed);
+        catalog.abortAll(closed());
+        fleet.endReload(closed());
+        for (Worker worker : state.workers) {
+            if (!worker.admitted) {
+                fleet.failed(worker, closed());
+            }
+            if (worker.state != Worker.State.LAUNCHING) {
+                fleet.dismiss(worker, POOL_CLOSED);
+            }
+        }
+    }
+
+    // What workers do.
+
+    public void connected(Worker worker, long pid, boolean hasJournal) {
+        worker.pid = pid;
+        worker.hasJournal = hasJournal;
+        worker.state = Worker.State.STARTING;
+        if (state.closed) {
+            fleet.dismiss(worker, POOL_CLOSED);
+        }
+        admitIfReady(worker);
+    }
+
+    public void notStarted(Worker worker, PyFerryException failure) {
+        state.workers.remove(worker);
+        fleet.failed(worker, failure);
+        refuseIfHopeless();
+    }
+
+    /** @param failure why the worker could not load the definition, or why its new code does not fit the callers */
+    public void replied(Worker worker, @Nullable PyFerryException failure) {
+        Definition definition = Objects.requireNonNull(worker.asked);
+        worker.asked = null;
+        worker.deaf = false;
+        worker.changedAt = state.now;
+        int failures = catalog.replied(worker, definition, failure);
+        if (failure != null && failures == 1 && !worker.isTrial() && !definition.withdrawn) {
+            state.emit(new Action.Warn("Worker " + worker.pid + " will try again. " + failure.getMessage()));
+        }
+        if (failure != null && failures >= Fleet.HOPELESS) {
+            refuseAll(
+                    source -> source.plan.dependsOn(definition)
+                            && state.workers.stream().noneMatch(other -> placement.canRun(other, source)),
+                    () -> new PyFerryException("No worker can run this call. " + failure.getMessage(), failure));
+        }
+        admitIfReady(worker);
+    }
+
+    private void admitIfReady(Worker worker) {
+        if (worker.state == Worker.State.STARTING && catalog.hasToldAll(worker)) {
+            if (!fleet.admit(worker)) {
+                refuseIfHopeless();
+            }
+            fleet.reconcile();
+        }
+    }
+
+    /**
+     * Tells that a worker has ended a job. Returns false if it has not after all: a stream that was cancelled just as it
+     * came to rest still owes its end, and a job that was cut short by its worker's exit is lost with that worker.
+     *
+     * @param answered how many of the job's rows have their answers, or all for a step
+     * @param rests whether the job is a step, and its call stays open
+     * @param work how many rows Python got through, or 0 if the job says nothing of its pace
+     * @param pythonNanos how long that took, or 0 if the worker did not say
+     */
+    public boolean finished(Job job, int answered, boolean rests, int work, long pythonNanos) {
+        if (job.cancelled && (rests || job.worker.state == Worker.State.STOPPING)) {
+            return false;
+        }
+        JobSource source = job.source;
+        Worker worker = job.worker;
+        long workerNanos = worker.age(job, state.now);
+        if (work > 0 && !job.cancelled) {
+            long nanos = pythonNanos > 0 ? pythonNanos : workerNanos;
+            source.measured(work, nanos);
+            worker.warm.add(source.plan);
+            state.servesQuickCalls |= source.kind == Kind.CALLS && nanos < Limits.SLICE;
+        }
+        if (!job.awaits()) {
+            placement.charge(source, workerNanos);
+        }
+        worker.deaf = false;
+        Span rows = job.owed;
+        recovery.finished(job, answered, workerNanos);
+        remove(job, rests);
+        if (rests && !rows.isWanted()) {
+            abandon(Objects.requireNonNull(rows.stream()));
+        }
+        return true;
+    }
+
+    /** Tells that a job's input could not be encoded, so that the worker never saw it. */
+    public void notSent(Job job, Supplier<PyFerryException> cause) {
+        if (job.source.jobs.contains(job)) {
+            Span rows = job.release();
+            state.emit(new Action.Fail(rows.input(), rows.from(), rows.to(), cause, true));
+            remove(job, !job.opens());
+        }
+    }
+
+    /** The answer to {@link Action.ReadJournal}. */
+    public void read(Worker worker, long call, Progress progress) {
+        recovery.read(worker, call, progress);
+    }
+
+    /** Tells that a worker has outgrown its limit on memory. */
+    public void wornOut(Worker worker) {
+        worker.wornOut = true;
+    }
+
+    /** Tells that a worker's connection has ended. */
+    public void disconnected(Worker worker) {
+        fleet.stop(worker, null);
+    }
+
+    /** Has a worker killed, for a fault that only the owner can see. */
+    public void condemn(Worker worker, String reason) {
+        fleet.kill(worker, reason);
+    }
+
+    /**
+     * Tells that a worker's process has ended, after all the frames that it sent.
+     *
+     * @param progress null if any of its jobs may have run
+     * @param report makes the error, given what the worker was doing
+     * @param asking tells the activity of a request
+     */
+    public void died(
+            Worker worker,
+            @Nullable Progress progress,
+            Function<String, WorkerCrashedException> report,
+            Function<Definition, String> asking) {
+        worker.state = Worker.State.STOPPING;
+        List<Job> jobs = worker.jobs();
+        Stream stream = worker.stream;
+        if (stream != null && stream.hasRested) {
+            stream.loss = () -> report.apply("running " + stream.source.traits.label());
+        }
+        for (Job job : jobs) {
+            recovery.lost(job, progress, () -> report.apply(job.activity()));
+            remove(job, false);
+        }
+        free(worker);
+        PyFerryException cause = report.apply(
+                worker.asked != null
+                        ? asking.apply(worker.asked)
+                        : jobs.isEmpty() ? "idle" : jobs.get(0).activity());
+        fleet.died(worker, cause);
+        if (worker.asked != null) {
+            catalog.unanswered(worker.asked, progress != null && progress.begun() < worker.lastCall ? null : cause);
+        }
+        if (state.closed) {
+            refuseAll(source -> true, Scheduler::closed);
+        } else if (!worker.admitted) {
+            refuseIfHopeless();
+        }
+        fleet.reconcile();
+    }
+
+    // What time does.
+
+    /** Applies deadlines, and starts and retires workers. Returns false if only another event can give it work. */
+    public boolean tick() {
+        boolean busy = catalog.isWaiting();
+        for (Worker worker : state.workers) {
+            if (worker.state != Worker.State.STOPPING) {
+                recovery.tick(worker);
+            }
+            deadlines.tick(worker);
+            busy |= !worker.running.isEmpty() || !worker.awaiting.isEmpty() || worker.asked != null;
+        }
+        boolean longWorkWaits = false;
+        for (JobSource source : placement.waiting()) {
+            deadlines.expireWaiting(source);
+            Span head = source.head();
+            if (head == null) {
+                placement.remove(source);
+                deactivate(source);
+                continue;
+            }
+            busy = true;
+            boolean isLong = placement.isLong(source, head);
+            longWorkWaits |= isLong;
+            switch (growth.of(source, isLong)) {
+                case WORKER -> fleet.grow(Objects.requireNonNullElse(source.version, state.version));
+                case TOO_MANY ->
+                    refuse(
+                            source,
+                            () -> new PoolOverloadedException("Refused a call of "
+                                    + source.traits.label() + ": " + state.limits.size() + " workers and "
+                                    + Limits.MAX_EXTRA
+                                    + " more processes are kept by streams that nobody reads. Close their readers."));
+                case NOTHING -> {}
+            }
+        }
+        growth.observe(longWorkWaits);
+        if (catalog.hasUnproven() && growth.isShort()) {
+            fleet.grow(state.version);
+        }
+        catalog.retryDefects();
+        List.copyOf(state.workers).forEach(this::admitIfReady);
+        fleet.reconcile();
+        return busy || fleet.isChanging();
+    }
+
+    // What the owner may ask.
+
+    public Health health() {
+        List<Worker> serving = state.serving();
+        Optional<PyFerryException> defect = serving.stream()
+                .flatMap(worker -> worker.defects.values().stream())
+                .map(Worker.Defect::cause)
+                .findFirst();
+        return new Health(
+                state.limits.size(),
+                serving.stream().filter(Catalog::isComplete).map(w -> w.pid).toList(),
+                (int) serving.stream()
+                        .filter(w -> !w.running.isEmpty() || !w.awaiting.isEmpty() || w.asked != null)
+                        .count(),
+                queued.getAsInt(),
+                fleet.crashes,
+                defect.or(() -> Optional.ofNullable(fleet.startFailure)));
+    }
+
+    /** Whether any caller's rows wait or run. */
+    public boolean hasCalls() {
+        return placement.waiting().stream().anyMatch(source -> source.head() != null)
+                || state.workers.stream().anyMatch(worker -> !worker.jobs().isEmpty());
+    }
+
+    /** Whether the pool is closed and its last worker is gone. */
+    public boolean isOver() {
+        return state.closed && state.workers.isEmpty();
+    }
+
+    private void remove(Job job, boolean rests) {
+        Worker worker = job.worker;
+        JobSource source = job.source;
+        (job.awaits() ? worker.awaiting : worker.running).remove(job);
+        source.jobs.remove(job);
+        worker.changedAt = job.awaits() && !worker.isIdle() ? worker.changedAt : state.now;
+        if (source.kind.isStream() || (source.kind == Kind.BATCHES && !source.hasRowsUpTo(job.owed.order()))) {
+            source.turnAt = state.now;
+        }
+        if (rests) {
+            Objects.requireNonNull(worker.stream).hasRested = true;
+        } else if (job.isStep()) {
+            free(worker);
+        }
+        deactivate(source);
+    }
+
+    private void free(Worker worker) {
+        Stream stream = worker.stream;
+        if (stream != null) {
+            worker.stream = null;
+            stream.worker = null;
+            stream.source.streams--;
+            deactivate(stream.source);
+        }
+    }
+
+    /** A source with rows under way uses its plan, so closing a proxy does not cut short the calls already made. */
+    private void activate(JobSource source) {
+        if (!source.active) {
+            source.active = true;
+            source.plan.users += source.usesPlan ? 0 : 1;
+            source.usesPlan = true;
+            // Any time that is long past will do, since a timeout begins at the later of two.
+            source.turnAt = state.now - Long.MAX_VALUE / 2;
+            placement.callers += source.kind == Kind.CALLS ? 0 : 1;
+        }
+    }
+
+    private void deactivate(JobSource source) {
+        if (source.active && source.spans.isEmpty() && source.jobs.isEmpty() && source.streams == 0) {
+            source.active = false;
+            placement.callers -= source.kind == Kind.CALLS ? 0 : 1;
+        }
+        if (source.usesPlan && !source.active && (source.kind == Kind.CALLS || source.ended)) {
+            source.usesPlan = false;
+            catalog.release(source.plan);
+        }
+    }
+
+    private void refuseIfHopeless() {
+        PyFerryException failure = fleet.startFailure;
+        if (failure != null && fleet.isHopeless()) {
+            Supplier<PyFerryException> cause = () ->
+                    new PyFerryException("No worker is running, and none will start. " + failure.getMessage(), failure);
+            refuseAll(
+                    source -> (source.kind != Kind.STREAMS || source.streams == 0)
+                            && state.workers.stream().noneMatch(worker -> mayServe(worker, source)),
+                    cause);
+            if (state.serving().stream().allMatch(Worker::isKept)) {
+                catalog.abortAll(cause.get());
+            }
+        }
+    }
+
+    private boolean mayServe(Worker worker, JobSource source) {
+        return !worker.isKept()
+                && (placement.canRun(worker, source)
+                        || (worker.state == Worker.State.SERVING && source.version == null));
+    }
+
+    private void refuseAll(Predicate<JobSource> which, Supplier<PyFerryException> cause) {
+        placement.waiting().stream().filter(which).forEach(source -> refuse(source, cause));
+    }
+
+    private void refuse(JobSource source, Supplier<PyFerryException> cause) {
+        while (!source.spans.isEmpty()) {
+            Span span = source.take(Integer.MAX_VALUE);
+            state.emit(new Action.Fail(span.input(), span.from(), span.to(), cause, false));
+        }
+        placement.remove(source);
+        deactivate(source);
+    }
+
+    /** The message is made later, and outside the pool's lock, by whoever delivers it. */
+    private Supplier<PyFerryException> timeout(JobSource source, boolean started) {
+        Health health = health();
+        return () -> new CallTimeoutException(
+                (source.kind == Kind.CALLS ? "A call of " : "A batch of ") + source.traits.label() + " timed out after "
+                        + source.traits.timeout() / 1_000_000 + " ms, "
+                        + (started ? "in Python" : "before a worker was free") + " ("
+                        + health.pids().size() + " of " + health.size() + " workers up, " + health.busy() + " busy, "
+                        + health.queued() + " calls queued).",
+                health.startFailure().orElse(null));
+    }
+}

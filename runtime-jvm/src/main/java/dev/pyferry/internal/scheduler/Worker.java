@@ -1,0 +1,119 @@
+package dev.pyferry.internal.scheduler;
+
+import dev.pyferry.PyFerryException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the scheduler knows of one worker. */
+public final class Worker {
+    enum State {
+        /** Its process has not connected yet. */
+        LAUNCHING,
+        /** It is being told the pool's definitions. */
+        STARTING,
+        SERVING,
+        /** It finishes what it has, and the callers that are bound to its version of the code. */
+        RETIRED,
+        /** It has been told to exit, or is no longer connected. */
+        STOPPING
+    }
+
+    /** A load that failed on this worker, and when to try it again. */
+    record Defect(PyFerryException cause, int failures, long retryAt) {}
+
+    final Object version;
+
+    /** Whether it is the first with new code, and so decides whether a reload goes ahead. */
+    final boolean trial;
+
+    State state = State.LAUNCHING;
+    long pid;
+    boolean hasJournal;
+
+    /** Whether it ever became ready. Until then its death counts as a failed start. */
+    boolean admitted;
+
+    /** Whether the pool itself asked it to exit. */
+    boolean dismissed;
+
+    boolean wornOut;
+    long callsServed;
+    long lastCall;
+
+    /** When it last ended something that held its main thread, or changed its state. */
+    long changedAt;
+
+    final Set<Definition> untold = new LinkedHashSet<>();
+    final Set<Definition> told = new HashSet<>();
+    final Map<Definition, Defect> defects = new HashMap<>();
+
+    /** The plans that it has run. The first job of each may be slow for an innocent reason, such as an import. */
+    final Set<Definition> warm = new HashSet<>();
+
+    /** The definition whose reply it owes. */
+    @Nullable
+    Definition asked;
+
+    /** The jobs that hold its main thread, in the order in which it runs them. */
+    final List<Job> running = new ArrayList<>(2);
+
+    /** The jobs of async functions. */
+    final List<Job> awaiting = new ArrayList<>();
+
+    /** Whether it leaves a job or a request unread, as when an async function blocks. It gets nothing more meanwhile. */
+    boolean deaf;
+
+    @Nullable
+    Stream stream;
+
+    Worker(Object version, boolean trial) {
+        this.version = version;
+        this.trial = trial;
+    }
+
+    public Object version() {
+        return version;
+    }
+
+    public boolean isTrial() {
+        return trial && !admitted;
+    }
+
+    List<Job> jobs() {
+        List<Job> jobs = new ArrayList<>(running);
+        jobs.addAll(awaiting);
+        return jobs;
+    }
+
+    /** Whether its main thread is free, though async calls may be waiting on it. */
+    boolean isFree() {
+        return running.isEmpty() && asked == null && stream == null && !deaf;
+    }
+
+    boolean isIdle() {
+        return isFree() && awaiting.isEmpty();
+    }
+
+    /** Whether a stream keeps it for as long as the stream's caller likes. */
+    boolean isKept() {
+        return stream != null && stream.hasRested;
+    }
+
+    /** Whether it is unlikely to be free soon. */
+    boolean isTiedUp(long now) {
+        return stream != null
+                || deaf
+                || (!running.isEmpty() && (running.get(0).isLong || age(running.get(0), now) > Limits.PATIENCE));
+    }
+
+    /** How long the job has had its turn. Time behind another job does not count. */
+    long age(Job job, long now) {
+        return Math.min(now - job.sentAt, job.awaits() ? Long.MAX_VALUE : now - changedAt);
+    }
+}

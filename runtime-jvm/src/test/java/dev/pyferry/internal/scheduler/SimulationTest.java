@@ -1,0 +1,287 @@
+package dev.pyferry.internal.scheduler;
+
+import static dev.pyferry.internal.scheduler.World.MS;
+import static dev.pyferry.internal.scheduler.World.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.pyferry.Health;
+import dev.pyferry.internal.scheduler.JobSource.Kind;
+import dev.pyferry.internal.scheduler.Rows.Fate;
+import dev.pyferry.internal.scheduler.World.Thing;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Drives the scheduler with simulated callers and workers. {@link Rows} and {@link FakeWorker} check, at every event,
+ * that no row ends twice, that nothing impure runs twice, and that no bystander fails. A failure prints its seed and the
+ * last events. -Dsimulation.seed runs one seed, -Dsimulation.events runs more, and -Dsimulation.history shows more.
+ */
+class SimulationTest {
+    private static final Long SEED = Long.getLong("simulation.seed");
+
+    private World world;
+    private Thing code;
+    private final List<Caller> callers = new ArrayList<>();
+    private final List<Thing> plans = new ArrayList<>();
+
+    private void open(long seed, int size, long maxCalls) {
+        world = new World(seed, size, maxCalls);
+        world.journals = seed % 7 != 0;
+        callers.clear();
+        plans.clear();
+        code = new Thing("code", Definition.Kind.LOAD, List.of(), null);
+        world.runFor(SECOND);
+        world.tell(() -> "load", scheduler -> scheduler.define(code));
+        world.runFor(SECOND);
+    }
+
+    /** @param form letters for: pure, vectorised, async */
+    private Caller caller(Kind kind, String form, long timeout) {
+        String label = kind + "-" + form + "-" + callers.size();
+        Thing plan = new Thing("plan of " + label, Definition.Kind.LASTING, List.of(code), null);
+        world.tell(() -> "define " + plan, scheduler -> scheduler.define(plan));
+        boolean pure = form.contains("p");
+        boolean vectorised = form.contains("v") || kind.isStream();
+        boolean async = form.contains("a");
+        Traits traits = new Traits(
+                label,
+                pure,
+                pure || !vectorised,
+                vectorised,
+                !vectorised && !async,
+                async ? 64 : 0,
+                async,
+                true,
+                timeout);
+        plans.add(plan);
+        callers.add(new Caller(world, kind, plan, traits));
+        return callers.get(callers.size() - 1);
+    }
+
+    private <T> T anyOf(List<T> choices) {
+        return choices.get(world.random.nextInt(choices.size()));
+    }
+
+    private void every(long period, long until, Runnable action) {
+        world.after(world.between(0, 2 * period), () -> {
+            if (world.now < until) {
+                action.run();
+                every(period, until, action);
+            }
+        });
+    }
+
+    private Fate fate(double poison) {
+        return world.chance(poison) ? anyOf(List.of(Fate.HANGS, Fate.HANGS_IN_NATIVE_CODE, Fate.CRASHES)) : Fate.FINE;
+    }
+
+    @Test
+    void everyPromiseHoldsAmidEveryFault() {
+        long events = 0;
+        for (long seed = SEED == null ? 1 : SEED;
+                events < (SEED == null ? Long.getLong("simulation.events", 1_500_000) : 1);
+                seed++) {
+            storm(seed);
+            events += world.events;
+        }
+        assertThat(callers).anyMatch(caller -> caller.longestWait > 0);
+    }
+
+    private void storm(long seed) {
+        open(seed, 1 + (int) (seed % 4), seed % 5 == 0 ? 2000 : Long.MAX_VALUE);
+        long end = world.now + 20 * SECOND;
+        List<Caller> methods = new ArrayList<>();
+        for (String form : List.of("", "p", "pv", "v", "a", "pa")) {
+            methods.add(caller(Kind.CALLS, form, world.chance(0.3) ? 3 * SECOND : 0));
+        }
+        every(15 * MS, end, () -> burst(anyOf(methods)));
+        every(700 * MS, end, this::batches);
+        every(1500 * MS, end, this::streams);
+        every(6 * SECOND, end, this::mishap);
+
+        // No wait may outlast the hangs, shortages and back-offs that can be left when the traffic stops.
+        world.runFor(140 * SECOND);
+        callers.forEach(caller -> caller.inputs.forEach(Rows::checkAllEnded));
+        world.check(world.awaited.isEmpty(), () -> "a load or a reload never ended: " + world.awaited.keySet());
+        plans.forEach(plan -> world.tell(() -> "release " + plan, scheduler -> scheduler.release(plan)));
+        world.runFor(30 * SECOND);
+        Health health = world.scheduler.health();
+        world.check(
+                health.isHealthy() && health.busy() == 0 && world.workers.size() == world.size,
+                () -> "it did not settle: " + health);
+        world.workers
+                .values()
+                .forEach(worker ->
+                        world.check(worker.knows.equals(Set.of(code)), () -> worker + " still has " + worker.knows));
+        world.tell(() -> "close", Scheduler::close);
+        world.runFor(5 * SECOND);
+        world.check(world.scheduler.isOver(), () -> "it did not close");
+    }
+
+    private void burst(Caller method) {
+        int calls = world.chance(0.03) ? 300 : 1 + world.random.nextInt(3);
+        for (int i = 0; i < calls; i++) {
+            Fate fate = fate(0.0005);
+            long nanos = method.traits.awaits() ? world.between(0, 200 * MS) : world.chance(0.002) ? 60 * MS : 5000;
+            Rows.Row row = method.call(fate, nanos);
+            if (fate != Fate.FINE || world.chance(0.01)) {
+                world.after(world.between(0, fate == Fate.FINE ? 30 * MS : 3 * SECOND), () -> row.cancelled = true);
+            }
+        }
+    }
+
+    private void batches() {
+        Caller caller = caller(
+                anyOf(List.of(Kind.BATCHES, Kind.BULK)),
+                anyOf(List.of("", "p", "pv", "v", "a")),
+                world.chance(0.3) ? 4 * SECOND : 0);
+        long nanos = anyOf(List.of(2000L, 50_000L, MS));
+        caller.batches(1 + world.random.nextInt(4), 1 + world.random.nextInt(200), () -> fate(0.0003), () -> nanos);
+        abandonIfStuck(caller);
+    }
+
+    private void streams() {
+        int calls = 1 + world.random.nextInt(3);
+        Caller caller = caller(calls > 1 ? Kind.JOINT_STREAMS : Kind.STREAMS, "", world.chance(0.3) ? 4 * SECOND : 0);
+        caller.streams(
+                calls,
+                1 + world.random.nextInt(5),
+                () -> fate(0.01),
+                world.between(0, 40 * MS),
+                world.between(0, 200 * MS));
+        abandonIfStuck(caller);
+    }
+
+    private void abandonIfStuck(Caller caller) {
+        if (world.chance(0.15)) {
+            world.after(world.between(0, SECOND), caller::giveUp);
+        }
+        every(2 * SECOND, world.now + 100 * SECOND, () -> {
+            if (caller.poisoned) {
+                caller.giveUp();
+            }
+        });
+    }
+
+    private void mishap() {
+        List<FakeWorker> alive = List.copyOf(world.workers.values());
+        switch (world.random.nextInt(7)) {
+            case 0, 1 ->
+                alive.stream()
+                        .skip(world.random.nextInt(alive.size() + 1))
+                        .limit(1)
+                        .forEach(worker -> worker.die("is killed from outside", true));
+            case 2 ->
+                alive.stream().filter(worker -> world.chance(0.3)).limit(1).forEach(worker -> worker.suspended = true);
+            case 3 -> world.shortageEnds = world.now + world.between(0, 3 * SECOND);
+            case 4 -> world.outageEnds = world.now + world.between(0, 3 * SECOND);
+            case 5 -> {
+                if (world.awaited.isEmpty()) {
+                    String version = "v" + world.now;
+                    world.awaited.put(version, failure -> {});
+                    world.tell(() -> "reload " + version, scheduler -> scheduler.reload(version));
+                }
+            }
+            default -> {
+                if (world.awaited.isEmpty()) {
+                    Thing model = new Thing("model " + world.now, Definition.Kind.LOAD, List.of(), null);
+                    world.awaited.put(
+                            model,
+                            failure -> world.after(
+                                    SECOND, () -> world.tell(() -> "release " + model, each -> each.release(model))));
+                    world.tell(() -> "define " + model, scheduler -> scheduler.define(model));
+                }
+            }
+        }
+    }
+
+    static List<Arguments> neighbours() {
+        return List.of(
+                neighbour(
+                        "a pure bulk call of 10 ms a row",
+                        test -> test.caller(Kind.BULK, "pv", 0).batches(1, 2000, () -> Fate.FINE, () -> 10 * MS)),
+                neighbour("rows that suddenly get slow", test -> {
+                    int[] count = {0};
+                    test.caller(Kind.BULK, "", 0)
+                            .batches(1, 24_000, () -> Fate.FINE, () -> count[0]++ < 20_000 ? 0 : MS);
+                }),
+                neighbour("batches that cannot be cut", test -> {
+                    for (int i = 0; i < 6; i++) {
+                        test.caller(Kind.BATCHES, "v", 0).batches(2, 100, () -> Fate.FINE, () -> 8 * MS);
+                    }
+                }),
+                neighbour("streams", test -> {
+                    for (int i = 0; i < 6; i++) {
+                        test.caller(Kind.STREAMS, "", 0).streams(1, 4, () -> Fate.FINE, 300 * MS, 300 * MS);
+                    }
+                }),
+                neighbour("sleeping async calls", test -> {
+                    Caller sleeper = test.caller(Kind.CALLS, "a", 0);
+                    test.every(100 * MS, test.world.now + 5 * SECOND, () -> sleeper.call(Fate.FINE, 3 * SECOND));
+                }));
+    }
+
+    private static Arguments neighbour(String name, Consumer<SimulationTest> start) {
+        return Arguments.of(Named.of(name, start));
+    }
+
+    @ParameterizedTest
+    @MethodSource("neighbours")
+    void aQuickCallNeverWaitsForLongWork(Consumer<SimulationTest> neighbour) {
+        for (int size = 2; size <= 4; size++) {
+            open(size, size, Long.MAX_VALUE);
+            Caller quick = caller(Kind.CALLS, "", 0);
+            every(5 * MS, world.now + 20 * SECOND, () -> quick.call(Fate.FINE, 50_000));
+            world.runFor(SECOND);
+            neighbour.accept(this);
+            world.runFor(40 * SECOND);
+            callers.forEach(caller -> caller.inputs.forEach(Rows::checkAllEnded));
+            assertThat(quick.longestWait).as("with %d workers", size).isBetween(1L, 50 * MS);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "p", "pv"})
+    void oneCallThatHangsForEverHoldsUpNoOther(String form) {
+        open(1, 2, Long.MAX_VALUE);
+        Caller method = caller(Kind.CALLS, form, 0);
+        List<Rows.Row> rows = new ArrayList<>();
+        for (int i = 0; i < 5000; i++) {
+            rows.add(method.call(i == 4000 ? Fate.HANGS_IN_NATIVE_CODE : Fate.FINE, 100));
+        }
+        world.runFor(4 * SECOND);
+        assertThat(rows.stream().filter(row -> !row.ended)).containsExactly(rows.get(4000));
+
+        Caller stream = caller(Kind.STREAMS, "", 0);
+        stream.streams(1, 3, () -> Fate.FINE, MS, MS);
+        world.runFor(2 * SECOND);
+        assertThat(stream.inputs).hasSize(3).allSatisfy(Rows::checkAllEnded);
+    }
+
+    @Test
+    void aWorkerThatCannotLoadTakesNoCallAndReplacesNoGoodOne() {
+        open(1, 2, 10);
+        Caller method = caller(Kind.CALLS, "", 0);
+        List<Long> good = world.scheduler.health().pids();
+        world.outageEnds = world.now + 10 * SECOND;
+        every(10 * MS, world.now + 20 * SECOND, () -> method.call(Fate.FINE, MS));
+        world.runFor(3 * SECOND);
+        assertThat(world.scheduler.health().pids()).isEqualTo(good);
+
+        world.workers.values().iterator().next().die("is killed from outside", true);
+        world.runFor(6 * SECOND);
+        assertThat(world.scheduler.health()).matches(health -> health.isReady() && !health.isHealthy());
+        assertThat(world.scheduler.health().startFailure().orElseThrow()).hasMessage("outage");
+        world.runFor(30 * SECOND);
+        assertThat(world.scheduler.health().isHealthy()).isTrue();
+        method.inputs.forEach(Rows::checkAllEnded);
+    }
+}
