@@ -91,6 +91,13 @@ class SqlCommandTest extends CommandTest {
     }
 
     @Test
+    void aMissingColumnPointsToTheHeader() throws IOException {
+        write("export.csv", "Printed,Monday\na,b\n1,2\n");
+        assertThat(sql("SELECT a FROM " + Sql.literal(path("export.csv"))).err())
+                .contains("--skip N");
+    }
+
+    @Test
     void aSignatureStandsInForHints() {
         assertThat(sql("SELECT bare(1.1, 2)", "--signature", "bare(decimal(4,2), double) -> string")
                         .out())

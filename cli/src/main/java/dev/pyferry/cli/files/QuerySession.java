@@ -166,7 +166,7 @@ public final class QuerySession implements AutoCloseable {
     }
 
     /** DuckDB's own message, with lines counted as in the user's query, and without a long list of overloads. */
-    private static RuntimeException failure(SQLException cause) {
+    private RuntimeException failure(SQLException cause) {
         String message = LINE.matcher(String.valueOf(cause.getMessage()))
                 .replaceAll(line -> "LINE " + (Integer.parseInt(line.group(1)) - 1) + ":")
                 .replaceFirst("((?:\n\t.*){7})(?:\n\t.*)++", "$1\n\t...");
@@ -178,6 +178,10 @@ public final class QuerySession implements AutoCloseable {
             return new UsageException(reader.group(1)
                     + " takes one file or pattern, and no options. See pyferry sql --help"
                     + " for those. DuckDB's own reader, which checks less, is system.main." + reader.group(1) + ".");
+        }
+        if (message.startsWith("Binder Error: Referenced column")
+                && tables.values().stream().anyMatch(input -> input.format.isDelimited())) {
+            message += "\nIf a CSV file's header is not its first row, use --skip N.";
         }
         return MISTAKE.matcher(message).lookingAt() ? new UsageException(message) : new FileException(message, cause);
     }
