@@ -1,10 +1,15 @@
 """Errors as the host is told them. The host words the message, since it knows the row's number."""
 
+import builtins
 import os
 import reprlib
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from operator import attrgetter
+from types import ModuleType
+from typing import Any, TypeVar
 
+from pyferry.worker import attributes
 from pyferry.worker.frames import Json
 from pyferry.worker.process import leave_if_forked
 
@@ -13,6 +18,9 @@ GENERATED = "<pyferry>"
 
 _OWN_FILES = (os.path.dirname(os.path.dirname(__file__)) + os.sep, GENERATED, "<frozen importlib")
 _MAX_TEXT = 20_000
+_MAX_CLASSES = 50
+
+_T = TypeVar("_T")
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = _brief.maxlong = 100
@@ -82,8 +90,52 @@ def raised(error: BaseException) -> Failed:
     """An exception from the user's code. Any of its methods may raise in turn, even ``__getattr__``."""
     leave_if_forked(error)
     name, message = _name(type(error)), _message(error)
-    text = _unless_it_raises(lambda: _traceback(error), "") or f"{_own_stack(error)}{name}: {message}"
-    return Failed(kind="exception", type=name, message=message, traceback=text.rstrip())
+    text = _text_or(lambda: _traceback(error), "") or f"{_own_stack(error)}{name}: {message}"
+    classes = _slot(type, "__mro__", type(error))[:-1]
+    return Failed(
+        kind="exception",
+        type=name,
+        message=message,
+        traceback=text.rstrip(),
+        bases=[_clean(_name(base)) for base in classes[1:][-_MAX_CLASSES:]],
+        attributes=_attributes(error, classes),
+    )
+
+
+def check_classes(names: list[str], module: ModuleType) -> None:
+    """The host matches classes by the names that ``raised`` gives, so another name would never match."""
+    problems = []
+    for name in names:
+        kind = _unless_it_raises(partial(_find_class, name, module), None)
+        if not (isinstance(kind, type) and issubclass(kind, BaseException)):
+            problems.append(f"There is no exception class {name}.")
+        elif _name(kind) != name:
+            problems.append(f"Write {name} as {_name(kind)}.")
+    if problems:
+        raise unusable(" ".join(problems))
+
+
+def _find_class(name: str, module: ModuleType) -> object:
+    import pkgutil
+
+    if hasattr(builtins, name):
+        return getattr(builtins, name)
+    try:
+        return attrgetter(name.removeprefix(f"{_module_name(module.__name__)}."))(module)
+    except AttributeError:
+        return pkgutil.resolve_name(name)
+
+
+def _attributes(error: BaseException, classes: tuple[type, ...]) -> Json:
+    found: Json = {}
+    names: list[str] = _unless_it_raises(partial(attributes.names, error, classes), [])
+    for name in names:
+        value = _unless_it_raises(partial(attributes.read, error, name), None)
+        if value is not None:
+            found[_clean(name)] = value
+        if len(found) == attributes.MAX_ATTRIBUTES:
+            break
+    return found
 
 
 def described(error: BaseException) -> str:
@@ -115,11 +167,17 @@ def _own_stack(error: BaseException) -> str:
 
 def _name(kind: type) -> str:
     name = _slot(type, "__qualname__", kind)
-    return _unless_it_raises(lambda: f"{kind.__module__}.{name}".removeprefix("builtins."), name)
+    return _text_or(lambda: f"{_module_name(kind.__module__)}.{name}".removeprefix("builtins."), name)
+
+
+def _module_name(name: str) -> str:
+    """Drops the digest with which a text, or a file whose name is taken, is imported. No caller knows it."""
+    stem, _, digest = name.rpartition("_")
+    return stem if stem and len(digest) == 16 and not digest.strip("0123456789abcdef") else name
 
 
 def _message(error: BaseException) -> str:
-    return _unless_it_raises(lambda: str(error), "<exception str() failed>")
+    return _text_or(lambda: str(error), "<exception str() failed>")
 
 
 def _slot(owner: type, name: str, instance: object) -> Any:
@@ -127,9 +185,14 @@ def _slot(owner: type, name: str, instance: object) -> Any:
     return vars(owner)[name].__get__(instance)
 
 
-def _unless_it_raises(text: Callable[[], str], otherwise: str) -> str:
+def _text_or(text: Callable[[], str], otherwise: str) -> str:
+    # A subclass of str would bring methods of its own.
+    return _unless_it_raises(lambda: str.__str__(text()), otherwise)
+
+
+def _unless_it_raises(attempt: Callable[[], _T], otherwise: _T) -> _T:
     try:
-        return str.__str__(text())  # A subclass of str would bring methods of its own.
+        return attempt()
     except Cancelled:
         raise
     except BaseException:
@@ -139,7 +202,7 @@ def _unless_it_raises(text: Callable[[], str], otherwise: str) -> str:
 def brief(value: object) -> str:
     """Besides a faulty ``__repr__``, an integer of thousands of digits cannot be printed."""
     otherwise = "a huge value" if type(value) is int else "a value that cannot be printed"
-    return _clean(_unless_it_raises(lambda: _brief.repr(value), otherwise))
+    return _clean(_text_or(lambda: _brief.repr(value), otherwise))
 
 
 def show(value: object) -> str:

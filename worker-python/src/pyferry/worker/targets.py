@@ -12,7 +12,7 @@ from typing import Any
 
 from pyferry.decorators import ATTRIBUTE
 from pyferry.worker import annotations, sources
-from pyferry.worker.errors import Failed, described, unusable
+from pyferry.worker.errors import Failed, check_classes, described, unusable
 from pyferry.worker.frames import Json, ProtocolError
 from pyferry.worker.signatures import Signature
 from pyferry.worker.types import Type
@@ -43,6 +43,7 @@ class Targets:
         self._sharers(request).add(request["id"])
         with sources.pinning(request) as files:
             target = self._target(request["id"])
+            check_classes(request.get("exceptions", []), target)
             wanted = request["functions"] if "functions" in request else [[name] for name in _public(target)]
             functions = [_describe(target, names) for names in wanted]
         return {"functions": functions, "files": files}

@@ -4,11 +4,10 @@ class Example {
     record Sale(String store, double price) {}
 
     public static void main(String[] arguments) throws Exception {
-        try (BufferAllocator memory = new RootAllocator();
-                PythonPool pool = PythonPool.builder().path(Path.of("")).build()) {
-            ArrowReader words = Tables.reader(memory, List.of(new Word("ahoy")));
-            ArrowReader sales = Tables.reader(memory, List.of(new Sale("a", 1), new Sale("a", 4)));
-            ArrowReader refunds = Tables.reader(memory, List.of(new Sale("a", 1), new Sale("a", 4)));
+        try (PythonPool pool = PythonPool.builder().path(Path.of("")).build()) {
+            ArrowReader words = Records.of(Word.class, List.of(new Word("ahoy")));
+            ArrowReader sales = Records.of(Sale.class, List.of(new Sale("a", 1), new Sale("a", 4)));
+            ArrowReader refunds = Records.of(Sale.class, List.of(new Sale("a", 1), new Sale("a", 4)));
             /* example */
             assertThat(Tables.text(loud)).endsWith("ahoy | AHOY\n");
             assertThat(Tables.text(medians)).endsWith("a | 2.5\n");

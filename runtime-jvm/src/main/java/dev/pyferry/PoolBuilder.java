@@ -7,12 +7,16 @@ import dev.pyferry.internal.pool.Pool;
 import dev.pyferry.internal.pool.Settings;
 import dev.pyferry.internal.trace.Trace;
 import dev.pyferry.internal.transport.Link;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** The settings of a {@link PythonPool}. All are optional, and a bad one is rejected where it is given. */
 public final class PoolBuilder {
     private final List<Path> path = new ArrayList<>();
+    private final List<URL> classPath = new ArrayList<>();
     private final Map<String, String> env = new HashMap<>();
     private Options options = new Options(Mode.AUTO, null);
     private int workers = Runtime.getRuntime().availableProcessors();
@@ -54,6 +59,32 @@ public final class PoolBuilder {
                 throw new IllegalArgumentException(directory.toAbsolutePath() + " is not a directory");
             }
             path.add(directory.toAbsolutePath());
+        }
+        return this;
+    }
+
+    /**
+     * Adds a directory of the class path in which modules are found, or that is itself a package. It comes after those of
+     * {@link #path}. One inside a jar is unpacked, with its data files, into the work directory until the pool is closed.
+     */
+    public PoolBuilder classPath(String directory) {
+        ClassLoader context = Thread.currentThread().getContextClassLoader();
+        return classPath(Objects.requireNonNullElseGet(context, ClassLoader::getSystemClassLoader), directory);
+    }
+
+    /** The same, with a class loader in place of the thread's. Every jar that has the directory adds its own, in order. */
+    public PoolBuilder classPath(ClassLoader loader, String directory) {
+        String name = directory.replaceAll("^/|/$", "");
+        if (name.isEmpty()) {
+            throw new IllegalArgumentException("Name a directory of the class path, such as \"python\".");
+        }
+        try {
+            if (!classPath.addAll(Collections.list(loader.getResources(name)))) {
+                throw new IllegalArgumentException("There is no directory \"" + name + "\" on the class path. Put it"
+                        + " among the resources, and build the jar with entries for its directories.");
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
         return this;
     }
@@ -230,6 +261,7 @@ public final class PoolBuilder {
                 command,
                 trace,
                 List.copyOf(path),
+                List.copyOf(classPath),
                 Map.copyOf(env),
                 zone.normalized().equals(ZoneOffset.UTC)
                         ? "UTC"

@@ -1,5 +1,9 @@
 package dev.pyferry;
 
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 
 /** The Python function raised an exception. Its worker lives on. */
@@ -11,11 +15,28 @@ public final class PythonException extends PyFerryException {
     private final String pythonType;
     private final String pythonMessage;
     private final String traceback;
+    private final String[] baseClasses;
+    private final LinkedHashMap<String, Object> attributes;
+
+    /** With no base classes and no attributes. */
+    public PythonException(
+            String message, String function, long row, String pythonType, String pythonMessage, String traceback) {
+        this(message, function, row, pythonType, pythonMessage, traceback, List.of(), Map.of());
+    }
 
     /** With the parts that the accessors describe. A negative row stands for none. */
     public PythonException(
-            String message, String function, long row, String pythonType, String pythonMessage, String traceback) {
+            String message,
+            String function,
+            long row,
+            String pythonType,
+            String pythonMessage,
+            String traceback,
+            List<String> baseClasses,
+            Map<String, Object> attributes) {
         super(message);
+        this.baseClasses = baseClasses.toArray(String[]::new);
+        this.attributes = new LinkedHashMap<>(attributes);
         this.function = function;
         this.row = row;
         this.pythonType = pythonType;
@@ -36,6 +57,20 @@ public final class PythonException extends PyFerryException {
     /** The exception's class: {@code ValueError}, or with its module if it is not built in. */
     public String pythonType() {
         return pythonType;
+    }
+
+    /** The base classes, nearest first and named as {@link #pythonType} is. */
+    public List<String> baseClasses() {
+        return List.of(baseClasses);
+    }
+
+    /**
+     * Up to 50 public attributes that are not None, such as {@code args} and {@code errno}. Each is a Boolean, Long,
+     * Double, String, List or Map, and any other value is its {@code str()}. One that is longer than about 4,000 characters
+     * ends in {@code [...]}.
+     */
+    public Map<String, Object> attributes() {
+        return Collections.unmodifiableMap(attributes);
     }
 
     /** The exception's own text. */

@@ -11,11 +11,13 @@ import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.vectors.ArrowTypes;
 import dev.pyferry.internal.vectors.Grouped;
 import dev.pyferry.internal.vectors.OneBatch;
+import dev.pyferry.internal.vectors.ResultTypes;
 import dev.pyferry.internal.vectors.RowStream;
 import dev.pyferry.internal.vectors.ScalarStream;
 import dev.pyferry.internal.vectors.Term;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +28,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Python function, to be run over Arrow data. It is immutable and thread-safe: each setting returns a new one. A
+ * A Python function, to be run over Arrow data or {@link Records}. It is immutable and thread-safe: each setting returns a new one. A
  * setting that does not apply to the way in which the function is then called is a {@link BindingException}.
  *
  * <p>Results are allocated by the input's allocator, and the caller closes them. A result reader keeps the order of
@@ -59,6 +61,11 @@ public final class Udf {
     /** Declares the return type, and whether it may be null. Large and view types come back in their plain form. */
     public Udf returns(Field field) {
         return new Udf(library, spec.withReturns(ArrowTypes.toType(field, ArrowTypes.NO_DICTIONARIES)));
+    }
+
+    /** Declares the return type as that of a Java class. For a function that returns rows, it is the record of one. */
+    public Udf returns(Class<?> type) {
+        return new Udf(library, spec.withReturns(Values.type(type)));
     }
 
     /** Sets the mode, in place of the pool's. */
@@ -141,6 +148,23 @@ public final class Udf {
     }
 
     /**
+     * The column that {@link #apply} would give for arguments of these types. The function does not run.
+     *
+     * @throws BindingException if the call would
+     */
+    public Field resultType(Field... arguments) {
+        return resultType(Shape.SCALAR, List.of(arguments), Map.of());
+    }
+
+    /**
+     * The same for any shape, with arguments by position and by keyword. If the shape returns rows, the type is a struct
+     * of their columns. A group's keys are not among the arguments.
+     */
+    public Field resultType(Shape shape, List<Field> arguments, Map<String, Field> keywords) {
+        return ResultTypes.of(library, spec, shape, arguments, keywords);
+    }
+
+    /**
      * Streams the named columns through the function, giving one column called {@code result}. The input is pulled only
      * inside the result's {@code loadNextBatch}, a few batches ahead. For a source that may pause, use {@link
      * #applyAsync}.
@@ -180,6 +204,11 @@ public final class Udf {
      */
     public @Nullable Object call(@Nullable Object... arguments) {
         return untyped.call(arguments);
+    }
+
+    /** Like {@link #call}, but returns once the arguments are copied. Every failure arrives through the future. */
+    public CompletableFuture<@Nullable Object> callAsync(@Nullable Object... arguments) {
+        return untyped.submit(arguments);
     }
 
     /** A call of this function on columns, for the methods of {@link PythonPool} that take expressions. */

@@ -44,7 +44,15 @@ record Overload(Udf udf, List<Field> arguments, List<ScalarType> parameters, Sca
             }
             String message = String.valueOf(e.getMessage()).stripTrailing() + IN_CHUNK + " This one's arguments were "
                     + show(batch, (int) e.row().getAsLong()) + ".";
-            throw new PythonException(message, e.function(), -1, e.pythonType(), e.pythonMessage(), e.traceback());
+            throw new PythonException(
+                    message,
+                    e.function(),
+                    -1,
+                    e.pythonType(),
+                    e.pythonMessage(),
+                    e.traceback(),
+                    e.baseClasses(),
+                    e.attributes());
         }
     }
 
@@ -56,13 +64,13 @@ record Overload(Udf udf, List<Field> arguments, List<ScalarType> parameters, Sca
     }
 
     /** Without arguments it still has a column, because the library takes its allocator from the input's vectors. */
-    static VectorSchemaRoot batch(List<Field> arguments, BufferAllocator allocator) {
+    private static VectorSchemaRoot batch(List<Field> arguments, BufferAllocator allocator) {
         return arguments.isEmpty()
                 ? VectorSchemaRoot.of(new IntVector("unused", allocator))
                 : VectorSchemaRoot.create(new Schema(arguments), allocator);
     }
 
-    static String[] names(List<Field> arguments) {
+    private static String[] names(List<Field> arguments) {
         return arguments.stream().map(Field::getName).toArray(String[]::new);
     }
 }

@@ -14,8 +14,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.Types.MinorType;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -54,12 +52,10 @@ final class Overloads {
 
     private final Udf udf;
     private final FunctionSignature signature;
-    private final BufferAllocator allocator;
 
-    Overloads(Udf udf, BufferAllocator allocator) {
+    Overloads(Udf udf) {
         this.udf = udf;
         signature = udf.signature();
-        this.allocator = allocator;
         if (signature.shape() != Shape.SCALAR) {
             throw new BindingException(udf + " has the shape "
                     + signature.shape().name().toLowerCase(Locale.ROOT).replace('_', ' ')
@@ -150,15 +146,8 @@ final class Overloads {
                 .mapToObj(index ->
                         Field.nullable(names.get(index), types.get(index).arrow()))
                 .toList();
-        return new Overload(udf, arguments, types, supported(result(arguments).getType(), "returns"));
-    }
-
-    /** A call on no rows checks the arguments and tells the result's type, without running the function. */
-    private Field result(List<Field> arguments) {
-        try (VectorSchemaRoot nothing = Overload.batch(arguments, allocator);
-                VectorSchemaRoot result = udf.apply(nothing, Overload.names(arguments))) {
-            return result.getVector(0).getField();
-        }
+        Field result = udf.resultType(arguments.toArray(Field[]::new));
+        return new Overload(udf, arguments, types, supported(result.getType(), "returns"));
     }
 
     private ScalarType supported(ArrowType type, String role) {

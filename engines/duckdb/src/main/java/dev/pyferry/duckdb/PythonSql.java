@@ -64,7 +64,7 @@ public final class PythonSql {
      *     of day or a duration. Give such a function the result of {@link #query}
      */
     public void register(String name, Udf udf, String... parameterTypes) throws SQLException {
-        Overloads signatures = new Overloads(udf, allocator);
+        Overloads signatures = new Overloads(udf);
         List<Overload> overloads =
                 parameterTypes.length == 0 ? signatures.hinted() : signatures.declared(List.of(parameterTypes));
         Registration function = new Registration(udf, overloads, allocator, callbacks);

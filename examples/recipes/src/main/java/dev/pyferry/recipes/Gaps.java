@@ -2,11 +2,10 @@ package dev.pyferry.recipes;
 
 import dev.pyferry.Groups;
 import dev.pyferry.PythonPool;
-import java.io.IOException;
+import dev.pyferry.Records;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 
 /** Fills missing values group by group. The rows may come in any order. */
@@ -24,11 +23,11 @@ public final class Gaps {
 
     private Gaps() {}
 
-    public static void main(String[] arguments) throws IOException {
-        try (PythonPool pool = PythonPool.builder().path(Path.of("python")).build();
-                BufferAllocator allocator = new RootAllocator()) {
+    public static void main(String[] arguments) {
+        try (PythonPool pool = PythonPool.builder().path(Path.of("python")).build()) {
             Groups bySensor = Groups.by("sensor").orderBy("hour");
-            Tables.print(pool.udf("gaps:fill").mapGroups(Tables.reader(allocator, READINGS), bySensor));
+            ArrowReader filled = pool.udf("gaps:fill").mapGroups(Records.of(Reading.class, READINGS), bySensor);
+            Records.stream(Reading.class, filled).forEach(System.out::println);
         }
     }
 }

@@ -2,16 +2,19 @@ package dev.pyferry.recipes;
 
 import dev.pyferry.OnError;
 import dev.pyferry.PythonPool;
+import dev.pyferry.Records;
 import dev.pyferry.Udf;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
+import org.jspecify.annotations.Nullable;
 
 /** Adds a struct column. A row that Python cannot parse gets null, and the rest go on. */
 public final class Links {
     record Visit(int id, String url) {}
+
+    record Link(String host, @Nullable Integer port, List<String> campaigns) {}
+
+    record Parsed(int id, @Nullable Link link) {}
 
     private static final List<Visit> VISITS = List.of(
             new Visit(1, "https://Shop.example.com/tea?utm_campaign=new%20year"),
@@ -20,11 +23,11 @@ public final class Links {
 
     private Links() {}
 
-    public static void main(String[] arguments) throws IOException {
-        try (PythonPool pool = PythonPool.builder().path(Path.of("python")).build();
-                BufferAllocator allocator = new RootAllocator()) {
+    public static void main(String[] arguments) {
+        try (PythonPool pool = PythonPool.builder().path(Path.of("python")).build()) {
             Udf parse = pool.udf("links:parse").onError(OnError.NULL);
-            Tables.print(parse.append(Tables.reader(allocator, VISITS), "link", "url"));
+            Records.stream(Parsed.class, parse.append(Records.of(Visit.class, VISITS), "link", "url"))
+                    .forEach(System.out::println);
         }
     }
 }

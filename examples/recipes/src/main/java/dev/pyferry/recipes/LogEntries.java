@@ -1,15 +1,15 @@
 package dev.pyferry.recipes;
 
 import dev.pyferry.PythonPool;
-import java.io.IOException;
+import dev.pyferry.Records;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a parser that keeps state from row to row, and gives fewer rows than it gets. */
 public final class LogEntries {
-    record Line(String text) {}
+    record Entry(@Nullable String time, @Nullable String level, String message, List<String> details) {}
 
     private static final String LOG = """
             at Cache.load
@@ -22,11 +22,12 @@ public final class LogEntries {
 
     private LogEntries() {}
 
-    public static void main(String[] arguments) throws IOException {
-        try (PythonPool pool = PythonPool.builder().path(Path.of("python")).build();
-                BufferAllocator allocator = new RootAllocator()) {
-            List<Line> lines = LOG.lines().map(Line::new).toList();
-            Tables.print(pool.udf("log_entries:Parser").flatMap(Tables.reader(allocator, lines), "text"));
+    public static void main(String[] arguments) {
+        try (PythonPool pool = PythonPool.builder().path(Path.of("python")).build()) {
+
+            ArrowReader entries =
+                    pool.udf("log_entries:Parser").flatMap(Records.of(String.class, LOG.lines()), "value");
+            Records.stream(Entry.class, entries).forEach(System.out::println);
         }
     }
 }

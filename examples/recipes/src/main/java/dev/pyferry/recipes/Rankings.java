@@ -2,16 +2,19 @@ package dev.pyferry.recipes;
 
 import dev.pyferry.Groups;
 import dev.pyferry.PythonPool;
+import dev.pyferry.Records;
 import dev.pyferry.Udf;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** Ranks the rows of each group, and then reduces each group to one value. */
 public final class Rankings {
     record Sale(String store, String seller, double amount) {}
+
+    record Ranked(String store, String seller, double amount, int place) {}
+
+    record Summary(String store, double median) {}
 
     private static final List<Sale> SALES = List.of(
             new Sale("north", "Ada", 120),
@@ -23,17 +26,16 @@ public final class Rankings {
 
     private Rankings() {}
 
-    public static void main(String[] arguments) throws IOException {
-        try (PythonPool pool = PythonPool.builder().path(Path.of("python")).build();
-                BufferAllocator allocator = new RootAllocator()) {
+    public static void main(String[] arguments) {
+        try (PythonPool pool = PythonPool.builder().path(Path.of("python")).build()) {
             Groups byStore = Groups.by("store");
-            Tables.print(pool.udf("rankings:rank").mapGroups(Tables.reader(allocator, SALES), byStore));
+            ArrowReader ranked = pool.udf("rankings:rank").mapGroups(Records.of(Sale.class, SALES), byStore);
+            Records.stream(Ranked.class, ranked).forEach(System.out::println);
 
             Udf median = pool.udf("rankings:median");
-            Tables.print(pool.aggregate(
-                    Tables.reader(allocator, SALES),
-                    byStore,
-                    median.of("amount").as("median")));
+            ArrowReader summaries = pool.aggregate(
+                    Records.of(Sale.class, SALES), byStore, median.of("amount").as("median"));
+            Records.stream(Summary.class, summaries).forEach(System.out::println);
         }
     }
 }

@@ -1,16 +1,17 @@
 package dev.pyferry.recipes;
 
 import dev.pyferry.PythonPool;
-import java.io.IOException;
+import dev.pyferry.Records;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 
 /** Streams text through one generator, which sets itself up before the first batch. */
 public final class Sentiment {
     record Review(@Nullable String text) {}
+
+    record Scored(@Nullable String text, @Nullable Double score) {}
 
     private static final List<Review> REVIEWS = List.of(
             new Review("The soup was good."),
@@ -20,10 +21,10 @@ public final class Sentiment {
 
     private Sentiment() {}
 
-    public static void main(String[] arguments) throws IOException {
-        try (PythonPool pool = PythonPool.builder().path(Path.of("python")).build();
-                BufferAllocator allocator = new RootAllocator()) {
-            Tables.print(pool.udf("sentiment:score").append(Tables.reader(allocator, REVIEWS), "score", "text"));
+    public static void main(String[] arguments) {
+        try (PythonPool pool = PythonPool.builder().path(Path.of("python")).build()) {
+            ArrowReader scored = pool.udf("sentiment:score").append(Records.of(Review.class, REVIEWS), "score", "text");
+            Records.stream(Scored.class, scored).forEach(System.out::println);
         }
     }
 }

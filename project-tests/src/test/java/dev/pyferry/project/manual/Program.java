@@ -23,7 +23,7 @@ final class Program {
     private static final String USUAL_IMPORTS = """
             import static org.assertj.core.api.Assertions.assertThat;
             import dev.pyferry.*;
-            import dev.pyferry.recipes.Tables;
+            import dev.pyferry.project.manual.Tables;
             import java.nio.file.*;
             import java.time.*;
             import java.util.*;

@@ -76,6 +76,11 @@ public final class Binder {
             resolve(type, method, loaded.found().get(i), handlers, holds)
                     .forEach(problem -> problems.add(method.getName() + ": " + problem));
         }
+        // The classes are looked up by a load of their own, which a reload repeats for as long as the proxy holds it.
+        problems.addAll(ExceptionMappings.apply(type, methods, handlers, names -> {
+            Json classes = Json.EMPTY.with("source", target.object("source")).with("exceptions", names);
+            holds.add(library.load(classes, "its exceptions:", List.of()).hold());
+        }));
         String name = type.getSimpleName() + " to " + prefix.substring(0, prefix.length() - 1);
         try {
             if (!problems.isEmpty()) {

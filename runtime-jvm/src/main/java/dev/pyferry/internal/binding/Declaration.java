@@ -5,6 +5,7 @@ import dev.pyferry.BindingException;
 import dev.pyferry.Bulk;
 import dev.pyferry.Outcome;
 import dev.pyferry.Pure;
+import dev.pyferry.Raises;
 import dev.pyferry.Timeout;
 import dev.pyferry.View;
 import dev.pyferry.internal.columns.Type;
@@ -82,8 +83,8 @@ final class Declaration {
 
     /** Those of pyferry's annotations that the method has. */
     static List<String> settings(Method method) {
-        return Stream.of(Bulk.class, Batched.class, Pure.class, Timeout.class)
-                .filter(method::isAnnotationPresent)
+        return Stream.of(Bulk.class, Batched.class, Pure.class, Timeout.class, Raises.class)
+                .filter(annotation -> method.getAnnotationsByType(annotation).length > 0)
                 .map(annotation -> "@" + annotation.getSimpleName())
                 .toList();
     }

@@ -1,5 +1,6 @@
 package dev.pyferry.internal.binding;
 
+import dev.pyferry.PyFerryException;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.plan.Library;
@@ -19,6 +20,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,18 @@ public final class UntypedCalls {
     }
 
     public @Nullable Object call(@Nullable Object[] arguments) {
+        return callsFor(arguments).call(arguments);
+    }
+
+    public CompletableFuture<@Nullable Object> submit(@Nullable Object[] arguments) {
+        try {
+            return callsFor(arguments).submit(arguments);
+        } catch (PyFerryException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private SingleCalls callsFor(@Nullable Object[] arguments) {
         List<JavaType> types = Arrays.stream(arguments)
                 .map(value -> JavaType.ofValue(value, 0))
                 .toList();
@@ -45,7 +59,7 @@ public final class UntypedCalls {
             calls = new SingleCalls(plan(columns), mappings, UntypedCalls::read);
             byTypes.put(types, calls);
         }
-        return calls.call(arguments);
+        return calls;
     }
 
     private Plan plan(List<Type> arguments) {
@@ -55,7 +69,7 @@ public final class UntypedCalls {
         return library.plan(PlanRequest.scalar(result == null ? read : read.withReturns(result), arguments, true));
     }
 
-    private static @Nullable Object read(Column column, int row) {
+    static @Nullable Object read(Column column, int row) {
         if (column.isNull(row)) {
             return null;
         }

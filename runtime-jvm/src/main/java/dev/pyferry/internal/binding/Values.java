@@ -4,10 +4,12 @@ import dev.pyferry.ConversionException;
 import dev.pyferry.internal.codec.Codec;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
+import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.memory.Payload;
 import dev.pyferry.internal.protocol.Json;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Single Java values that are not a call's row: constants, bound arguments, broadcasts and constructor arguments. */
@@ -16,6 +18,15 @@ public final class Values {
     private static final long MAX_BYTES = 512 << 20;
 
     private Values() {}
+
+    /** The column type of a class. */
+    public static Type type(Class<?> type) {
+        return mapping(type).type();
+    }
+
+    static Mapping mapping(Class<?> type) {
+        return Mappings.of(JavaType.of(type, Map.of()));
+    }
 
     /** A column of one row. The receiver's name is for the error message. */
     public static Column column(String receiver, @Nullable Object value) {

@@ -6,7 +6,11 @@ import dev.pyferry.PyFerryException;
 import dev.pyferry.PythonException;
 import dev.pyferry.internal.protocol.Json;
 import java.io.IOException;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a worker's account of an error into an exception. Only the host knows a row's number in the whole input. */
@@ -70,6 +74,21 @@ public final class Failures {
         String traceback = error.text("traceback", "");
         String text = function + " raised " + type + place + (message.isEmpty() ? "" : ": " + message)
                 + (traceback.isEmpty() ? "" : "\n" + traceback);
-        return new PythonException(text, function, row, type, message, traceback);
+        List<String> bases = error.list("bases", String.class);
+        return new PythonException(
+                text, function, row, type, message, traceback, bases, plainMap(error.object("attributes")));
+    }
+
+    private static Map<String, Object> plainMap(Json object) {
+        Map<String, Object> map = new LinkedHashMap<>();
+        object.fields().forEach((name, value) -> map.put(name, plain(value)));
+        return Collections.unmodifiableMap(map);
+    }
+
+    private static Object plain(Object value) {
+        if (value instanceof List<?> items) {
+            return items.stream().map(item -> item == null ? null : plain(item)).toList();
+        }
+        return value instanceof Json object ? plainMap(object) : value;
     }
 }

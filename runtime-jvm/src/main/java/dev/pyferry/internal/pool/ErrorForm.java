@@ -13,6 +13,8 @@ final class ErrorForm {
     /** Throws a ProtocolException if a field has the wrong type. */
     static void check(Json error) {
         TEXTS.stream().filter(error::has).forEach(error::text);
+        error.list("bases", String.class);
+        error.object("attributes");
         if (error.has("row")) {
             error.number("row");
         }

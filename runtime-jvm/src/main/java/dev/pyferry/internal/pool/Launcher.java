@@ -14,6 +14,7 @@ import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,6 +26,7 @@ final class Launcher implements AutoCloseable {
     private final BooleanSupplier closed;
     private final WorkDirectory work;
     private final String python;
+    private final ClassPathFiles classPath;
     private final EventLoops loops;
     /** With one seed, {@code hash("a")} and the order of a set do not depend on which worker runs a call. */
     private final String hashSeed = Long.toString(new SecureRandom().nextLong(1, 1L << 32));
@@ -37,6 +39,7 @@ final class Launcher implements AutoCloseable {
         work = new WorkDirectory(settings.workDirectory());
         try {
             python = Interpreter.resolve(settings, work);
+            classPath = new ClassPathFiles(settings.classPath(), work);
         } catch (RuntimeException | Error e) {
             work.close();
             throw e;
@@ -117,10 +120,18 @@ final class Launcher implements AutoCloseable {
         Logger logger = LoggerFactory.getLogger(Output.LOGGER);
         Json welcome = Json.EMPTY
                 .with("zone", settings.zone())
-                .with("path", settings.path().stream().map(Path::toString).toList())
+                .with("path", path())
                 .with("logLevel", logger.isDebugEnabled() ? "DEBUG" : logger.isInfoEnabled() ? "INFO" : "WARNING");
         link.welcome(welcome, settings.sharedMemory(), connection::receive);
         return connection;
+    }
+
+    /** A new worker is about to import, so what a cleaner has just removed must be back first. */
+    private List<String> path() {
+        classPath.restore();
+        return Stream.concat(settings.path().stream(), classPath.roots().stream())
+                .map(Path::toString)
+                .toList();
     }
 
     private ProcessBuilder command(Path directory, Listener listener) {
@@ -151,6 +162,7 @@ final class Launcher implements AutoCloseable {
     @Override
     public void close() {
         loops.close();
+        classPath.close();
         work.close();
     }
 }

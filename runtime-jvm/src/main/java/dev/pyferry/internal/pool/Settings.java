@@ -2,6 +2,7 @@ package dev.pyferry.internal.pool;
 
 import dev.pyferry.Transport;
 import dev.pyferry.internal.transport.Link;
+import java.net.URL;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -22,6 +23,7 @@ public record Settings(
         List<String> command,
         @Nullable LongFunction<Link.Tap> trace,
         List<Path> path,
+        List<URL> classPath,
         Map<String, String> env,
         String zone,
         @Nullable Path workDirectory,

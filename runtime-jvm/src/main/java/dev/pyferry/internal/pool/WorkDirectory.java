@@ -11,10 +11,12 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -56,12 +58,20 @@ public final class WorkDirectory implements AutoCloseable {
     /** The last is in use. A cleaner has damaged the others, but workers may still have files in them. */
     private final List<Root> roots = new ArrayList<>();
 
+    private final UserPrincipal owner;
     private long count;
 
     public WorkDirectory(@Nullable Path given) {
         parent = Objects.requireNonNullElse(given, Path.of(System.getProperty("java.io.tmpdir")))
                 .toAbsolutePath();
-        sweep(newRoot());
+        Path root = newRoot();
+        try {
+            owner = Files.getOwner(root);
+        } catch (IOException e) {
+            close();
+            throw unwritable(root, e);
+        }
+        sweep();
     }
 
     private static String ownPrefix(ProcessHandle jvm) {
@@ -77,28 +87,64 @@ public final class WorkDirectory implements AutoCloseable {
             // A socket's path is short, so the name's random part is too.
             String name = OWN_PREFIX + Long.toString(new SecureRandom().nextLong(1L << 46), Character.MAX_RADIX);
             Path root = Files.createDirectory(parent.resolve(name), PRIVATE);
-            // It gets its name only once it is locked, so that nobody takes this pool for dead.
-            Path file = root.resolve("new");
-            FileChannel lock = FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-            roots.add(new Root(root, lock, keyOf(file)));
-            if (lock.tryLock() != null) {
-                Files.move(file, root.resolve(LOCK));
-            }
+            roots.add(lock(root));
             return root;
         } catch (IOException e) {
             throw unwritable(parent, e);
         }
     }
 
+    private static Root lock(Path root) throws IOException {
+        // It gets its name only once it is locked, so that nobody takes this pool for dead.
+        Path file = root.resolve("new");
+        FileChannel lock = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        try {
+            Root locked = new Root(root, lock, keyOf(file));
+            if (lock.tryLock() != null) {
+                Files.move(file, root.resolve(LOCK), StandardCopyOption.REPLACE_EXISTING);
+            }
+            return locked;
+        } catch (IOException e) {
+            lock.close();
+            throw e;
+        }
+    }
+
+    /** A directory whose path never changes. If a cleaner has removed it, it is made again. */
+    synchronized Path home() {
+        Root first = roots.get(0);
+        Path path = first.path();
+        try {
+            if (!first.isIntact()) {
+                if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
+                    Files.createDirectories(parent);
+                    Files.createDirectory(path, PRIVATE);
+                } else if (!isOwnDirectory(path)) {
+                    throw new IOException("someone else has taken its name");
+                }
+                first.lock().close();
+                roots.set(0, lock(path));
+            }
+            return path;
+        } catch (IOException e) {
+            throw unwritable(path, e);
+        }
+    }
+
+    private boolean isOwnDirectory(Path path) throws IOException {
+        return Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
+                && Files.getOwner(path).equals(owner);
+    }
+
     private static @Nullable Object keyOf(Path file) throws IOException {
         return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
     }
 
-    private void sweep(Path root) {
+    private void sweep() {
         try (DirectoryStream<Path> others = Files.newDirectoryStream(parent, "pyferry-*")) {
             for (Path other : others) {
                 // Opening a lock of this process's own, and closing it again, would release it.
-                if (!other.getFileName().toString().startsWith(OWN_PREFIX) && isAbandoned(other, root)) {
+                if (!other.getFileName().toString().startsWith(OWN_PREFIX) && isAbandoned(other)) {
                     delete(other);
                 }
             }
@@ -107,10 +153,9 @@ public final class WorkDirectory implements AutoCloseable {
         }
     }
 
-    private static boolean isAbandoned(Path other, Path root) {
+    private boolean isAbandoned(Path other) {
         try {
-            if (!Files.isDirectory(other, LinkOption.NOFOLLOW_LINKS)
-                    || !Files.getOwner(other).equals(Files.getOwner(root))) {
+            if (!isOwnDirectory(other)) {
                 return false;
             }
             try (FileChannel theirs = FileChannel.open(other.resolve(LOCK), StandardOpenOption.WRITE)) {
@@ -136,7 +181,7 @@ public final class WorkDirectory implements AutoCloseable {
         }
     }
 
-    private static PyFerryException unwritable(Path directory, IOException cause) {
+    static PyFerryException unwritable(Path directory, IOException cause) {
         return new PyFerryException(
                 "Cannot write to " + directory + " (" + cause + "). Name another place with workDirectory(...).",
                 cause);

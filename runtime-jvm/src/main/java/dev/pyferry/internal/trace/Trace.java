@@ -27,7 +27,7 @@ public final class Trace implements Link.Tap {
     private static final int SHOWN_CHARACTERS = 100;
     /** The fields that can hold a user's data or code. */
     private static final Set<String> VALUES =
-            Set.of("pickle", "text", "files", "message", "traceback", "what", "why", "group");
+            Set.of("pickle", "text", "files", "message", "traceback", "what", "why", "group", "attributes");
 
     private final Consumer<String> lines;
     private final boolean values;

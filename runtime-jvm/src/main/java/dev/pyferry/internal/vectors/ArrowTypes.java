@@ -6,6 +6,7 @@ import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.columns.Utf8;
 import dev.pyferry.internal.columns.Zones;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,6 +29,11 @@ public final class ArrowTypes {
 
     /** The only extension type whose storage is its value: JSON is text. */
     private static final String JSON = "arrow.json";
+
+    /** Keys of a field's metadata, for the parts of a type that Arrow has no place for. Java's records have both. */
+    private static final String ALIAS = "pyferry.alias";
+
+    private static final String STANDS_FOR = "pyferry.detail";
 
     private ArrowTypes() {}
 
@@ -71,7 +77,8 @@ public final class ArrowTypes {
                 Kind kind = decimal.getBitWidth() == 128 ? Kind.DECIMAL : Kind.DECIMAL256;
                 yield Type.of(kind, decimal.getPrecision(), decimal.getScale(), "");
             }
-            case Utf8, LargeUtf8, Utf8View -> Type.of(Kind.STRING);
+            case Utf8, LargeUtf8, Utf8View ->
+                Type.of(Kind.STRING, 0, 0, field.getMetadata().getOrDefault(STANDS_FOR, ""));
             case Binary, LargeBinary, BinaryView -> Type.of(Kind.BINARY);
             case Date -> Type.of(Kind.DATE);
             case Time -> temporal(Kind.TIME, ((ArrowType.Time) arrow).getUnit(), "");
@@ -101,7 +108,8 @@ public final class ArrowTypes {
             case Struct -> Type.struct(children);
             default -> throw unsupported(field);
         };
-        return type.named(name).nullable(field.isNullable() || type.kind() == Kind.NULL);
+        return type.named(name, field.getMetadata().getOrDefault(ALIAS, ""))
+                .nullable(field.isNullable() || type.kind() == Kind.NULL);
     }
 
     public static Field toField(Type type) {
@@ -125,9 +133,16 @@ public final class ArrowTypes {
             case MAP -> new ArrowType.Map(false);
             case STRUCT -> ArrowType.Struct.INSTANCE;
         };
+        Map<String, String> metadata = new HashMap<>();
+        if (!type.alias().isEmpty()) {
+            metadata.put(ALIAS, type.alias());
+        }
+        if (type.kind() == Kind.STRING && !type.detail().isEmpty()) {
+            metadata.put(STANDS_FOR, type.detail());
+        }
         return new Field(
                 type.name(),
-                new FieldType(type.nullable(), arrow, null),
+                new FieldType(type.nullable(), arrow, null, metadata),
                 type.children().stream().map(ArrowTypes::toField).toList());
     }
 

@@ -78,10 +78,14 @@ final class Inputs {
     int find(String column) {
         Integer found = places.get(column);
         if (found != null && found < 0) {
-            throw new BindingException(
-                    "The input has " + Collections.frequency(names(), column) + " columns named \"" + column + "\".");
+            throw ambiguous(names(), column);
         }
         return found == null ? -1 : found;
+    }
+
+    static BindingException ambiguous(List<String> names, String column) {
+        return new BindingException(
+                "The input has " + Collections.frequency(names, column) + " columns named \"" + column + "\".");
     }
 
     Type add(Term.Named term) {

@@ -8,17 +8,13 @@ import dev.pyferry.PythonPool;
 import dev.pyferry.Shape;
 import dev.pyferry.spark.internal.pools.Definition;
 import dev.pyferry.spark.internal.pools.Pools;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.types.pojo.ArrowType;
+import java.util.Map;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.api.python.PythonEvalType;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -47,13 +43,10 @@ final class Binder {
             arguments.add(new Call.Argument(name(value), keyword));
         }
         keys.forEach(key -> checkKey(function, key));
-        List<DataType> types = new ArrayList<>();
-        keys.forEach(key -> types.add(key.dataType()));
-        values.forEach(value -> types.add(value.dataType()));
 
         Call call = new Call(function, shape, zone, List.copyOf(arguments));
         try (Pools.Lease lease = Pools.lease(function.shipment(), zone, Hosts::current)) {
-            Field declared = result(lease.pool(), call.with(udf -> udf.onError(OnError.FAIL)), keys.size(), types);
+            Field declared = result(lease.pool(), call.with(udf -> udf.onError(OnError.FAIL)), values);
             Field nearest = Types.nearest(declared, function.reference());
             if (!nearest.equals(declared)) {
                 byte[] message = new Schema(List.of(nearest)).serializeAsMessage();
@@ -61,7 +54,7 @@ final class Binder {
                         .getFields()
                         .get(0)));
             }
-            DataType type = Types.toSpark(result(lease.pool(), call, keys.size(), types));
+            DataType type = Types.toSpark(result(lease.pool(), call, values));
             return expression(
                     call, type, values, function.load(lease.pool()).signature().pure());
         }
@@ -87,18 +80,19 @@ final class Binder {
     }
 
     /** The call's one column or, if it returns rows, a struct of their columns. */
-    private static Field result(PythonPool pool, Call call, int keys, List<DataType> types) {
-        Trip trip = new Trip(List.of(call), keys, 0);
-        try (BufferAllocator allocator = TaskRun.newAllocator();
-                ArrowReader input = new Input(allocator, trip.fields(types), Input.NO_ROWS);
-                ArrowReader output = trip.open(pool, input, false)) {
-            List<Field> fields = output.getVectorSchemaRoot().getSchema().getFields();
-            return call.shape() == Shape.MAP || call.shape() == Shape.GROUPED_MAP
-                    ? new Field("result", FieldType.nullable(ArrowType.Struct.INSTANCE), fields)
-                    : fields.get(fields.size() - 1);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private static Field result(PythonPool pool, Call call, List<Expression> values) {
+        List<Field> positional = new ArrayList<>();
+        Map<String, Field> keywords = new LinkedHashMap<>();
+        for (int i = 0; i < values.size(); i++) {
+            Call.Argument argument = call.arguments().get(i);
+            Field field = Types.toArrow(argument.name(), values.get(i).dataType(), call.zone());
+            if (argument.keyword().isEmpty()) {
+                positional.add(field);
+            } else if (keywords.put(argument.keyword(), field) != null) {
+                throw new BindingException(call.function() + " is given \"" + argument.keyword() + "\" twice.");
+            }
         }
+        return call.function().load(pool).resultType(call.shape(), positional, keywords);
     }
 
     private static void checkArgument(Definition function, Expression value) {

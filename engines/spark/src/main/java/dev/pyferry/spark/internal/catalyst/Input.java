@@ -16,8 +16,6 @@ final class Input extends ArrowReader {
         int fill(VectorSchemaRoot root);
     }
 
-    static final Filler NO_ROWS = root -> 0;
-
     private final Schema schema;
     private final Filler filler;
 

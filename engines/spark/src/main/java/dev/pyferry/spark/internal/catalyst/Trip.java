@@ -16,8 +16,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * The library's side of an operator: from a reader of its input to a reader of its results. The driver makes the same
- * trip with no rows, to check a call and learn its type.
+ * The library's side of an operator: from a reader of its input to a reader of its results.
  *
  * <p>The input's columns are the keys, the arguments of each call, and then any that only pass through.
  *
