@@ -1,16 +1,17 @@
 """How the host will call its functions."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 from pyferry.worker import hints, spark, tasks
-from pyferry.worker.errors import unusable
+from pyferry.worker.errors import Failed, unusable
 from pyferry.worker.frames import Json
 from pyferry.worker.signatures import Hint, Signature
 from pyferry.worker.targets import Targets, value_of
 from pyferry.worker.types import Type
-from pyferry.worker.values.shared import read_only
+from pyferry.worker.values.shared import Shared
 
 Function = Callable[..., Any]
 
@@ -82,7 +83,10 @@ def _use(entry: Json, request: Json, targets: Targets) -> Use:
     takes_key = request["shape"] == "grouped_map" and signature.required(bound) > len(request["sides"])
     whole = entry.get("whole", False)
     if whole:
-        packs = signature.takes_frame and len(arguments) > signature.positional
+        packs = (
+            signature.takes_frame
+            and sum("keyword" not in a for a in entry["arguments"]) > signature.positional
+        )
     else:
         # A lone struct is a table by itself, unless the shape is one of tables.
         packs = request["shape"] in ("map", "grouped_map") or (
@@ -110,6 +114,10 @@ def _use(entry: Json, request: Json, targets: Targets) -> Use:
             given = [Hint(name="Series" if request["shape"] in ("aggregate", "window") else "")] * len(given)
             if not packs:  # Spark names each Series by its position.
                 arguments = [kind._replace(name=f"_{i}") for i, kind in enumerate(arguments)]
+    else:
+        for kind, hint in zip(arguments, given):
+            if kind.kind != "null" and (problem := signature.problem(kind.name, hint.value)):
+                raise unusable(f"It {problem}")
     return Use(
         signature.function,
         partial(_adapt, keywords, _bound(bound, signature, targets)),
@@ -134,15 +142,25 @@ def _use(entry: Json, request: Json, targets: Targets) -> Use:
 
 def _bound(bound: Json, signature: Signature, targets: Targets) -> Callable[[], Json] | None:
     """A broadcast is looked up for each call, so that dropping it frees it."""
+    makers: dict[str, Callable[[], Any]] = {}
+    for name, each in bound.items():
+        hint = signature.hint(name).value
+        if problem := signature.problem(name, hint):
+            raise unusable(f"It {problem}")
+        if "broadcast" in each:
+            makers[name] = partial(targets.broadcast, each["broadcast"], hint)
+            with suppress(Failed):  # Converting it is part of loading, and must not use up a call's time.
+                makers[name]()
+        else:
+            makers[name] = Shared(value_of(each, hint))
+    if not makers:
+        return None
     fixed = {
-        name: read_only(value_of(each, signature.hint(name).value))
-        for name, each in bound.items()
-        if "pickle" in each
+        name: make.value for name, make in makers.items() if isinstance(make, Shared) and not make.copies
     }
-    shared = [(name, each["broadcast"]) for name, each in bound.items() if "broadcast" in each]
-    if shared:
-        return lambda: fixed | {name: targets.broadcast(key) for name, key in shared}
-    return (lambda: fixed) if fixed else None
+    if len(fixed) == len(makers):
+        return lambda: fixed
+    return lambda: {name: make() for name, make in makers.items()}
 
 
 def _adapt(keywords: list[str | None], bound: Callable[[], Json] | None, function: Function) -> Function:

@@ -184,7 +184,7 @@ class Server:
 
 def _hello(guard: Guard) -> Json:
     has = importlib.util.find_spec
-    capabilities = ["pickle", "packed", "values", "drop", "exceptions", *shapes.MODULES]
+    capabilities = ["pickle", "packed", "values", "drop", "exceptions", "json", *shapes.MODULES]
     if guard.journal.is_shared:
         capabilities.append("journal")
     if has("pyarrow") and has("numpy"):

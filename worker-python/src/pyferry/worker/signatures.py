@@ -109,6 +109,13 @@ class Signature:
             )
         return self._positional[place][1] if place < len(self._positional) else self._rest or Hint()
 
+    def places(self, count: int) -> list[int | str]:
+        """Where so many arguments go: by position and, once none is left, to the keyword-only parameters."""
+        keywords = [p.name for p, _ in self._parameters if p.kind == p.KEYWORD_ONLY]
+        if self._rest is not None or not 0 < count - self.positional <= len(keywords):
+            return list(range(count))
+        return [*range(self.positional), *keywords[: count - self.positional]]
+
     def required(self, bound: collections.abc.Container[str]) -> int:
         """How many positional parameters still need a value."""
         return sum(p.default is p.empty and p.name not in bound for p, _ in self._positional)
@@ -140,14 +147,13 @@ class Signature:
             name = getattr(hints.unwrap(hint.value)[0], "__name__", "")
             if not hint.view and _BATCH_NAME.search(name):
                 hints.require(hint.value, "column")
-        arguments = hints.unwrap(self.returns.value)[1]
         return {
             "parameters": [
                 {
                     "name": p.name,
                     "keywordOnly": p.kind == p.KEYWORD_ONLY,
                     "required": p.default is p.empty,
-                    "type": hints.ddl(hint.value, required_only=True),
+                    "type": hints.Naming(argument=True).ddl(hint.value),
                 }
                 for p, hint in self._parameters
                 if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
@@ -171,12 +177,46 @@ class Signature:
             "stateful": self.is_table_class,
             "returns": self.declared.returns or hints.ddl(self.returns.value),
             # ``list[float]`` and ``Iterator[Word]`` name the type of each row, where there are many.
-            "returnsEach": hints.ddl(arguments[0]) if arguments else None,
+            "returnsEach": self._returns_each(),
+            "outline": self._outline(),
             "declared": self.declared.returns is not None,
             "pure": self.declared.pure,
             "batchRows": 10_000 if self.is_spark("map" if self.view is None else self._shape()) else None,
             "concurrency": self.declared.concurrency if self.is_async else None,
         }
+
+    def _returns_each(self) -> str | None:
+        each = hints.ddl(hints.item(self.returns.value))
+        # The rows of a table need names and types for their columns.
+        return None if each == "json" and self._shape() != "scalar" else each
+
+    def _outline(self) -> Json:
+        """What the host needs to check a Java method against the hints."""
+        returned = self.returns.value
+        takes, gives = hints.Naming(argument=True, outline=True), hints.Naming(argument=False, outline=True)
+        named = {p.name: hint for p, hint in self._parameters} | {"return": self.returns}
+        is_inferred = not (
+            self.declared.view or self.declared.shape or self.returns.view not in (None, "numpy")
+        )
+        return {
+            "parameters": {p.name: takes.ddl(hint.value) for p, hint in self._parameters},
+            "returns": gives.ddl(returned),
+            # An NDArray may have more axes than the one of its rows.
+            "returnsEach": None if self.returns.view == "numpy" else gives.ddl(hints.item(returned)),
+            "returnHint": None if returned is None else hints.named(returned),
+            "problems": {name: self.problem(name, hint.value) for name, hint in named.items()},
+            "columns": [p.name for p, hint in self._parameters if hint.view and is_inferred],
+            "values": [p.name for p, h in self._parameters if not h.view and h.value not in (None, Any)],
+        }
+
+    def problem(self, name: str, hint: Any) -> str | None:
+        """Why no value can fit a hint, if that is so. Spark converts no value to suit its hint."""
+        culprit = None if self.declared.spark else hints.unusable(hint)
+        place = "its result" if name == "return" else f'"{name}"'
+        return culprit and (
+            f"hints {culprit} for {place}, and pyferry has no conversion for that class. "
+            "Use a dataclass, a pydantic model or another type that docs/types.md lists."
+        )
 
     @property
     def view(self) -> str | None:
@@ -193,7 +233,10 @@ class Signature:
 
     def _shape(self) -> str:
         returned = hints.ddl(self.returns.value)
-        gives_one = returned is not None and not returned.startswith("array")
+        # A dict of anything may as well be a dict of columns.
+        gives_one = returned is not None and not returned.startswith(
+            ("array", "set", "json", "map<string, json")
+        )
         if self._batches and self._batches[0].frame and not self.hint(0).view:
             return "grouped_map"
         if self._batches and gives_one:

@@ -17,7 +17,7 @@ from pyferry.worker.frames import Json, ProtocolError
 from pyferry.worker.signatures import Signature
 from pyferry.worker.types import Type
 from pyferry.worker.values.lift import lifter
-from pyferry.worker.values.shared import read_only
+from pyferry.worker.values.shared import Shared
 
 _MAX_DEBT = 100
 """How many modules may be dropped before a full collection, which takes long. An object is worth one."""
@@ -29,7 +29,8 @@ class Targets:
     def __init__(self) -> None:
         self._requests: dict[int, Json] = {}
         self._loaded: dict[int, Any] = {}
-        self._broadcasts: dict[int, Any] = {}
+        self._broadcasts: dict[int, tuple[Json, dict[Any, Shared]]] = {}
+        """Each as it came, and in the form of every hint under which a function has taken it."""
         self._by_target: dict[str, set[int]] = {}
         """The loads that name each module or object."""
         self._texts: Counter[str] = Counter()
@@ -64,18 +65,16 @@ class Targets:
     def set_broadcast(self, request: Json) -> Json:
         self._broadcasts.pop(request["id"], None)
         if "value" in request:
-            try:
-                self._broadcasts[request["id"]] = read_only(value_of(request["value"]))
-            except Failed as failure:
-                self._broadcasts[request["id"]] = failure
+            self._broadcasts[request["id"]] = request["value"], {}
         return {}
 
-    def broadcast(self, key: int) -> Any:
+    def broadcast(self, key: int, hint: Any) -> Any:
         if key not in self._broadcasts:
             raise unusable("A broadcast that it needs has been closed.")
-        if isinstance(value := self._broadcasts[key], Failed):
-            raise Failed(**value.error)
-        return value
+        given, forms = self._broadcasts[key]
+        if hint not in forms:
+            forms[hint] = Shared(value_of(given, hint))
+        return forms[hint]()
 
     def _sharers(self, request: Json) -> set[int]:
         return self._by_target.setdefault(_identity(request), set())
@@ -147,9 +146,11 @@ def value_of(given: Json, hint: Any = None) -> Any:
 def _construct(module: Any, recipe: Json) -> Any:
     kind = _find(module, [recipe["class"]])[1]
     signature = Signature(kind, constructor=True)
-    arguments = [value_of(each, signature.hint(i).value) for i, each in enumerate(recipe["arguments"])]
+    places = signature.places(len(recipe["arguments"]))
+    values = [value_of(each, signature.hint(place).value) for place, each in zip(places, recipe["arguments"])]
+    keywords = {place: value for place, value in zip(places, values) if isinstance(place, str)}
     try:
-        return kind(*arguments)
+        return kind(*values[: len(values) - len(keywords)], **keywords)
     except BaseException as error:
         raise unusable(f"Building it raised {described(error)}", error) from None
 

@@ -61,5 +61,9 @@ class Type(NamedTuple):
         return self.spark.zone if self.spark else ""
 
     @property
+    def is_free_form(self) -> bool:
+        return self.kind == "string" and self.detail in ("json", "object")
+
+    @property
     def spellings(self) -> tuple[str, ...]:
         return (self.name, self.alias) if self.alias else (self.name,)

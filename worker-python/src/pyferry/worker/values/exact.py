@@ -11,6 +11,7 @@ from functools import cache, partial
 from itertools import repeat
 from operator import sub
 from typing import Any
+from uuid import UUID
 
 from pyferry.worker.types import Type
 from pyferry.worker.values.columns import Column, each_present
@@ -30,6 +31,8 @@ JAVA_NAMES = {
     "integer": "BigInteger",
     "uuid": "UUID",
     "zoned": "a time with a zone",
+    "json": "a free-form value",
+    "object": "a sealed or recursive type",
 }
 
 
@@ -53,15 +56,7 @@ def reader(kind: Type) -> Callable[[Column], list[Any]]:
         day = date.fromordinal
         return lambda column: [None if each is None else day(each + _EPOCH_DAY) for each in column]
     if kind.kind == "string":
-        from uuid import UUID
-
-        readers: dict[str, Callable[[str], Any]] = {
-            "decimal": Decimal,
-            "integer": lambda text: int(text, 16),
-            "uuid": UUID,
-            "zoned": _read_zoned,
-        }
-        return each_present(readers[kind.detail])
+        return each_present(TEXT_READERS[kind.detail])
     unit_of_time = _MICROSECOND * 10 ** max(0, 6 - kind.scale)
 
     def since(start: Any, column: Column) -> list[Any]:
@@ -116,6 +111,19 @@ def _read_zoned(text: str) -> datetime:
     from zoneinfo import ZoneInfo
 
     return parsed.astimezone(ZoneInfo(zone))
+
+
+TEXT_READERS: dict[str, Callable[[str], Any]] = {
+    "decimal": Decimal,
+    "integer": lambda text: int(text, 16),
+    "uuid": UUID,
+    "zoned": _read_zoned,
+}
+
+
+def zoned_text(moment: datetime) -> str:
+    name = getattr(moment.tzinfo, "key", None) or getattr(moment.tzinfo, "zone", None)
+    return moment.isoformat() + (f"[{name}]" if name else "")
 
 
 def writer(place: Place) -> Callable[[Any], Any]:
@@ -282,12 +290,9 @@ def _text(place: Place, value: Any) -> str:
         if number == int(number) and not (isinstance(value, float) and abs(value) >= 2**53):
             return format(int(number), "x")
     elif meaning == "uuid":
-        from uuid import UUID
-
         with suppress(ValueError):
             if isinstance(value, UUID | str):
                 return str(UUID(str(value)))
     elif isinstance(value, datetime) and value.tzinfo is not None:
-        name = getattr(value.tzinfo, "key", None) or getattr(value.tzinfo, "zone", None)
-        return value.isoformat() + (f"[{name}]" if name else "")
+        return zoned_text(value)
     raise place.refuse(value)

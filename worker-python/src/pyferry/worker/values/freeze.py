@@ -12,9 +12,9 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 from pyferry.row import Row
-from pyferry.worker import hints, spark
+from pyferry.worker import classes, spark
 from pyferry.worker.types import CODES
-from pyferry.worker.values.place import Place, plain
+from pyferry.worker.values.place import Place, in_order, plain, table_rows
 
 Freeze = Callable[[Any], Any]
 
@@ -37,6 +37,10 @@ def freezer(place: Place) -> Freeze | None:
     if rules and is_sparks_row and place.type.kind == "string" and not place.type.detail:
         text: Freeze = spark.results().leaf(place, rules)  # Spark prints any object, even a mutable one.
         return text
+    if place.type.is_free_form:
+        from pyferry.worker.values import free_form
+
+        return free_form.writer(place)
     if place.type.kind == "binary":
         return lambda value: bytes(value) if isinstance(value, bytearray | memoryview) else value
     return None
@@ -66,6 +70,10 @@ def _list(place: Place) -> Freeze:
             return value
         if place.type.spark and spark.results().is_array(value):
             return value
+        if isinstance(value, Set) and place.type.detail == "set":
+            return in_order(value)
+        if not is_map and (rows := table_rows(value)) is not None:
+            return rows
         # The order of a set differs from one pool to the next.
         raise place.refuse(given, "Return sorted(...) of it." if isinstance(value, Set) else "")
 
@@ -126,9 +134,10 @@ def _struct(place: Place) -> Freeze:
         """The quickest way to order the fields of one class."""
         if issubclass(kind, Row):
             return of_dict
-        own = list(hints.class_fields(kind) or ())
-        if count > 1 and len(own) == count and {positions.get(name) for name in own} == set(range(count)):
-            return attrgetter(*sorted(own, key=positions.__getitem__))
+        own = {positions.get(name): field.attribute for name, field in (classes.fields(kind) or {}).items()}
+        is_whole = len(classes.fields(kind) or ()) == count and own.keys() == set(range(count))
+        if count > 1 and is_whole and not classes.keeps_extras(kind):
+            return attrgetter(*(own[position] for position in range(count)))
         return ordered
 
     def of_dict(value: Any) -> Any:
@@ -164,8 +173,4 @@ def _named(value: Any) -> Any:
     if isinstance(value, tuple):  # A named tuple, or PySpark's Row.
         names = getattr(value, "__fields__", None) or getattr(value, "_fields", None)
         return zip(names, value) if names else None
-    if hasattr(type(value), "__dataclass_fields__"):
-        from dataclasses import fields
-
-        return [(field.name, getattr(value, field.name)) for field in fields(value)]
-    return None
+    return classes.named_values(value)

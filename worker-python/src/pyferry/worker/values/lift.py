@@ -1,7 +1,6 @@
 """Columns to the objects that a function receives."""
 
-import enum
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate, islice, repeat, starmap
@@ -9,9 +8,10 @@ from operator import setitem
 from typing import Any
 
 from pyferry.row import row_class
-from pyferry.worker import annotations, hints, spark
-from pyferry.worker.errors import Cancelled, described, mismatch, show
+from pyferry.worker import annotations, classes, hints, spark
+from pyferry.worker.errors import mismatch
 from pyferry.worker.types import CODES, Type
+from pyferry.worker.values import hinted, tables
 from pyferry.worker.values.columns import Column, each_present, spread
 
 Lift = Callable[[Column], list[Any]]
@@ -19,25 +19,21 @@ Lift = Callable[[Column], list[Any]]
 
 def lifter(kind: Type, hint: Any = None) -> Lift:
     """The hint picks among the forms that a value can take, such as a dataclass for a struct."""
-    wanted, arguments = hints.unwrap(hint)
     if kind.children or kind.kind == "string":
         hints.require(hint, kind.kind)
+    if kind.kind == "struct" and kind.detail:
+        hint = hinted.namesake(hint, kind.detail) or hint
+    wanted, arguments = hints.unwrap(hint)
+    if not kind.is_free_form and _needs_each_value(kind, hint):
+        plain, shaped = lifter(kind), each_present(partial(hinted.convert, hint=hint))
+        return lambda column: shaped(plain(column))
     if kind.kind == "struct":
         return _structs(kind, wanted)
     if kind.kind == "map":
-        maps = _maps(kind, arguments if len(arguments) == 2 else (None, None))
-        if hints.class_fields(wanted) is None:
-            return maps
-        return lambda column: spread(
-            _instances(wanted, [m for m in maps(column) if m is not None]), column[0]
-        )
+        return _maps(kind, arguments if len(arguments) == 2 else (None, None))
     if kind.children:
-        if getattr(wanted, "__name__", "") == "ndarray" and (code := _innermost_code(kind)):
-            lists, arrays = lifter(kind), each_present(partial(_ndarray, code))
-            return lambda column: arrays(lists(column))
-        items = lifter(kind.children[0], arguments[0] if arguments else None)
-        return lambda column: _split(column[0], items(column[1]))
-    convert = _leaf(kind, wanted)
+        return _lists(kind, wanted, arguments)
+    convert = _leaf(kind, hint)
     if convert is None:
         return lambda column: column
 
@@ -54,41 +50,45 @@ def lifter(kind: Type, hint: Any = None) -> Lift:
     return leaves
 
 
-def _leaf(kind: Type, wanted: Any) -> Lift | None:
-    if kind.kind == "string" and isinstance(wanted, enum.EnumMeta):
-        members: Any = wanted
-        return each_present(lambda text: members[text] if text in members.__members__ else members(text))
-    if kind.kind in CODES or kind.kind in ("null", "boolean", "binary"):
-        return None
-    if kind.kind == "string" and (kind.detail in ("", "enum") or (kind.detail == "uuid" and wanted is str)):
+def _needs_each_value(kind: Type, hint: Any) -> bool:
+    """Whether the hint asks for another form than the type has, or leaves a choice that the value decides."""
+    wanted, arguments = hints.unwrap(hint)
+    if len(hints.options(hint)) > 1:
+        return bool(kind.children) or any(hinted.scalar(hints.unwrap(o)[0]) for o in hints.options(hint))
+    if kind.kind == "struct":
+        return wanted is tuple or bool(hints.library(wanted))
+    if kind.kind == "map":
+        return classes.fields(wanted) is not None or bool(hints.library(wanted))
+    return bool(kind.children) and hints.is_fixed_tuple(wanted, arguments)
+
+
+def _leaf(kind: Type, hint: Any) -> Lift | None:
+    wanted = hints.unwrap(hint)[0]
+    if kind.is_free_form:
+        from pyferry.worker.values import free_form
+
+        return free_form.reader(hint)
+    is_text = kind.kind == "string" and kind.detail in ("", "enum")
+    if is_text or kind.kind in CODES or kind.kind in ("null", "boolean", "binary"):
+        make = hinted.scalar(wanted) if isinstance(wanted, type) else None
+        return make and each_present(make)
+    if kind.detail == "uuid" and wanted is str:
         return None
     from pyferry.worker.values import exact
 
     return exact.reader(kind)
 
 
-def _innermost_code(kind: Type) -> str | None:
-    """numpy's code for the numbers or booleans in a list, or in lists of lists."""
-    if kind.kind in ("list", "fixed_list"):
-        return _innermost_code(kind.children[0])
-    return "?" if kind.kind == "boolean" else CODES.get(kind.kind)
-
-
-def _ndarray(code: str, items: list[Any]) -> Any:
-    import numpy as np
-
-    # numpy would take a null for NaN or for False.
-    if not _has_null(items):
-        with suppress(ValueError):
-            return np.array(items, code)
-    raise mismatch(
-        f"was given {show(items)}",
-        "its hint is an ndarray, which has no nulls and no rows of different lengths. Hint a list.",
-    )
-
-
-def _has_null(items: list[Any]) -> bool:
-    return None in items or (bool(items) and isinstance(items[0], list) and any(map(_has_null, items)))
+def _lists(kind: Type, wanted: Any, arguments: tuple[Any, ...]) -> Lift:
+    is_table = hints.library(wanted)
+    items = lifter(kind.children[0], arguments[0] if arguments and not is_table else None)
+    if is_table:
+        make = each_present(partial(tables.of_list, wanted, arguments, kind=kind.children[0]))
+    elif wanted in (tuple, *hints.SETS):
+        make = each_present(partial(hinted.collection, wanted))
+    else:
+        return lambda column: _split(column[0], items(column[1]))
+    return lambda column: make(_split(column[0], items(column[1])))
 
 
 def _split(sizes: list[Any], items: list[Any]) -> list[Any]:
@@ -100,15 +100,6 @@ def _split(sizes: list[Any], items: list[Any]) -> list[Any]:
 def _maps(kind: Type, wanted: tuple[Any, ...]) -> Lift:
     keys, values = (lifter(part, hint) for part, hint in zip(kind.children[0].children, wanted))
 
-    def as_dict(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
-        try:
-            entries = dict(pairs)
-        except TypeError:
-            raise mismatch(f"was given the map {show(pairs)}", "a dict cannot have such keys.") from None
-        if len(entries) != len(pairs):
-            raise mismatch(f"was given the map {show(pairs)}", "a dict cannot hold a key twice.")
-        return entries
-
     def lift(column: Column) -> list[Any]:
         sizes, (_, key_column, value_column) = column
         pairs = keys(key_column), values(value_column)
@@ -117,23 +108,9 @@ def _maps(kind: Type, wanted: tuple[Any, ...]) -> Lift:
             maps = list(map(dict, map(islice, repeat(zip(*pairs)), present)))
             if list(map(len, maps)) == present:
                 return maps if len(present) == len(sizes) else spread(maps, sizes)
-        return each_present(as_dict)(_split(sizes, list(zip(*pairs))))
+        return each_present(hinted.as_dict)(_split(sizes, list(zip(*pairs))))
 
     return lift
-
-
-def _instances(wanted: Any, rows: Iterable[Any], positional: bool = False) -> list[Any]:
-    """The rows are dicts, or tuples in the order of the class's parameters."""
-    values = None
-    try:
-        if positional:
-            return [wanted(*(values := each)) for each in rows]
-        return [wanted(**(values := each)) for each in rows]
-    except Cancelled:
-        raise
-    except BaseException as error:
-        why = f"{wanted.__name__} refuses that. {described(error)}"
-        raise mismatch(f"was given {show(values)}", why) from None
 
 
 def _dicts(kind: type, names: list[str], parts: list[list[Any]], count: int) -> list[Any]:
@@ -153,18 +130,18 @@ def _takes_by_position(wanted: Any, names: list[str]) -> bool:
 
 
 def _structs(kind: Type, wanted: Any) -> Lift:
-    fields = hints.class_fields(wanted)
-    if fields and hasattr(wanted, "__dataclass_fields__"):
-        fields = {name: field for name, field in fields.items() if wanted.__dataclass_fields__[name].init}
+    fields = classes.fields(wanted)
     # A class takes the fields that it names, under its own spelling. A Row takes them all.
-    taken = [
-        (position, name, lifter(child, fields[name][0] if fields else None))
-        for position, child in enumerate(kind.children, 1)
-        for name in ([child.name] if fields is None else [s for s in child.spellings if s in fields][:1])
-    ]
+    taken = []
+    for position, child in enumerate(kind.children, 1):
+        name = next((each for each in child.spellings if each in (fields or ())), None)
+        if fields and name and fields[name].init:
+            taken.append((position, name, lifter(child, fields[name].hint)))
+        elif fields is None or (name is None and classes.keeps_extras(wanted)):
+            taken.append((position, child.name, lifter(child)))
     if fields:
         order = {name: place for place, name in enumerate(fields)}
-        taken.sort(key=lambda each: order[each[1]])
+        taken.sort(key=lambda each: order.get(each[1], len(order)))
     names = [name for _, name, _ in taken]
     positional = fields is not None and _takes_by_position(wanted, names)
     row = row_class(tuple((spelling, child.name) for child in kind.children for spelling in child.spellings))
@@ -174,7 +151,7 @@ def _structs(kind: Type, wanted: Any) -> Lift:
             return spark.rows(tuple(names), zip(*parts) if parts else repeat((), count))
         if fields is None:
             return _dicts(row, names, parts, count)
-        return _instances(
+        return hinted.instances(
             wanted, zip(*parts) if positional else _dicts(dict, names, parts, count), positional
         )
 

@@ -38,7 +38,7 @@ def lowerer(place: Place, packs: frozenset[str] = frozenset()) -> Lower:
     if code := CODES.get(kind.kind):
         convert, native = (_floating(place, code), float) if code in "fd" else (_integer(place, code), int)
         return _leaves(place, convert, native, partial(_numbers, code, kind.kind in packs))
-    if kind.kind == "string" and kind.detail in ("", "enum"):
+    if kind.kind == "string" and (kind.detail in ("", "enum") or kind.is_free_form):
         careful = _leaves(place, _string(place), str, _encodable)
         return partial(_strings, careful) if kind.kind in packs and not kind.detail else careful
     simple = {"boolean": bool, "binary": bytes, "null": type(None)}.get(kind.kind)
@@ -155,6 +155,7 @@ def _integer(place: Place, code: str) -> Convert:
     least, most = (0, 2**bits - 1) if code.isupper() else (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
 
     def convert(value: Any) -> int:
+        value = value.value if isinstance(value, enum.Enum) else value
         if not _is_number(value) or value != value:
             raise place.refuse(value)
         if not least <= value <= most:
@@ -170,6 +171,7 @@ def _integer(place: Place, code: str) -> Convert:
 
 def _floating(place: Place, code: str) -> Convert:
     def convert(value: Any) -> float:
+        value = value.value if isinstance(value, enum.Enum) else value
         if not _is_number(value):
             raise place.refuse(value)
         try:
@@ -186,8 +188,11 @@ def _floating(place: Place, code: str) -> Convert:
 
 def _string(place: Place) -> Convert:
     def convert(value: Any) -> str:
-        if isinstance(value, enum.Enum) and place.type.detail == "enum":
-            return value.name
+        if isinstance(value, enum.Enum):
+            by_name = place.type.detail == "enum" or not isinstance(value.value, str)
+            value = value.name if by_name else value.value
+        elif str(type(value).__module__).startswith(("uuid", "pathlib")):
+            value = str(value)
         if not isinstance(value, str):
             raise place.refuse(value, "Use str() on it, or declare another type.")
         try:

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from pyferry.worker.errors import Failed, mismatch, show
@@ -39,7 +40,35 @@ def plain(value: Any) -> Any:
             return None
         # A Series is left for a struct to take by name.
         return value.tolist() if hasattr(value, "tolist") and kind.__name__ != "Series" else value
+    if library.startswith("pydantic") and hasattr(value, "unicode_string"):  # A URL.
+        return str(value)
     return _from_pyarrow(value) if library == "pyarrow" else value
+
+
+def table_rows(value: Any) -> list[dict[str, Any]] | None:
+    """The rows of a pandas or polars DataFrame that is inside a result. It is None for anything else."""
+    if type(value).__name__ != "DataFrame":
+        return None
+    if hasattr(value, "to_dicts"):
+        return list(value.to_dicts())
+    if not value.columns.is_unique:
+        raise mismatch(f"returned the columns {list(value.columns)}", "a record cannot have a field twice.")
+    # NaN is a value in a column of floats, and pandas' mark of a missing one in any other.
+    floats = [getattr(dtype, "char", "?") in "efd" for dtype in value.dtypes]
+    return list(value.astype(object).where(value.notna() | floats, None).to_dict("records"))
+
+
+def in_order(members: Iterable[Any]) -> list[Any]:
+    """The items of a set, in an order that does not depend on the pool's hash seed."""
+    kinds = set(map(type, members))
+    return sorted(members, key=None if kinds <= {str} or kinds <= {int} else _sort_key)
+
+
+def _sort_key(item: Any) -> tuple[bool, Any]:
+    is_number = isinstance(item, int | float) and item == item
+    if is_number:
+        return False, item
+    return True, repr(in_order(item) if isinstance(item, frozenset) else item)
 
 
 def _from_pyarrow(value: Any) -> Any:

@@ -5,12 +5,14 @@ subclass that inherits all the reading methods and refuses the writing ones. Wha
 ``copy``, ``pickle``, slicing or ``type(value)(...)``, is of the ordinary class and belongs to its maker.
 """
 
-from collections.abc import Iterable
+import copy
+from collections.abc import Callable, Iterable
 from enum import Enum
 from functools import lru_cache
 from typing import Any, NoReturn
 
 from pyferry.row import Row
+from pyferry.worker import classes, hints
 
 _SEQUENCE = "__setitem__ __delitem__ __iadd__ __imul__ append clear extend insert pop remove reverse"
 _WRITERS: dict[type, str] = {
@@ -23,17 +25,34 @@ _WRITERS: dict[type, str] = {
 _SCALARS = frozenset({type(None), bool, int, float, str, bytes})
 
 
-def read_only(value: Any) -> Any:
+class Shared:
+    """Gives each call the value. A Series or DataFrame cannot be made read-only, so then each gets a copy."""
+
+    def __init__(self, value: Any) -> None:
+        frames: list[Any] = []
+        self.value = read_only(value, frames.append)
+        self.copies = bool(frames)
+
+    def __call__(self) -> Any:
+        return copy.deepcopy(self.value) if self.copies else self.value
+
+
+def read_only(value: Any, found_frame: Callable[[Any], None] = lambda _: None) -> Any:
     """An equal value that refuses writes at every depth.
 
-    Lifting makes lists, dicts, rows, named tuples and dataclasses. The other kinds are what a dataclass
-    commonly derives from its fields.
+    Lifting makes containers, rows, arrays and the classes that stand for a struct. Those may derive other
+    containers from their fields.
     """
     # By id, since a dataclass may link its parts back to itself.
     instances: dict[int, Any] = {}
 
     def each(items: Iterable[Any]) -> Iterable[Any]:
         return items if _SCALARS.issuperset(map(type, items)) else map(protect, items)
+
+    def cells(series: Any) -> Any:
+        if series.dtype != object:
+            return series
+        return type(series)(list(each(series.tolist())), series.index, object)
 
     def protect(value: Any) -> Any:
         kind: Any = type(value)
@@ -44,7 +63,7 @@ def read_only(value: Any) -> Any:
             return _filled(kind, kind, each(value))
         if isinstance(value, tuple):
             return value if (parts := each(value)) is value else tuple.__new__(kind, parts)
-        if hasattr(kind, "__dataclass_fields__") and not isinstance(value, Enum):
+        if classes.fields(kind) is not None and not isinstance(value, Enum):
             if id(value) not in instances:
                 instances[id(value)] = object.__new__(_dataclass(kind))
                 for name, field in _state(value).items():
@@ -53,6 +72,10 @@ def read_only(value: Any) -> Any:
         if kind.__name__ == "ndarray":
             value = value.view()
             value.flags.writeable = False
+        elif (library := hints.library(kind)) in ("pandas", "polars"):
+            found_frame(value)
+            if library == "pandas":  # Even a deep copy shares the objects in the cells.
+                return cells(value) if value.ndim == 1 else kind({name: cells(value[name]) for name in value})
         return value
 
     return protect(value)
@@ -96,18 +119,21 @@ def _dataclass(kind: type) -> type:
 
 def _subclass(kind: Any, name: str, members: dict[str, Any]) -> type:
     def ordinary(_: type, /, *arguments: Any, **keywords: Any) -> Any:
-        return kind(*arguments, **keywords)
+        # pydantic copies a model by filling in a blank one.
+        is_blank = classes.is_model(kind) and not arguments and not keywords
+        return object.__new__(kind) if is_blank else kind(*arguments, **keywords)
 
     return type(name, (kind,), {**members, "__slots__": (), "__new__": ordinary})
 
 
 def _state(instance: Any) -> dict[str, Any]:
-    """The attributes of a dataclass, whether they are in slots or in its ``__dict__``."""
-    from dataclasses import fields
-
-    named = {
-        each.name: getattr(instance, each.name) for each in fields(instance) if hasattr(instance, each.name)
-    }
+    """The attributes of an object, whether they are in slots or in its ``__dict__``."""
+    kind = type(instance)
+    if classes.is_model(kind):
+        slots = ["__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__"]
+    else:
+        slots = [field.attribute for field in (classes.fields(kind) or {}).values()]
+    named = {name: getattr(instance, name) for name in slots if hasattr(instance, name)}
     return named | getattr(instance, "__dict__", {})
 
 

@@ -7,24 +7,32 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from pyferry.worker import hints
 from pyferry.worker.answers import whole
 from pyferry.worker.arrow import objects, results
 from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.errors import Failed
 from pyferry.worker.plans import Use
+from pyferry.worker.signatures import Hint
 from pyferry.worker.types import CODES, Type
 from pyferry.worker.values.place import Place
+from pyferry.worker.values.tables import as_dtype
 
 Convert = Callable[[Any], Any]
 
 
 def arguments(use: Use) -> Callable[[list[Any]], list[Any]]:
-    parts = [_column(kind) for kind in use.arguments]
+    parts = [_as_hinted(_column(kind), hint) for kind, hint in zip(use.arguments, use.hints)]
     if use.packs_arguments:
         return lambda arrays: [
             {kind.name: part(array) for kind, part, array in zip(use.arguments, parts, arrays)}
         ]
     return lambda arrays: [part(array) for part, array in zip(parts, arrays)]
+
+
+def _as_hinted(convert: Convert, hint: Hint) -> Convert:
+    dtype = hints.item(hint.value) if hint.view else None
+    return convert if dtype is None else lambda array: as_dtype(convert(array), dtype)
 
 
 def _column(kind: Type) -> Convert:

@@ -42,7 +42,7 @@ def check(use: Use) -> None:
     """Some of Java's values travel as strings, which the function must not take for its data."""
     kinds = list(use.arguments)
     for kind in kinds:
-        if kind.kind == "string" and kind.detail in ("decimal", "integer", "zoned"):
+        if kind.kind == "string" and kind.detail in ("decimal", "integer", "zoned", "json", "object"):
             raise unusable(
                 f"{use.view} has no type for {JAVA_NAMES[kind.detail]}. Take it as pandas or as values."
             )

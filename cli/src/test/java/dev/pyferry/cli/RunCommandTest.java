@@ -83,6 +83,38 @@ class RunCommandTest extends CommandTest {
     }
 
     @Test
+    void takesTheTypeOfModelsEnumsAndTuplesFromTheirHints() throws IOException {
+        write("m.py", """
+                import enum, uuid, pydantic
+                from typing import Any
+
+                class Size(enum.Enum):
+                    BIG = "b"
+
+                class Level(enum.IntEnum):
+                    HIGH = 2
+
+                class Ticket(pydantic.BaseModel):
+                    size: Size
+                    level: Level
+                    id: uuid.UUID
+                    pair: tuple[int, str]
+                    tags: set[str]
+                    extra: dict[str, Any]
+
+                def ticket(item: str) -> Ticket:
+                    return Ticket(size="b", level=2, id=uuid.UUID(int=1), pair=(1, item), tags={"y", "x"}, extra={"n": [1]})
+                """);
+        succeed("m.py:ticket in.csv --text item -o out.jsonl");
+        assertThat(directory.resolve("out.jsonl"))
+                .content()
+                .containsIgnoringWhitespaces(
+                        "\"size\": \"b\", \"level\": 2, \"id\": \"00000000-0000-0000-0000-000000000001\"",
+                        "\"pair\": {\"_1\": 1, \"_2\": \"007\"}, \"tags\": [\"x\", \"y\"]",
+                        "[1]");
+    }
+
+    @Test
     void givesDigitsAsTextToAFunctionThatAsksForText() throws IOException {
         write("in.csv", "item\n12\n");
         assertThat(run("f.py:chatty in.csv").out()).contains("[2J12");

@@ -55,6 +55,9 @@ class PoolTest {
                             pool.udf(Source.text(CODE), "f").with("tail", "b").call("a"))
                     .isInstanceOf(BindingException.class)
                     .hasMessageContaining("one plain function");
+            List<Object> mixed = List.of(1, "a");
+            assertThatThrownBy(() -> pool.udf(Source.text(CODE), "f").call(mixed)).hasMessageContaining("needs json");
+            assertThatThrownBy(() -> pool.broadcast(mixed)).hasMessageContaining("needs json");
         }
     }
 

@@ -33,7 +33,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -303,6 +302,7 @@ class JavaTypesTest {
                 arguments(List.of(), "[]", "array<long>"),
                 arguments(Arrays.asList(null, 1L), "[None, 1]", "array<long>"),
                 arguments(List.of(List.of(), List.of(List.of())), "[[], [[]]]", "array<array<array<int>>>"),
+                arguments(List.of(1, "a"), "[1, 'a']", "json"),
                 arguments(Map.of(), "{}", "map<string, int>"),
                 arguments(Map.of("a", 1), "{'a': 1}", "a int"),
                 arguments(ADA, "{'first_name': 'Ada', 'age': 36, 'pet': {'colour': 'GREEN'}}", null));
@@ -343,7 +343,7 @@ class JavaTypesTest {
                 arguments(Instant.MAX.minusNanos(999), "out of the range"),
                 arguments(LocalDate.MAX, "out of the range"),
                 arguments(LocalDate.of(10_000, 1, 1), "Python cannot hold"),
-                arguments(List.of(1, "a"), "other values"),
+                arguments(List.of(1, new Object()), "no form for that class"),
                 arguments(Collections.singletonMap(null, 1), "keys cannot be null"),
                 arguments(Map.of(Optional.empty(), 1), "keys cannot be null"),
                 arguments(Map.of(new BigDecimal("1.0"), 1, new BigDecimal("1.00"), 2), "a key twice"));
@@ -396,8 +396,8 @@ class JavaTypesTest {
 
     @Test
     void refusesOtherTypesByName() {
-        assertThatThrownBy(() -> pools.get(Mode.ARROW).udf("java_types:show").call(Set.of(1)))
+        assertThatThrownBy(() -> pools.get(Mode.ARROW).udf("java_types:show").call(Thread.currentThread()))
                 .isInstanceOf(BindingException.class)
-                .hasMessageContaining("Set");
+                .hasMessageContaining("Thread");
     }
 }

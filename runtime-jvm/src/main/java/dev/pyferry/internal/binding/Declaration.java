@@ -8,6 +8,7 @@ import dev.pyferry.Pure;
 import dev.pyferry.Raises;
 import dev.pyferry.Timeout;
 import dev.pyferry.View;
+import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.plan.Options;
 import dev.pyferry.internal.plan.PythonFunction;
@@ -56,10 +57,17 @@ final class Declaration {
         async = returned.raw() == CompletableFuture.class || returned.raw() == CompletionStage.class;
         returned = async ? returned.argument(0) : returned;
         resultContainer = returned.raw();
+        if (bulk
+                && !resultContainer.isArray()
+                && returned.item() != null
+                && !resultContainer.isAssignableFrom(ArrayList.class)) {
+            throw new BindingException(
+                    "A bulk method returns a List or an array, with a result for each row, not " + returned + ".");
+        }
         returned = row(returned);
         outcomes = bulk && resultContainer == List.class && returned.raw() == Outcome.class;
         resultType = outcomes ? returned.argument(0) : returned;
-        result = Mappings.of(resultType);
+        result = Mappings.ofResult(resultType);
     }
 
     private JavaType row(JavaType type) {
@@ -119,16 +127,25 @@ final class Declaration {
         PythonFunction function = spec.function();
         Signature signature = function.signature();
         List<String> found = new ArrayList<>();
-        String refusal = signature.refuses(arguments.size(), List.of(), spec.takesWholeValues());
+        List<String> keywords = signature.keywords(types());
+        List<String> named = keywords.stream().filter(word -> !word.isEmpty()).toList();
+        String refusal = signature.refuses(arguments.size() - named.size(), named, spec.takesWholeValues());
         if (refusal != null) {
             found.add(function.label() + " " + refusal + ".");
         }
-        for (int i = 0; i < Math.min(arguments.size(), signature.positional().size()); i++) {
-            Signature.Parameter parameter = signature.positional().get(i);
-            if (parameter.type() != null
-                    && !Hints.takes(parameter.type(), arguments.get(i).type())) {
-                found.add(function.label() + " takes " + parameter.type() + " for \"" + parameter.name()
-                        + "\", but Java passes " + argumentTypes.get(i) + ".");
+        for (int position = 0; position < signature.parameters().size(); position++) {
+            Signature.Parameter parameter = signature.parameters().get(position);
+            int i = parameter.positional() ? position : keywords.indexOf(parameter.name());
+            if (i < 0 || i >= arguments.size()) {
+                continue;
+            }
+            Type hint = signature.outline().accepts(parameter);
+            String problem = signature.outline().problem(parameter.name());
+            if (problem != null) {
+                found.add(function.label() + " " + problem);
+            } else if (hint != null && !Hints.takes(hint, arguments.get(i).type())) {
+                found.add(function.label() + " takes " + hint + " for \"" + parameter.name() + "\", but Java passes "
+                        + argumentTypes.get(i) + ".");
             }
         }
         String wrongResult = resultMismatch(spec);
@@ -139,7 +156,11 @@ final class Declaration {
     }
 
     private @Nullable String resultMismatch(UdfSpec spec) {
-        Signature signature = spec.function().signature();
+        Signature signature = spec.function().signature().outlined();
+        String problem = signature.outline().problem("return");
+        if (problem != null && !signature.declared() && result.type().kind() != Kind.NULL) {
+            return problem;
+        }
         Type returns = signature.returnType(List.of(), signature.view() != null && signature.view() != View.VALUES);
         if (spec.takesWholeValues()) {
             String refusal = Reading.refusesResult(spec, result.type(), resultType);

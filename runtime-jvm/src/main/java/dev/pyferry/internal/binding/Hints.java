@@ -2,7 +2,10 @@ package dev.pyferry.internal.binding;
 
 import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Compares a Java type with a Python hint. Hints have no widths and say little of nulls, so only families count. */
 final class Hints {
@@ -22,12 +25,23 @@ final class Hints {
         String target = family(to);
         if (source.equals("null")) {
             return to.nullable();
+        } else if (source.equals(Type.JSON) || target.equals(Type.JSON)) {
+            return true;
+        }
+        Type hint = hintReceives ? to : from;
+        Type java = hintReceives ? from : to;
+        if (java.isFreeForm()) {
+            return hint.kind() == Kind.STRUCT || hint.kind() == Kind.MAP;
+        } else if (isTuple(hint) && (java.kind() == Kind.STRUCT || java.kind() == Kind.LIST)) {
+            int size = hint.children().size();
+            List<Type> parts = java.kind() == Kind.LIST ? Collections.nCopies(size, java.item()) : java.children();
+            return parts.size() == size
+                    && IntStream.range(0, size)
+                            .allMatch(i -> agree(hint.children().get(i), parts.get(i), hintReceives));
         } else if (source.equals("struct") && target.equals("struct")) {
-            Type hint = hintReceives ? to : from;
-            Type java = hintReceives ? from : to;
             return hint.children().stream()
                     .allMatch(field -> counterpart(field, java)
-                            .filter(other -> hintReceives ? flows(other, field, true) : flows(field, other, false))
+                            .filter(other -> agree(field, other, hintReceives))
                             .isPresent());
         } else if (source.equals(target)) {
             return source.equals("map")
@@ -43,6 +57,17 @@ final class Hints {
             case "float to decimal", "decimal to float" -> !hintReceives;
             default -> false;
         };
+    }
+
+    private static boolean agree(Type hint, Type java, boolean hintReceives) {
+        return hintReceives ? flows(java, hint, true) : flows(hint, java, false);
+    }
+
+    /** A worker describes {@code tuple[int, str]} as a struct of _1 and _2. */
+    private static boolean isTuple(Type hint) {
+        return hint.kind() == Kind.STRUCT
+                && !hint.children().isEmpty()
+                && hint.item().name().equals("_1");
     }
 
     private static Optional<Type> counterpart(Type field, Type java) {
@@ -62,7 +87,7 @@ final class Hints {
             case STRUCT -> "struct";
             case STRING ->
                 switch (type.detail()) {
-                    case "decimal", "integer" -> type.detail();
+                    case "decimal", "integer", Type.JSON -> type.detail();
                     case "zoned" -> Kind.TIMESTAMP.name();
                     default -> "string";
                 };

@@ -5,6 +5,7 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
 import java.lang.reflect.WildcardType;
+import java.nio.ByteBuffer;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.Collection;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A class with its type arguments filled in: from a declaration, or from a value. */
@@ -39,70 +41,97 @@ record JavaType(Class<?> raw, List<JavaType> arguments) {
         return variables.getOrDefault(type, UNKNOWN);
     }
 
-    /** A list or map has the type that its first items show. An item of another type fails when it is written. */
+    /** A collection or map has the type that all its items share, or else holds Objects. */
     static JavaType ofValue(@Nullable Object value, int depth) {
         if (depth > dev.pyferry.internal.columns.Type.MAX_DEPTH) {
             throw dev.pyferry.internal.columns.Type.tooDeep();
         } else if (value == null) {
             return NULL;
-        } else if (value instanceof List<?> list) {
-            return new JavaType(List.class, List.of(common(list, depth)));
+        } else if (value instanceof Collection<?> items) {
+            return new JavaType(items instanceof List ? List.class : Collection.class, List.of(common(items, depth)));
         } else if (value instanceof Map<?, ?> map) {
             return new JavaType(Map.class, List.of(common(map.keySet(), depth), common(map.values(), depth)));
         } else if (value instanceof Optional<?> optional) {
             return new JavaType(Optional.class, List.of(ofValue(optional.orElse(null), depth + 1)));
         }
-        Class<?> raw = value instanceof Enum<?> constant
-                ? constant.getDeclaringClass()
-                : value instanceof ZoneId ? ZoneId.class : value.getClass();
-        return new JavaType(raw, List.of());
+        return new JavaType(classOf(value), List.of());
+    }
+
+    /** The class that a declaration would name, where the value's own is a detail of the JDK or the compiler. */
+    static Class<?> classOf(Object value) {
+        if (value instanceof Enum<?> constant) {
+            return constant.getDeclaringClass();
+        }
+        return value instanceof ZoneId
+                ? ZoneId.class
+                : value instanceof ByteBuffer ? ByteBuffer.class : value.getClass();
     }
 
     private static JavaType common(Collection<?> values, int depth) {
         JavaType type = NULL;
         for (Object value : values) {
-            type = type.completedBy(ofValue(value, depth + 1));
-            if (type.isComplete()) {
-                break;
+            if (value != null && value.getClass() != type.raw) {
+                type = type.joinedWith(ofValue(value, depth + 1));
             }
         }
         return type;
     }
 
     /** Fills in the parts of which only nulls and empty containers have been seen. */
-    private JavaType completedBy(JavaType other) {
+    private JavaType joinedWith(JavaType other) {
         if (raw != other.raw) {
-            return equals(NULL) ? other : this;
+            return equals(NULL) ? other : other.equals(NULL) ? this : UNKNOWN;
         }
         return new JavaType(
                 raw,
                 IntStream.range(0, arguments.size())
-                        .mapToObj(i -> argument(i).completedBy(other.argument(i)))
+                        .mapToObj(i -> argument(i).joinedWith(other.argument(i)))
                         .toList());
     }
 
-    private boolean isComplete() {
-        return !equals(NULL) && arguments.stream().allMatch(JavaType::isComplete);
+    /** A direct subtype, with the type arguments that it hands on to this type. */
+    JavaType narrowedTo(Class<?> subtype) {
+        Map<Type, JavaType> variables = new HashMap<>();
+        for (Type parent : parents(subtype)) {
+            if (parent instanceof ParameterizedType generic
+                    && generic.getRawType().equals(raw)) {
+                Type[] given = generic.getActualTypeArguments();
+                IntStream.range(0, given.length).forEach(i -> variables.put(given[i], argument(i)));
+            }
+        }
+        return new JavaType(
+                subtype,
+                Arrays.stream(subtype.getTypeParameters())
+                        .map(each -> of(each, variables))
+                        .toList());
+    }
+
+    private static List<Type> parents(Class<?> type) {
+        return Stream.concat(Stream.ofNullable(type.getGenericSuperclass()), Arrays.stream(type.getGenericInterfaces()))
+                .toList();
     }
 
     JavaType argument(int index) {
         return index < arguments.size() ? arguments.get(index) : UNKNOWN;
     }
 
-    /** The items of a list or an array, or null for any other type. */
+    /** The items of a collection or an array, or null for any other type. */
     @Nullable
     JavaType item() {
-        return raw.isArray() ? new JavaType(raw.getComponentType(), arguments) : raw == List.class ? argument(0) : null;
+        if (raw.isArray()) {
+            return new JavaType(raw.getComponentType(), arguments);
+        }
+        return Containers.isCollection(raw) ? argument(0) : null;
     }
 
-    /** What this type's variables, and those of the interfaces that it extends, stand for. */
+    /** What this type's variables, and those of the types that it extends, stand for. */
     Map<Type, JavaType> variables() {
         Map<Type, JavaType> variables = new HashMap<>();
         TypeVariable<?>[] parameters = raw.getTypeParameters();
         for (int i = 0; i < parameters.length; i++) {
             variables.put(parameters[i], argument(i));
         }
-        for (Type parent : raw.getGenericInterfaces()) {
+        for (Type parent : parents(raw)) {
             variables.putAll(of(parent, variables).variables());
         }
         return variables;

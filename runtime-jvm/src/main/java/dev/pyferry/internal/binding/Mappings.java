@@ -3,53 +3,73 @@ package dev.pyferry.internal.binding;
 import dev.pyferry.BindingException;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
+import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.run.CallMerger;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Executable;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the mapping of a Java type, building those of containers and records from their parts. */
+/**
+ * Finds the mapping of a Java type, building those of containers and beans from their parts. A part that no column
+ * type describes travels as text (see {@link JsonWriter}): an Object, a JsonNode, a sealed type, or a bean inside
+ * itself.
+ */
 final class Mappings {
     private Mappings() {}
 
     static Mapping of(JavaType type) {
-        return of(type, List.of());
+        return of(type, List.of(), false);
     }
 
-    static Mapping of(JavaType type, List<Class<?>> enclosing) {
+    /** The same mapping, for a type that has to be built from Python's values. */
+    static Mapping ofResult(JavaType type) {
+        return of(type, List.of(), true);
+    }
+
+    private static Mapping of(JavaType type, List<Class<?>> enclosing, boolean built) {
         Class<?> raw = type.raw();
         Mapping scalar = Scalars.of(raw);
         JavaType item = type.item();
         if (scalar != null) {
             return scalar;
         } else if (item != null) {
-            return list(new Sequence(raw, of(item, enclosing)));
+            return list(new Sequence(raw, of(item, enclosing, built)));
         } else if (raw == Optional.class) {
-            return optional(of(type.argument(0), enclosing));
-        } else if (raw == Map.class) {
-            return map(of(type.argument(0), enclosing), of(type.argument(1), enclosing));
-        } else if (raw.isRecord() && !enclosing.contains(raw)) {
-            List<Class<?>> path = new ArrayList<>(enclosing);
-            path.add(raw);
-            return record(type, path);
+            return optional(of(type.argument(0), enclosing, built));
+        } else if (Containers.isMap(raw)) {
+            return map(raw, of(type.argument(0), enclosing, built), of(type.argument(1), enclosing, built));
+        } else if (enclosing.contains(raw)) {
+            return freeForm(type, Type.OBJECT);
+        } else if (raw == Object.class || (!raw.isRecord() && JsonNodes.isNode(raw))) {
+            return freeForm(type, Type.JSON);
         }
-        throw new BindingException(
-                raw.isRecord()
-                        ? "The record " + type + " contains itself, so it has no column type."
-                        : "The Java type " + type
-                                + " cannot be passed to or from Python. Use a primitive, String, byte[],"
-                                + " BigDecimal, BigInteger, java.time, UUID, enum, Optional, array, List, Map or record.");
+        List<Class<?>> path = new ArrayList<>(enclosing);
+        path.add(raw);
+        if (!Variants.hasVariants(raw)) {
+            return bean(type, path, built);
+        }
+        // Their mappings are not used, but a variant that cannot cross is then refused before any call.
+        Variants.of(type).stream()
+                .filter(variant -> !variant.raw().isEnum())
+                .forEach(variant -> bean(variant, path, built));
+        return freeForm(type, Type.OBJECT);
+    }
+
+    private static Mapping freeForm(JavaType type, String detail) {
+        JsonBinder binder = new JsonBinder();
+        return new Mapping(
+                Type.of(Kind.STRING, 0, 0, detail),
+                (out, value) -> Scalars.writeText(out, JsonWriter.text(value)),
+                (column, row) -> {
+                    Object value = JsonReader.parse(Scalars.readText(column, row));
+                    return type.raw() == Object.class ? value : binder.bind(value, type);
+                });
     }
 
     /** {@code parseHTTPHeader2} becomes {@code parse_http_header2}. */
@@ -67,8 +87,10 @@ final class Mappings {
     }
 
     private static Mapping list(Sequence sequence) {
+        Class<?> declared = sequence.container();
+        boolean unordered = Set.class.isAssignableFrom(declared) || declared.isAssignableFrom(Set.class);
         return new Mapping(
-                Type.list(sequence.item().type()),
+                Type.list(sequence.item().type()).withDetail(unordered ? Type.SET : ""),
                 (out, value) -> {
                     sequence.write(out.child(0), value);
                     out.appendNested();
@@ -78,11 +100,11 @@ final class Mappings {
                     int size = column.start(row + 1) - start;
                     Object target = sequence.create(size);
                     sequence.read(column.items(), start, size, target, 0);
-                    return target;
+                    return target instanceof List<?> items ? Containers.collection(items, declared) : target;
                 });
     }
 
-    private static Mapping map(Mapping keys, Mapping values) {
+    private static Mapping map(Class<?> declared, Mapping keys, Mapping values) {
         return new Mapping(
                 Type.map(keys.type(), values.type()),
                 (out, value) -> {
@@ -97,82 +119,54 @@ final class Mappings {
                     }
                     out.appendNested();
                 },
-                (column, row) -> readMap(column, row, keys::read, values::read));
+                (column, row) -> Containers.map(readMap(column, row, keys::read, values::read), declared));
     }
 
     static Map<?, ?> readMap(Column column, int row, CallMerger.Reader keys, CallMerger.Reader values) {
         List<Column> parts = column.items().children();
         Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
         for (int i = column.start(row); i < column.start(row + 1); i++) {
-            Object key = keys.read(parts.get(0), i);
-            if (map.containsKey(key)) {
-                throw new Unfit(key, "that key is twice in one map, and a Java Map can hold it only once.");
-            }
-            map.put(key, values.read(parts.get(1), i));
+            Containers.put(map, keys.read(parts.get(0), i), values.read(parts.get(1), i));
         }
         return map;
     }
 
-    private static Mapping record(JavaType type, List<Class<?>> path) {
-        RecordComponent[] components = type.raw().getRecordComponents();
-        List<Mapping> parts = new ArrayList<>();
-        List<Type> fields = new ArrayList<>();
-        List<Method> accessors = new ArrayList<>();
-        for (RecordComponent component : components) {
-            Mapping part = of(JavaType.of(component.getGenericType(), type.variables()), path);
-            String name = snakeCase(component.getName());
-            parts.add(part);
-            fields.add(part.type().named(name, name.equals(component.getName()) ? "" : component.getName()));
-            accessors.add(open(component.getAccessor()));
+    private static Mapping bean(JavaType type, List<Class<?>> path, boolean built) {
+        if (!Bean.isBean(type.raw())) {
+            throw new BindingException("The Java type " + type + " cannot be passed to or from Python. Use a primitive,"
+                    + " String, byte[], ByteBuffer, BigDecimal, BigInteger, java.time, UUID, enum, Optional, array,"
+                    + " collection, Map, record, bean, sealed type, JsonNode or Object.");
         }
-        Constructor<?> constructor = open(canonical(type.raw(), components));
+        Bean bean = Bean.of(type.raw());
+        if (built && bean.creator() == null) {
+            throw new BindingException(bean.whyUnbuildable());
+        }
+        Bean.Property[] properties = bean.properties().toArray(Bean.Property[]::new);
+        Mapping[] parts = new Mapping[properties.length];
+        List<JavaType> types = bean.types(type);
+        List<Type> fields = new ArrayList<>();
+        for (int i = 0; i < parts.length; i++) {
+            Bean.Property property = properties[i];
+            parts[i] = of(types.get(i), path, built && !property.derived());
+            Type field = parts[i].type().named(property.name(), property.alias());
+            fields.add(property.derived() ? field.nullable(true) : field);
+        }
         return new Mapping(
-                Type.struct(fields),
+                Type.struct(fields)
+                        .withDetail(bean.tag() == null ? "" : type.raw().getSimpleName()),
                 (out, value) -> {
                     Object checked = type.raw().cast(value);
-                    for (int i = 0; i < parts.size(); i++) {
-                        try {
-                            parts.get(i).write(out.child(i), accessors.get(i).invoke(checked));
-                        } catch (ReflectiveOperationException e) {
-                            throw failed(
-                                    value, "reading its " + accessors.get(i).getName(), e);
-                        }
+                    for (int i = 0; i < parts.length; i++) {
+                        parts[i].write(out.child(i), bean.get(checked, properties[i]));
                     }
                     out.appendNested();
                 },
                 (column, row) -> {
-                    @Nullable Object[] values = new Object[parts.size()];
+                    @Nullable Object[] values = new Object[parts.length];
                     for (int i = 0; i < values.length; i++) {
-                        values[i] = parts.get(i).read(column.children().get(i), row);
+                        values[i] = parts[i].read(column.children().get(i), row);
                     }
-                    try {
-                        return constructor.newInstance(values);
-                    } catch (ReflectiveOperationException e) {
-                        throw failed(Arrays.asList(values), "the constructor of " + type, e);
-                    }
+                    return bean.create(values);
                 });
-    }
-
-    private static Constructor<?> canonical(Class<?> record, RecordComponent[] components) {
-        try {
-            return record.getDeclaredConstructor(
-                    Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
-        } catch (NoSuchMethodException e) {
-            throw new AssertionError("every record has a canonical constructor", e);
-        }
-    }
-
-    private static <T extends Executable> T open(T member) {
-        if (!member.trySetAccessible()) {
-            throw new BindingException(
-                    "pyferry cannot reach " + member.getDeclaringClass().getName()
-                            + ". Make it public, or open its package in module-info.java.");
-        }
-        return member;
-    }
-
-    private static Unfit failed(Object value, String step, ReflectiveOperationException failure) {
-        Throwable cause = failure instanceof InvocationTargetException ? failure.getCause() : failure;
-        return new Unfit(value, step + " threw " + cause, cause);
     }
 }

@@ -7,6 +7,7 @@ import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.plan.Options;
 import dev.pyferry.internal.plan.Signature;
 import dev.pyferry.internal.plan.UdfSpec;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -48,12 +49,13 @@ final class Reading {
         int list = -1;
         int row = -1;
         boolean anyColumn = false;
+        int positional = Collections.frequency(spec.signature().keywords(arguments), "");
         for (int i = arguments.size() - 1; i >= 0; i--) {
-            boolean column = takesColumn(spec, i, arguments.size());
+            boolean column = i < positional && takesColumn(spec, i, positional);
             anyColumn |= column;
             if (isList(arguments.get(i))) {
                 list = i;
-            } else if (column && (arguments.get(i).kind() != Kind.NULL || isPacked(signature, arguments.size()))) {
+            } else if (column && (arguments.get(i).kind() != Kind.NULL || isPacked(signature, positional))) {
                 row = i;
             }
         }

@@ -6,6 +6,7 @@ import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.util.Arrays;
@@ -48,6 +49,11 @@ final class Scalars {
                         Type.of(Kind.BINARY),
                         (out, value) -> out.appendBytes((byte[]) value),
                         (column, row) -> column.getBytes(row).toArray());
+            case "java.nio.ByteBuffer" ->
+                new Mapping(
+                        Type.of(Kind.BINARY),
+                        (out, value) -> out.appendBytes(remaining((ByteBuffer) value)),
+                        (column, row) -> ByteBuffer.wrap(column.getBytes(row).toArray()));
             case "char", "java.lang.Character" -> text("", Character.class, String::valueOf, Scalars::character);
             case "java.math.BigDecimal" -> text("decimal", BigDecimal.class, String::valueOf, BigDecimal::new);
             // Hexadecimal, since Python refuses to read a very long decimal integer.
@@ -115,7 +121,14 @@ final class Scalars {
         return text.charAt(0);
     }
 
-    private static void writeText(ColumnBuilder out, String text) {
+    /** The buffer's position stays where it is. */
+    static byte[] remaining(ByteBuffer buffer) {
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(buffer.position(), bytes);
+        return bytes;
+    }
+
+    static void writeText(ColumnBuilder out, String text) {
         for (int i = 0; i < text.length(); i++) {
             // getBytes would turn half of a surrogate pair into a question mark.
             if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i++))) {

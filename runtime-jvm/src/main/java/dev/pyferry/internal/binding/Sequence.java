@@ -6,10 +6,11 @@ import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.RandomAccess;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A List or an array, as consecutive rows of a column: the items of one value, or the rows of a bulk call. The common
+ * A collection or an array, as consecutive rows of a column: the items of one value, or the rows of a bulk call. The common
  * primitive arrays go without boxing.
  */
 record Sequence(Class<?> container, Mapping item) {
@@ -20,7 +21,18 @@ record Sequence(Class<?> container, Mapping item) {
 
     /** The sequence in a form whose items are quick to reach by their index. */
     static Object indexed(Object sequence) {
-        return sequence instanceof List<?> list && !(list instanceof RandomAccess) ? new ArrayList<>(list) : sequence;
+        if (sequence instanceof Iterable<?> items && !(items instanceof List && items instanceof RandomAccess)) {
+            List<@Nullable Object> list = new ArrayList<>();
+            items.forEach(list::add);
+            return list;
+        }
+        return sequence;
+    }
+
+    static List<?> boxed(Object array) {
+        return IntStream.range(0, size(array))
+                .mapToObj(i -> Array.get(array, i))
+                .toList();
     }
 
     static int size(Object sequence) {

@@ -60,7 +60,7 @@ final class Times {
                 Scalars.counted(
                         Type.of(Kind.DURATION, 0, 6, ""),
                         Duration.class,
-                        v -> micros(v.truncatedTo(ChronoUnit.MICROS)),
+                        Times::micros,
                         v -> Duration.of(v, ChronoUnit.MICROS));
             case "java.time.ZonedDateTime" ->
                 Scalars.text("zoned", ZonedDateTime.class, Times::zoned, ZonedDateTime::parse);
@@ -83,15 +83,16 @@ final class Times {
         };
     }
 
-    private static long micros(Duration value) {
-        return micros(value.toSeconds(), value.toNanosPart());
+    static long micros(Duration value) {
+        Duration cut = value.truncatedTo(ChronoUnit.MICROS);
+        return micros(cut.toSeconds(), cut.toNanosPart());
     }
 
     private static long micros(long seconds, int nanos) {
         return Math.addExact(Math.multiplyExact(seconds, 1_000_000), nanos / 1000);
     }
 
-    private static String zoned(ZonedDateTime value) {
+    static String zoned(ZonedDateTime value) {
         // Java has ids, such as GMT+02:00, that are in no database. Their offset says all there is to them.
         boolean region =
                 ZoneRulesProvider.getAvailableZoneIds().contains(value.getZone().getId());

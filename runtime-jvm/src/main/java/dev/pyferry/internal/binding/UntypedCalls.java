@@ -21,6 +21,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -83,7 +85,12 @@ public final class UntypedCalls {
             case FLOAT -> (Object) (float) column.getDouble(row);
             case DOUBLE -> (Object) column.getDouble(row);
             case DECIMAL, DECIMAL256 -> new BigDecimal(column.getUnscaled(row), type.scale());
-            case STRING -> Scalars.readText(column, row);
+            case STRING -> {
+                String text = Scalars.readText(column, row);
+                yield type.isFreeForm()
+                        ? JsonReader.parse(text)
+                        : type.detail().equals("uuid") ? UUID.fromString(text) : text;
+            }
             case BINARY -> column.getBytes(row).toArray();
             case DATE -> LocalDate.ofEpochDay(column.getLong(row));
             case TIME -> LocalTime.MIDNIGHT.plus(elapsed(column, row));
@@ -98,7 +105,7 @@ public final class UntypedCalls {
                 for (int i = column.start(row); i < column.start(row + 1); i++) {
                     items.add(read(column.items(), i));
                 }
-                yield items;
+                yield type.detail().equals(Type.SET) ? Containers.collection(items, Set.class) : items;
             }
             case STRUCT -> {
                 Map<String, @Nullable Object> fields = new LinkedHashMap<>();

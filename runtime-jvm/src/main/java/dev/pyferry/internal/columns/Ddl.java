@@ -88,6 +88,7 @@ public final class Ddl {
                 }
                 yield Type.of(Kind.STRING);
             }
+            case "uuid", Type.JSON -> Type.of(Kind.STRING, 0, 0, word);
             case "binary" -> Type.of(Kind.BINARY);
             case "date" -> Type.of(Kind.DATE);
             case "time" -> temporal(Kind.TIME, "");
@@ -101,7 +102,7 @@ public final class Ddl {
                 }
                 yield Type.of(Kind.DURATION, 0, 6, "");
             }
-            case "array", "map", "struct" -> nested(word, depth);
+            case "array", "set", "map", "struct" -> nested(word, depth);
             default -> {
                 position--;
                 throw unexpected("a type such as long, double, string or array<int>");
@@ -123,6 +124,8 @@ public final class Ddl {
             Type key = type(depth + 1);
             expect(",");
             type = Type.map(key, type(depth + 1));
+        } else if (word.equals(Type.SET)) {
+            type = Type.list(type(depth + 1)).withDetail(Type.SET);
         } else {
             type = Type.list(type(depth + 1));
             if (accept(",")) {

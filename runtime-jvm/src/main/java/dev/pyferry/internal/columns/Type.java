@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  * @param alias another spelling of the name that Python may use, or empty
  * @param size the precision of a decimal, or the length of a fixed-size list
  * @param scale the digits after the point: of a decimal, or of the seconds of a time, timestamp or duration
- * @param detail the zone of a timestamp, or what a string stands for (SPEC.md, "Types"), or empty
+ * @param detail the zone of a timestamp, what a string stands for, a struct's class (SPEC.md, "Types"), or empty
  */
 public record Type(
         String name,
@@ -28,6 +28,12 @@ public record Type(
         String detail,
         List<Type> children) {
     public static final int MAX_DEPTH = 60;
+    /** The detail of a string that holds any value (SPEC.md, "Free-form values"). */
+    public static final String JSON = "json";
+    /** The same for a value that has a class, which a result therefore has to name. */
+    public static final String OBJECT = "object";
+    /** The detail of a list whose order means nothing, so that a function may return a set for it. */
+    public static final String SET = "set";
 
     public static Type of(Kind kind) {
         return of(kind, 0, 0, "");
@@ -82,6 +88,14 @@ public record Type(
 
     public Type nullable(boolean nullable) {
         return new Type(name, alias, nullable, kind, size, scale, detail, children);
+    }
+
+    public Type withDetail(String detail) {
+        return new Type(name, alias, nullable, kind, size, scale, detail, children);
+    }
+
+    public boolean isFreeForm() {
+        return kind == Kind.STRING && (detail.equals(JSON) || detail.equals(OBJECT));
     }
 
     public Type withChildren(List<Type> children) {
@@ -160,7 +174,8 @@ public record Type(
                     case "UTC" -> "timestamp" + digits();
                     default -> "timestamp(" + scale + ", '" + detail + "')";
                 };
-            case LIST -> "array<" + item() + ">";
+            case STRING -> isFreeForm() ? JSON : detail.equals("uuid") ? detail : kind.ddl;
+            case LIST -> (detail.equals(SET) ? "set<" : "array<") + item() + ">";
             case FIXED_LIST -> "array<" + item() + ", " + size + ">";
             case MAP ->
                 "map<" + item().item().nullable(true) + ", " + item().children.get(1) + ">";

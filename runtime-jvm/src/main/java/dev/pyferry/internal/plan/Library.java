@@ -140,6 +140,7 @@ public final class Library {
         Json key = target.with("functions", names).with("op", "load");
         Hold hold = known(key);
         if (hold == null) {
+            PlanRequest.checkFreeForm("Its constructor", target, pool.hello());
             hold = loadAnew(key, new Load(target, prefix, names, statistics));
         }
         Load load = Objects.requireNonNull(hold.entry.load);
@@ -233,6 +234,7 @@ public final class Library {
     public Hold broadcast(Json value) {
         pool.checkOpen();
         Json message = Json.EMPTY.with("op", "broadcast").with("value", value);
+        PlanRequest.checkFreeForm("broadcast(...)", value, pool.hello());
         Request request = define(Definition.Kind.LASTING, List.of(), message, "receiving a broadcast", (a, b) -> {});
         return add(new Entry(Json.EMPTY.with("broadcast", request.id()), request, null));
     }

@@ -43,7 +43,10 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                 ? spec.returns()
                 : spec.function().signature().returnType(types, many);
         if (type == null) {
-            throw new BindingException(label() + " does not say what type it returns. Give it a hint such as"
+            String hint = spec.function().signature().outline().returnHint();
+            throw new BindingException(label() + " does not say what type it returns"
+                    + (hint.isEmpty() ? "" : ", since its hint " + hint + " names none")
+                    + ". Give it a hint such as"
                     + " \"-> float\", decorate it with @pyferry.udf(\"double\"), or call returns(\"double\").");
         }
         return type;
@@ -87,7 +90,7 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
         // An iterator of tables is also how a function of a struct column is hinted.
         Shape hinted = shape == Shape.ITERATOR && signature.shape() == Shape.MAP ? shape : signature.shape();
         // A function of a whole list is hinted just as one of a whole group is.
-        if (spec.takesWholeValues() && hinted != Shape.TABLE) {
+        if ((spec.takesWholeValues() || spec.bindsEveryColumn()) && hinted != Shape.TABLE) {
             hinted = Shape.SCALAR;
         }
         if (hinted != shape && (shape == Shape.SCALAR || shape == Shape.ITERATOR) && hinted != Shape.SCALAR) {
@@ -139,11 +142,12 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                 "batchRows",
                 shape,
                 "An array or list in a single call is one value, and is never cut.");
-        boolean loneStruct = arguments.size() == 1 && arguments.get(0).type.kind() == Kind.STRUCT;
+        boolean startsWithTable = spec.takesWholeValues()
+                || (arguments.size() == 1 && arguments.get(0).type.kind() == Kind.STRUCT);
         for (Argument argument : arguments) {
             refuse(
                     !argument.keyword.isEmpty()
-                            && (signature.iterates() || (signature.frame() && !loneStruct))
+                            && (signature.iterates() || (signature.frame() && !startsWithTable))
                             && signature.parameters().stream()
                                     .limit(1)
                                     .noneMatch(first -> first.name().equals(argument.keyword)),

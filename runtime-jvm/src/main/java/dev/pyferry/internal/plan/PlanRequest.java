@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that one trip to Python does. It is checked here, and described to the workers as a plan.
@@ -33,8 +34,13 @@ public record PlanRequest(
 
     /** One scalar function of all the columns. */
     public static PlanRequest scalar(UdfSpec spec, List<Type> columns, boolean isolate) {
-        return new PlanRequest(
-                Shape.SCALAR, columns, List.of(PlanFunction.of(spec, columns, 0)), List.of(0), isolate, Json.EMPTY);
+        List<String> keywords = spec.signature().keywords(columns);
+        PlanFunction call = new PlanFunction(
+                spec,
+                IntStream.range(0, columns.size())
+                        .mapToObj(i -> new PlanFunction.Argument(columns.get(i), i, keywords.get(i)))
+                        .toList());
+        return new PlanRequest(Shape.SCALAR, columns, List.of(call), List.of(0), isolate, Json.EMPTY);
     }
 
     /** The type of each output. */
@@ -120,7 +126,25 @@ public record PlanRequest(
                 }
             }
         }
+        checkFreeForm(functions.get(0).label(), toJson(codec), hello);
         return codec;
+    }
+
+    /** A worker that does not know free-form values would pass their text to the function as a string. */
+    static void checkFreeForm(String label, Json request, Json hello) {
+        if (!hello.list("capabilities", String.class).contains(Type.JSON) && hasFreeForm(request)) {
+            throw new BindingException(label + " needs json, which the worker does not have. That is for Object,"
+                    + " JsonNode, sealed and recursive types, and collections of mixed types.");
+        }
+    }
+
+    private static boolean hasFreeForm(@Nullable Object part) {
+        if (part instanceof Json json) {
+            boolean isType = json.fields().get("kind") instanceof String && json.has("ddl");
+            return (isType && Type.fromJson(json).isFreeForm())
+                    || json.fields().values().stream().anyMatch(PlanRequest::hasFreeForm);
+        }
+        return part instanceof List<?> items && items.stream().anyMatch(PlanRequest::hasFreeForm);
     }
 
     Json toJson(Codec codec) {

@@ -6,7 +6,9 @@ import dev.pyferry.internal.columns.Ddl;
 import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.protocol.Json;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -45,7 +47,8 @@ public record Signature(
         boolean pure,
         int concurrency,
         int batchRows,
-        Columns columns) {
+        Columns columns,
+        Outline outline) {
 
     /**
      * What decides whether a single call is a row of a batch, or passes its lists whole.
@@ -86,7 +89,8 @@ public record Signature(
                         json.list("columns", Long.class),
                         view(json, "returnsView"),
                         json.flag("returnsFrame"),
-                        json.flag("batched")));
+                        json.flag("batched")),
+                new Outline(json.object("outline")));
     }
 
     private static @Nullable View view(Json json, String field) {
@@ -98,10 +102,19 @@ public record Signature(
     }
 
     Signature without(Set<String> names) {
-        List<Parameter> rest =
-                parameters.stream().filter(p -> !names.contains(p.name)).toList();
+        return with(parameters.stream().filter(p -> !names.contains(p.name)).toList(), returns, returnsEach);
+    }
+
+    /** With the return types that a Java result is checked against. */
+    public Signature outlined() {
+        return declared
+                ? this
+                : with(parameters, outline.returns("returns", returns), outline.returns("returnsEach", returnsEach));
+    }
+
+    private Signature with(List<Parameter> parameters, @Nullable Type returns, @Nullable Type returnsEach) {
         return new Signature(
-                rest,
+                parameters,
                 variadic,
                 anyKeyword,
                 shape,
@@ -115,7 +128,42 @@ public record Signature(
                 pure,
                 concurrency,
                 batchRows,
-                columns);
+                columns,
+                outline);
+    }
+
+    /**
+     * Java has no keywords, so the arguments for which no position is left go to the keyword-only parameters: to the
+     * one of their own name, or else to the next.
+     *
+     * @return the keyword of each argument, which is empty if it goes by position
+     */
+    public List<String> keywords(List<Type> arguments) {
+        List<String> free = new ArrayList<>();
+        // A table takes any number of arguments as its columns, unless the first is that table by itself.
+        if (!variadic && !iterates && (!frame || (!arguments.isEmpty() && isTable(arguments.get(0))))) {
+            parameters.stream().filter(p -> !p.positional).forEach(p -> free.add(p.name));
+        }
+        int first = positional().size();
+        List<String> keywords = new ArrayList<>(Collections.nCopies(arguments.size(), ""));
+        if (arguments.size() - first > free.size()) {
+            return keywords;
+        }
+        for (int i = first; i < arguments.size(); i++) {
+            if (free.remove(arguments.get(i).name())) {
+                keywords.set(i, arguments.get(i).name());
+            }
+        }
+        for (int i = first; i < arguments.size(); i++) {
+            if (keywords.get(i).isEmpty()) {
+                keywords.set(i, free.remove(0));
+            }
+        }
+        return keywords;
+    }
+
+    private static boolean isTable(Type type) {
+        return (type.kind() == Kind.LIST ? type.item() : type).kind() == Kind.STRUCT;
     }
 
     public List<Parameter> positional() {

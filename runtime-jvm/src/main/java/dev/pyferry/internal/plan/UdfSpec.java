@@ -45,7 +45,18 @@ public record UdfSpec(
 
     /** Null if neither the caller nor the hints name one. */
     public @Nullable View view() {
-        return options.view() != null ? options.view() : function.signature().view();
+        if (options.view() != null) {
+            return options.view();
+        }
+        return bindsEveryColumn() ? View.VALUES : function.signature().view();
+    }
+
+    /** Whether each hint such as {@code pd.DataFrame} is that of a bound value, and the others are of single values. */
+    boolean bindsEveryColumn() {
+        Outline outline = function.signature().outline();
+        return !outline.columns().isEmpty()
+                && outline.columns().stream().allMatch(bound.keywords()::contains)
+                && signature().parameters().stream().allMatch(p -> !p.required() || outline.takesValue(p.name()));
     }
 
     public boolean isPure() {

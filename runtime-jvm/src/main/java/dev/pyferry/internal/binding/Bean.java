@@ -1,0 +1,156 @@
+package dev.pyferry.internal.binding;
+
+import dev.pyferry.BindingException;
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A class with named properties: a record, a JavaBean, or an immutable class such as Lombok and Kotlin write.
+ *
+ * @param creator null if the class has no way to be built, so that it can be an argument but not a result
+ * @param tag null unless the class is a variant of a sealed type
+ */
+record Bean(
+        Class<?> type, List<Property> properties, @Nullable Creator creator, Variants.@Nullable Tag tag) {
+    private static final ClassValue<Bean> KNOWN = new ClassValue<>() {
+        @Override
+        protected Bean computeValue(Class<?> type) {
+            // Loading Jackson's databind would slow the start of a program that passes only plain records.
+            return type.isRecord() && !usesJackson(type) ? ofRecord(type) : JacksonBeans.introspect(type);
+        }
+    };
+
+    /**
+     * @param name as Python sees it
+     * @param alias another spelling that Python may use, or empty
+     * @param derived whether the class computes it, so that a result need not have it
+     */
+    record Property(String name, String alias, Type type, Getter getter, boolean derived) {}
+
+    interface Getter {
+        @Nullable
+        Object get(Object bean) throws ReflectiveOperationException;
+    }
+
+    interface Creator {
+        /** The values are in the order of the properties. */
+        Object create(@Nullable Object[] values) throws ReflectiveOperationException;
+    }
+
+    /** The getters of the JDK's own classes, such as Thread or Date, are not their state. */
+    static boolean isBean(Class<?> type) {
+        ClassLoader loader = type.getClassLoader();
+        boolean ofJdk = loader == null || loader == ClassLoader.getPlatformClassLoader();
+        return type.isRecord()
+                || !(ofJdk
+                        || Modifier.isAbstract(type.getModifiers())
+                        || type.isHidden()
+                        || Iterable.class.isAssignableFrom(type)
+                        || Map.class.isAssignableFrom(type));
+    }
+
+    static Bean of(Class<?> type) {
+        return KNOWN.get(type);
+    }
+
+    /** The type of each property, in a use of this class with the given type arguments. */
+    List<JavaType> types(JavaType use) {
+        Map<Type, JavaType> variables = use.variables();
+        return properties.stream()
+                .map(property -> JavaType.of(property.type, variables))
+                .toList();
+    }
+
+    /** The place of the property with this spelling, or -1. A name wins over another property's alias. */
+    int indexOf(@Nullable Object spelling) {
+        int aliased = -1;
+        for (int i = 0; i < properties.size(); i++) {
+            Property property = properties.get(i);
+            if (property.name.equals(spelling)) {
+                return i;
+            }
+            aliased = !property.alias.isEmpty() && property.alias.equals(spelling) ? i : aliased;
+        }
+        return aliased;
+    }
+
+    @Nullable
+    Object get(Object bean, Property property) {
+        try {
+            return property.getter.get(bean);
+        } catch (ReflectiveOperationException e) {
+            throw failed(bean, "reading its " + property.name, e);
+        }
+    }
+
+    Object create(@Nullable Object[] values) {
+        if (creator == null) {
+            throw new Unfit(Arrays.asList(values), whyUnbuildable());
+        }
+        try {
+            return creator.create(values);
+        } catch (ReflectiveOperationException e) {
+            throw failed(Arrays.asList(values), "the constructor of " + type.getSimpleName(), e);
+        }
+    }
+
+    String whyUnbuildable() {
+        return "pyferry cannot build a " + type.getSimpleName() + ". Give it a constructor of all its properties, a"
+                + " builder(), or setters and a constructor without parameters.";
+    }
+
+    private static boolean usesJackson(Class<?> record) {
+        List<AnnotatedElement> places = new ArrayList<>(List.of(record));
+        Arrays.stream(record.getRecordComponents()).forEach(component -> places.add(component.getAccessor()));
+        return places.stream()
+                .flatMap(place -> Arrays.stream(place.getAnnotations()))
+                .anyMatch(annotation -> annotation.annotationType().getName().startsWith("com.fasterxml.jackson."));
+    }
+
+    private static Bean ofRecord(Class<?> record) {
+        List<Property> properties = new ArrayList<>();
+        for (RecordComponent component : record.getRecordComponents()) {
+            Method accessor = open(component.getAccessor());
+            String name = Mappings.snakeCase(component.getName());
+            String alias = name.equals(component.getName()) ? "" : component.getName();
+            properties.add(new Property(name, alias, component.getGenericType(), accessor::invoke, false));
+        }
+        return new Bean(record, properties, open(canonical(record))::newInstance, Variants.tag(record));
+    }
+
+    static Constructor<?> canonical(Class<?> record) {
+        try {
+            return record.getDeclaredConstructor(Arrays.stream(record.getRecordComponents())
+                    .map(RecordComponent::getType)
+                    .toArray(Class<?>[]::new));
+        } catch (NoSuchMethodException e) {
+            throw new AssertionError("every record has a canonical constructor", e);
+        }
+    }
+
+    static <T extends AccessibleObject & Member> T open(T member) {
+        if (!member.trySetAccessible()) {
+            throw new BindingException(
+                    "pyferry cannot reach " + member.getDeclaringClass().getName()
+                            + ". Make it public, or open its package in module-info.java.");
+        }
+        return member;
+    }
+
+    private static Unfit failed(Object value, String step, ReflectiveOperationException failure) {
+        Throwable cause = failure instanceof InvocationTargetException ? failure.getCause() : failure;
+        return new Unfit(value, step + " threw " + cause, cause);
+    }
+}

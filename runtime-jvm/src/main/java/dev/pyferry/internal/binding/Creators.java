@@ -1,0 +1,238 @@
+package dev.pyferry.internal.binding;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Parameter;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the way to build an object from its properties. It tries a {@code @JsonCreator}, then a builder, then the
+ * constructors from the shortest to the longest, with setters for the properties that these leave out. A way that
+ * would lose a property does not count.
+ */
+record Creators(Class<?> type, List<BeanPropertyDefinition> properties) {
+    private static final int IGNORED = -1;
+
+    private interface Setter {
+        void set(Object target, @Nullable Object value) throws ReflectiveOperationException;
+    }
+
+    Bean.@Nullable Creator find() {
+        if (type.isRecord()) {
+            return calling(Bean.canonical(type));
+        }
+        Stream<Executable> factories = Arrays.stream(type.getDeclaredMethods())
+                .filter(Creators::isStatic)
+                .map(Executable.class::cast);
+        Stream<Bean.@Nullable Creator> marked = Stream.concat(Arrays.stream(type.getDeclaredConstructors()), factories)
+                .filter(each -> each.isAnnotationPresent(JsonCreator.class))
+                .map(this::calling);
+        Stream<Bean.@Nullable Creator> builders = Arrays.stream(type.getMethods())
+                .filter(method -> isStatic(method) && method.getParameterCount() == 0)
+                .filter(method -> method.getName().matches("builder|newBuilder"))
+                .map(this::building);
+        Stream<Bean.@Nullable Creator> constructors = Arrays.stream(type.getDeclaredConstructors())
+                .filter(each -> !each.isSynthetic())
+                .sorted(Comparator.comparing(Executable::getParameterCount))
+                .map(this::calling);
+        return Stream.of(marked, builders, constructors)
+                .flatMap(Function.identity())
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /**
+     * Class files seldom keep the names of parameters. Lombok and Kotlin put them in the order of the fields, so a
+     * constructor with the fields' types is taken to have their names. The list is empty if the names are unknown.
+     */
+    static List<String> parameterNames(Executable creator) {
+        Class<?> owner = creator.getDeclaringClass();
+        if (owner.isRecord() && creator.equals(Bean.canonical(owner))) {
+            return Arrays.stream(owner.getRecordComponents())
+                    .map(RecordComponent::getName)
+                    .toList();
+        } else if (Arrays.stream(creator.getParameters()).allMatch(Parameter::isNamePresent)) {
+            return Arrays.stream(creator.getParameters())
+                    .map(Parameter::getName)
+                    .toList();
+        }
+        return fieldsInOrder(creator).stream().map(Field::getName).toList();
+    }
+
+    private static List<Field> fieldsInOrder(Executable creator) {
+        List<Field> fields = JacksonBeans.fields(creator.getDeclaringClass());
+        // Kotlin puts the properties of a class's body after those of its constructor.
+        List<Field> first = fields.subList(0, Math.min(fields.size(), creator.getParameterCount()));
+        boolean alike = Arrays.equals(first.stream().map(Field::getType).toArray(), creator.getParameterTypes());
+        return alike ? first : List.of();
+    }
+
+    private Bean.@Nullable Creator calling(Executable creator) {
+        Parameter[] parameters = creator.getParameters();
+        List<String> names = parameterNames(creator);
+        int[] sources = new int[parameters.length];
+        Map<Integer, Field> guessed = new HashMap<>();
+        for (int i = 0; i < parameters.length; i++) {
+            JsonProperty told = parameters[i].getAnnotation(JsonProperty.class);
+            if (told != null && !told.value().isEmpty()) {
+                sources[i] = indexOf(
+                        property -> Mappings.snakeCase(property.getName()).equals(Mappings.snakeCase(told.value())));
+            } else if (names.isEmpty()) {
+                return null;
+            } else {
+                String name = names.get(i);
+                sources[i] = indexOf(property -> isCalled(property, name));
+                if (sources[i] != IGNORED && isAmbiguous(creator, parameters[i])) {
+                    guessed.put(sources[i], Bean.open(fieldsInOrder(creator).get(i)));
+                }
+            }
+            // A parameter without a property is fine only if it stands for a field that Jackson was told to ignore.
+            if (sources[i] == IGNORED
+                    ? fieldsInOrder(creator).isEmpty()
+                    : !accepts(parameters[i].getType(), properties.get(sources[i]))) {
+                return null;
+            }
+        }
+        Map<Integer, Setter> setters = setters(sources, Creators::setter);
+        if (setters == null) {
+            return null;
+        }
+        Bean.open(creator);
+        Class<?>[] types = creator.getParameterTypes();
+        return values -> {
+            @Nullable Object[] arguments = new Object[sources.length];
+            for (int i = 0; i < arguments.length; i++) {
+                arguments[i] =
+                        sources[i] == IGNORED ? Array.get(Array.newInstance(types[i], 1), 0) : values[sources[i]];
+            }
+            Object bean = creator instanceof Constructor<?> constructor
+                    ? constructor.newInstance(arguments)
+                    : ((Method) creator).invoke(null, arguments);
+            checkGuesses(bean, guessed, values);
+            return fill(bean, setters, values);
+        };
+    }
+
+    private boolean isAmbiguous(Executable creator, Parameter parameter) {
+        return !type.isRecord()
+                && !parameter.isNamePresent()
+                && Collections.frequency(List.of(creator.getParameterTypes()), parameter.getType()) > 1;
+    }
+
+    /** A constructor that someone wrote may take two values of one type in another order than the fields have. */
+    private void checkGuesses(Object bean, Map<Integer, Field> guessed, @Nullable Object[] values)
+            throws IllegalAccessException {
+        for (Map.Entry<Integer, Field> guess : guessed.entrySet()) {
+            if (!Objects.deepEquals(guess.getValue().get(bean), values[guess.getKey()])) {
+                throw new Unfit(
+                        Arrays.asList(values),
+                        "the constructor of " + type.getSimpleName() + " gave "
+                                + guess.getValue().getName() + " another value, so the order of its parameters is in"
+                                + " doubt. Compile it with -parameters, or name them with @JsonProperty.");
+            }
+        }
+    }
+
+    private Bean.@Nullable Creator building(Method start) {
+        List<Method> methods = List.of(start.getReturnType().getMethods());
+        Method build = methods.stream()
+                .filter(method -> method.getName().equals("build") && method.getParameterCount() == 0)
+                .filter(method -> method.getReturnType().isAssignableFrom(type))
+                .findFirst()
+                .orElse(null);
+        Map<Integer, Setter> setters = setters(
+                new int[0],
+                property -> methods.stream()
+                        .filter(method ->
+                                method.getParameterCount() == 1 && accepts(method.getParameterTypes()[0], property))
+                        .filter(method -> isCalled(property, method.getName())
+                                || method.getName().matches("(?i)(set|with)\\Q" + property.getInternalName() + "\\E"))
+                        .findFirst()
+                        .<Setter>map(method -> Bean.open(method)::invoke)
+                        .orElse(null));
+        if (build == null || setters == null) {
+            return null;
+        }
+        Bean.open(start);
+        Bean.open(build);
+        return values -> build.invoke(fill(start.invoke(null), setters, values));
+    }
+
+    /** A setter for each property that is neither given nor derived, or null if one has none. */
+    private @Nullable Map<Integer, Setter> setters(
+            int[] given, Function<BeanPropertyDefinition, @Nullable Setter> finder) {
+        List<Integer> left =
+                new ArrayList<>(IntStream.range(0, properties.size()).boxed().toList());
+        left.removeAll(Arrays.stream(given).boxed().toList());
+        Map<Integer, Setter> setters = new HashMap<>();
+        for (int index : left) {
+            Setter setter = finder.apply(properties.get(index));
+            if (setter != null) {
+                setters.put(index, setter);
+            } else if (!JacksonBeans.isDerived(properties.get(index))) {
+                return null;
+            }
+        }
+        return setters;
+    }
+
+    private static @Nullable Setter setter(BeanPropertyDefinition property) {
+        if (property.hasSetter() && accepts(property.getSetter().getRawParameterType(0), property)) {
+            return Bean.open(property.getSetter().getAnnotated())::invoke;
+        }
+        Field field = property.hasField() ? property.getField().getAnnotated() : null;
+        return field == null || Modifier.isFinal(field.getModifiers()) || !accepts(field.getType(), property)
+                ? null
+                : Bean.open(field)::set;
+    }
+
+    private static Object fill(Object target, Map<Integer, Setter> setters, @Nullable Object[] values)
+            throws ReflectiveOperationException {
+        for (Map.Entry<Integer, Setter> setter : setters.entrySet()) {
+            setter.getValue().set(target, values[setter.getKey()]);
+        }
+        return target;
+    }
+
+    private int indexOf(Predicate<BeanPropertyDefinition> test) {
+        return IntStream.range(0, properties.size())
+                .filter(i -> test.test(properties.get(i)))
+                .findFirst()
+                .orElse(IGNORED);
+    }
+
+    /** Jackson calls the property of a boolean field {@code isOpen} "open". */
+    private static boolean isCalled(BeanPropertyDefinition property, String name) {
+        return property.getInternalName().equals(name)
+                || property.getAccessor().getName().equals(name);
+    }
+
+    private static boolean accepts(Class<?> parameter, BeanPropertyDefinition property) {
+        return parameter.isAssignableFrom(property.getAccessor().getRawType());
+    }
+
+    private static boolean isStatic(Method method) {
+        return Modifier.isStatic(method.getModifiers());
+    }
+}
