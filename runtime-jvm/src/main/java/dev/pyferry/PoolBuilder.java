@@ -40,6 +40,7 @@ public final class PoolBuilder {
     private Transport transport = Transport.AUTO;
     private boolean sharedMemory = true;
     private boolean merging = true;
+    private boolean watch;
     private ZoneId zone = ZoneId.systemDefault();
     private int queueLimit = 100_000;
     private long queueBytes = Runtime.getRuntime().maxMemory() / 16;
@@ -176,6 +177,15 @@ public final class PoolBuilder {
         return this;
     }
 
+    /**
+     * Whether saving a Python file that the pool has loaded causes a {@link PythonPool#reload}. If the new code is broken,
+     * the error is logged and the old code goes on serving. Off by default.
+     */
+    public PoolBuilder watch(boolean on) {
+        watch = on;
+        return this;
+    }
+
     /** Replaces a worker after so many single calls or batches. It serves on until its successor is ready. */
     public PoolBuilder maxCallsPerWorker(long calls) {
         maxCallsPerWorker = positive(calls, "maxCallsPerWorker");
@@ -278,6 +288,6 @@ public final class PoolBuilder {
                 queueLimit,
                 queueBytes,
                 merging);
-        return new PythonPool(new Pool(settings), options);
+        return new PythonPool(new Pool(settings), options, watch);
     }
 }

@@ -7,6 +7,7 @@ import dev.pyferry.internal.plan.Options;
 import dev.pyferry.internal.plan.PythonFunction;
 import dev.pyferry.internal.plan.UdfSpec;
 import dev.pyferry.internal.pool.Pool;
+import dev.pyferry.internal.pool.Watcher;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.vectors.Grouped;
 import dev.pyferry.internal.vectors.OneBatch;
@@ -37,12 +38,14 @@ public final class PythonPool implements AutoCloseable {
     private final Library library;
     private final Options options;
     private final Binder binder;
+    private final @Nullable Watcher watcher;
 
-    PythonPool(Pool pool, Options options) {
+    PythonPool(Pool pool, Options options, boolean watch) {
         this.pool = pool;
         library = new Library(pool);
         this.options = options;
         binder = new Binder(library, options);
+        watcher = watch ? new Watcher(pool, library::reload) : null;
     }
 
     /** Starts the settings of a new pool. */
@@ -194,6 +197,14 @@ public final class PythonPool implements AutoCloseable {
         return pool.health();
     }
 
+    /**
+     * The bytes of memory that each of the pool's processes takes, by process id. A page that several share is divided
+     * among them, so the values add up to what the pool costs. Only Linux reports this; elsewhere the map is empty.
+     */
+    public SortedMap<Long, Long> memory() {
+        return pool.memory();
+    }
+
     /** The totals of each loaded function, by its name: {@code module:function} or {@code module:Class.method}. */
     public SortedMap<String, FunctionStatistics> statistics() {
         return library.statistics().snapshot();
@@ -220,6 +231,9 @@ public final class PythonPool implements AutoCloseable {
     /** Refuses new calls, waits up to the close timeout for those already made, and then ends every worker. */
     @Override
     public void close() {
+        if (watcher != null) {
+            watcher.close();
+        }
         pool.close();
     }
 }

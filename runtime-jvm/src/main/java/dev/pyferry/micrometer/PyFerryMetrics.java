@@ -11,19 +11,25 @@ import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 
 /**
- * Publishes {@link PythonPool#health} as {@code pyferry.workers.*} and {@code pyferry.calls.queued}, and
- * {@link PythonPool#statistics} as {@code pyferry.function.*} with the tag {@code function}. Library that are loaded
+ * Publishes {@link PythonPool#health} as {@code pyferry.workers.*} and {@code pyferry.calls.queued}, {@link
+ * PythonPool#memory} as {@code pyferry.workers.memory} and, with the tag {@code worker}, {@code pyferry.worker.memory}, and
+ * {@link PythonPool#statistics} as {@code pyferry.function.*} with the tag {@code function}. Functions that are loaded
  * later are added as they come. The meters read the pool when they are scraped, so they cost a call nothing.
  */
 public final class PyFerryMetrics implements MeterBinder {
     private final PythonPool pool;
     private final Tags tags;
+    private Map<Long, Long> memory = Map.of();
+    private long measuredAt;
 
     /** @param tags added to every meter; pools that share a registry must differ in them */
     public PyFerryMetrics(PythonPool pool, Tag... tags) {
@@ -46,7 +52,34 @@ public final class PyFerryMetrics implements MeterBinder {
                 .description("Workers that died or were killed")
                 .tags(tags)
                 .register(registry);
+        registerMemory(registry);
         pool.onFunction(function -> new FunctionMeters(registry, function).register());
+    }
+
+    /** Workers are numbered by their place in {@link Health#pids}, since a tag for each process id would grow for ever. */
+    private void registerMemory(MeterRegistry registry) {
+        Gauge.builder("pyferry.workers.memory", () -> memory().values().stream().reduce(Long::sum).orElse(null))
+                .description("The proportional memory of all the pool's processes")
+                .baseUnit("bytes")
+                .tags(tags)
+                .register(registry);
+        IntStream.range(0, pool.health().size()).forEach(place -> Gauge.builder("pyferry.worker.memory", () -> {
+                    List<Long> pids = pool.health().pids();
+                    return place < pids.size() ? memory().get(pids.get(place)) : null;
+                })
+                .description("The proportional memory of one worker")
+                .baseUnit("bytes")
+                .tags(tags.and("worker", Integer.toString(place)))
+                .register(registry));
+    }
+
+    /** Measuring walks each process's page tables, so the gauges of one scrape share one reading. */
+    private synchronized Map<Long, Long> memory() {
+        if (memory.isEmpty() || System.nanoTime() - measuredAt > TimeUnit.SECONDS.toNanos(1)) {
+            memory = pool.memory();
+            measuredAt = System.nanoTime();
+        }
+        return memory;
     }
 
     private void gauge(MeterRegistry registry, String name, String description, ToDoubleFunction<Health> value) {

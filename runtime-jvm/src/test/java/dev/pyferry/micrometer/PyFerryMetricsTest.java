@@ -20,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 class PyFerryMetricsTest {
     private static final Source CODE = Source.text("""
@@ -108,6 +110,18 @@ class PyFerryMetricsTest {
         pool.udf(Source.text("def share(n: int) -> int: return n"), "share");
 
         assertThat(heard).containsExactly("text:share", "text:crash", "text:share#2");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void publishesEachWorkersMemory() {
+        new PyFerryMetrics(pool).bindTo(registry);
+        pool.udf(Source.text("kept = b'x' * 50_000_000\ndef f(): pass"), "f");
+
+        double bytes = registry.get("pyferry.worker.memory").tag("worker", "0").gauge().value();
+        assertThat(bytes).isBetween(50e6, 120e6);
+        assertThat(registry.get("pyferry.workers.memory").gauge().value()).isCloseTo(bytes, within(1e7));
+        assertThat(pool.memory()).containsOnlyKeys(pool.health().pids());
     }
 
     @Test

@@ -241,6 +241,14 @@ public final class Pool implements AutoCloseable {
         return ask(Scheduler::health);
     }
 
+    /** The bytes of each process, by its id. */
+    public SortedMap<Long, Long> memory() {
+        SortedMap<Long, Long> memory = new TreeMap<>();
+        connections.values().forEach(each -> memory.put(each.process.pid(), Proc.proportionalBytes(each.process.pid())));
+        memory.values().removeIf(bytes -> bytes == 0);
+        return Collections.unmodifiableSortedMap(memory);
+    }
+
     void count(String name, long count) {
         counters.merge(name, count, Long::sum);
     }

@@ -5,6 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What Linux tells of a process in /proc. Elsewhere, and for a process that is gone, it tells nothing. */
 final class Proc {
@@ -17,10 +18,19 @@ final class Proc {
 
     /** Without the memory shared with the host. */
     static long residentBytes(long pid) {
+        return bytes(read(pid, "status"), "RssAnon:", "RssFile:");
+    }
+
+    /** Each page is divided among the processes that share it. A kernel that does not tell that gives the whole. */
+    static long proportionalBytes(long pid) {
+        long bytes = bytes(read(pid, "smaps_rollup"), "Pss:");
+        return bytes > 0 ? bytes : residentBytes(pid);
+    }
+
+    private static long bytes(String table, String... rows) {
         return 1024
-                * read(pid, "status")
-                        .lines()
-                        .filter(line -> line.startsWith("RssAnon:") || line.startsWith("RssFile:"))
+                * table.lines()
+                        .filter(line -> Stream.of(rows).anyMatch(line::startsWith))
                         .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
                         .sum();
     }

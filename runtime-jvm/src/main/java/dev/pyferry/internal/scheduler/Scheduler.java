@@ -416,6 +416,11 @@ public final class Scheduler {
                 defect.or(() -> Optional.ofNullable(fleet.startFailure)));
     }
 
+    /** The version of the code that new calls run. */
+    public Object version() {
+        return state.version;
+    }
+
     /** Whether any caller's rows wait or run. */
     public boolean hasCalls() {
         return placement.waiting().stream().anyMatch(source -> source.head() != null)
