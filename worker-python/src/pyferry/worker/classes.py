@@ -24,6 +24,12 @@ def is_model(kind: Any) -> bool:
     return hasattr(kind, "__pydantic_validator__") and not hasattr(kind, "__dataclass_fields__")
 
 
+def root_hint(kind: Any) -> Any:
+    """The hint of the one value that a pydantic RootModel wraps. It is None for any other class."""
+    is_root = isinstance(kind, type) and getattr(kind, "__pydantic_root_model__", False)
+    return (fields(kind) or {})["root"].hint if is_root else None
+
+
 def fields(kind: Any) -> dict[str, Field] | None:
     """The fields of such a class, by the names that the host sees. It is None for anything else."""
     return _fields(kind) if isinstance(kind, type) else None
@@ -85,7 +91,7 @@ def _model_fields(kind: Any) -> dict[str, Field]:
 def named_values(value: Any) -> list[tuple[str, Any]] | None:
     """The names and values of an object of such a class, else None."""
     known = fields(type(value))
-    if known is None:
+    if known is None or root_hint(type(value)):
         return None
     extra = getattr(value, "__pydantic_extra__", None) or {}
     return [*((name, getattr(value, field.attribute)) for name, field in known.items()), *extra.items()]

@@ -20,6 +20,8 @@ _DDL = {
     "builtins.NoneType": "void",
     "decimal.Decimal": "decimal(38,18)",
     "uuid.UUID": "uuid",
+    "pydantic.networks._BaseUrl": "string",
+    "pydantic.networks.EmailStr": "string",
     "datetime.date": "date",
     "datetime.time": "time",
     "datetime.datetime": "timestamp",
@@ -96,7 +98,7 @@ def item(hint: Any) -> Any:
     kind, arguments = unwrap(hint)
     if library(kind) == "numpy":
         return next(iter(typing.get_args(arguments[1])), None) if len(arguments) == 2 else None
-    return arguments[0] if arguments and not is_fixed_tuple(kind, arguments) else None
+    return arguments[0] if arguments and kind not in _MAPS and not is_fixed_tuple(kind, arguments) else None
 
 
 def is_fixed_tuple(kind: Any, arguments: tuple[Any, ...]) -> bool:
@@ -174,7 +176,11 @@ class Naming(NamedTuple):
         inner = (*enclosing, hint)
         if len(found := options(hint)) > 1:
             names = {None if library(unwrap(each)[0]) else self._ddl(each, inner) for each in found}
+            if names == {"long", "double"} and not (self.outline or self.argument):
+                return "double"
             return None if None in names else _ANY
+        if root := classes.root_hint(kind):
+            return self._ddl(root, inner)
         if (fields := classes.fields(kind)) is not None:
             wanted = {name: f.hint for name, f in fields.items() if f.required or not self.argument}
             return self._struct(wanted, (*enclosing, kind))

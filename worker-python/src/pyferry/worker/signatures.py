@@ -232,11 +232,9 @@ class Signature:
         return views.pop() if views else self.returns.view if self.returns.view != "numpy" else None
 
     def _shape(self) -> str:
-        returned = hints.ddl(self.returns.value)
-        # A dict of anything may as well be a dict of columns.
-        gives_one = returned is not None and not returned.startswith(
-            ("array", "set", "json", "map<string, json")
-        )
+        # A part that has many forms may be a column, as in a dict of arrays.
+        returned = hints.Naming(argument=False, outline=True).ddl(self.returns.value) or "json"
+        gives_one = not re.search(r"^(array|set)|\bjson\b(?!`)", returned)
         if self._batches and self._batches[0].frame and not self.hint(0).view:
             return "grouped_map"
         if self._batches and gives_one:

@@ -41,6 +41,10 @@ class Ticket(pydantic.BaseModel):
     tags: set[str] = set()
 
 
+class Sizes(pydantic.RootModel[list[Size]]):
+    pass
+
+
 @attrs.define
 class Seat:
     _row: int

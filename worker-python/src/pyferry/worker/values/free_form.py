@@ -145,7 +145,7 @@ def _simpler(value: Any) -> Any:
         index = getattr(value, "index", None)
         is_labelled = index is not None and index.dtype.kind not in "iu"
         return hinted.as_dict(list(value.items())) if is_labelled else value.to_list()
-    if (python := plain(value)) is not value:
+    if type(python := plain(value)) is not type(value):
         return python
     if isinstance(value, str):
         return str.encode(value).decode()

@@ -20,6 +20,8 @@ def convert(value: Any, hint: Any) -> Any:
     if value is None or hint is None or hint is Any:
         return value
     options = _options(hint)
+    if len(options) == 1 and (root := _root_hint(options[0][0])):
+        return instances(options[0][0], [(convert(value, root),)], positional=True)[0]
     if isinstance(value, dict):
         kind, arguments = _for_dict(value, options)
         if classes.fields(kind) is not None:
@@ -49,6 +51,9 @@ def convert(value: Any, hint: Any) -> Any:
     if make is None and type(value).__name__ == "UUID" and (str, ()) in options:
         return str(value)
     return make(value) if make else value
+
+
+_root_hint = lru_cache(1024)(classes.root_hint)
 
 
 @lru_cache(1024)

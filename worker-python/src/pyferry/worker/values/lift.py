@@ -53,6 +53,8 @@ def lifter(kind: Type, hint: Any = None) -> Lift:
 def _needs_each_value(kind: Type, hint: Any) -> bool:
     """Whether the hint asks for another form than the type has, or leaves a choice that the value decides."""
     wanted, arguments = hints.unwrap(hint)
+    if classes.root_hint(wanted):
+        return True
     if len(hints.options(hint)) > 1:
         return bool(kind.children) or any(hinted.scalar(hints.unwrap(o)[0]) for o in hints.options(hint))
     if kind.kind == "struct":

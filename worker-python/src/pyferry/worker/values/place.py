@@ -40,6 +40,8 @@ def plain(value: Any) -> Any:
             return None
         # A Series is left for a struct to take by name.
         return value.tolist() if hasattr(value, "tolist") and kind.__name__ != "Series" else value
+    if getattr(kind, "__pydantic_root_model__", False):
+        return plain(value.root)
     if library.startswith("pydantic") and hasattr(value, "unicode_string"):  # A URL.
         return str(value)
     return _from_pyarrow(value) if library == "pyarrow" else value

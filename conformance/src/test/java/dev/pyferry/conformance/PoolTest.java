@@ -56,7 +56,8 @@ class PoolTest {
                     .isInstanceOf(BindingException.class)
                     .hasMessageContaining("one plain function");
             List<Object> mixed = List.of(1, "a");
-            assertThatThrownBy(() -> pool.udf(Source.text(CODE), "f").call(mixed)).hasMessageContaining("needs json");
+            assertThatThrownBy(() -> pool.udf(Source.text(CODE), "f").call(mixed))
+                    .hasMessageContaining("needs json");
             assertThatThrownBy(() -> pool.broadcast(mixed)).hasMessageContaining("needs json");
         }
     }

@@ -17,6 +17,7 @@ import dev.pyferry.Bulk;
 import dev.pyferry.ConversionException;
 import dev.pyferry.Mode;
 import dev.pyferry.PythonPool;
+import dev.pyferry.Records;
 import dev.pyferry.Source;
 import dev.pyferry.Udf;
 import java.math.BigDecimal;
@@ -402,6 +403,7 @@ class ModelTest {
                 arguments("Ticket", Map.of("seatCount", 1, "size", "b", "tags", List.of("a")), model),
                 arguments("dict[str, list[Ticket]]", Map.of("k", List.of(ticket)), "{'k': [" + model + "]}"),
                 arguments("Seat", new Seat(1, 2), "Seat(_row=1, price=2.0)"),
+                arguments("Sizes", List.of(Size.BIG), "Sizes(root=[<Size.BIG: 'b'>])"),
                 arguments("Level", Size.BIG, "<Level.BIG: 2>"),
                 arguments("Level | None", 1, "<Level.SMALL: 1>"),
                 arguments("Tone", "low", "<Tone.LOW: 'low'>"),
@@ -468,6 +470,9 @@ class ModelTest {
                         "Ticket(seatCount=1, size='b', tags='b a'.split())",
                         Map.of("seatCount", 1L, "size", "b", "tags", Set.of("a", "b"))),
                 arguments("Seat", "Seat(1)", Map.of("row", 1L, "price", 1.0)),
+                arguments("Sizes", "Sizes(['b'])", List.of("b")),
+                arguments("int | float", "1", 1.0),
+                arguments("list[Any]", "[np.datetime64('2024-02-29')]", List.of(LocalDate.of(2024, 2, 29))),
                 arguments("Tone", "Tone.LOW", "low"),
                 arguments("Level", "Level.BIG", 2L),
                 arguments("Access", "Access.READ | Access.WRITE", 3L),
@@ -502,6 +507,16 @@ class ModelTest {
                 .isEqualTo(new Report(List.of(2L), seats.subList(1, 2)));
         assertThat(models.scale(new double[] {1.5})).containsExactly(3f);
         assertThat(models.scale(new int[][] {{1}, {2}})).isDeepEqualTo(new float[][] {{2}, {4}});
+    }
+
+    @Test
+    void theyAreRowsOfATableToo() {
+        List<Group> groups = List.of(new Group(List.of(new Circle(1)), Optional.empty(), null, Size.BIG));
+        assertThat(Records.list(Group.class, Records.of(Group.class, groups))).isEqualTo(groups);
+        assertThat(Records.list(Object.class, Records.of(String.class, List.of("1"))))
+                .containsExactly("1");
+        assertThatThrownBy(() -> Records.list(String.class, Records.of(Object.class, List.of("a"))))
+                .hasMessageContaining("is of json");
     }
 
     @Test

@@ -162,6 +162,9 @@ final class Casts {
     private static @Nullable Cast text(Type from, Type to, String place) {
         Kind source = from.kind();
         boolean exact = isExactNumber(from);
+        if (from.isFreeForm() || to.isFreeForm()) {
+            return freeForm(from, to);
+        }
         // A BigInteger's text is hexadecimal, so it is no other type's text, and no other text is its own.
         if (source == Kind.STRING
                 && from.detail().equals("integer") == to.detail().equals("integer")) {
@@ -187,6 +190,16 @@ final class Casts {
                             .toString());
         }
         return null;
+    }
+
+    /** Any column can be read as free-form values, but their text must not pass for a string, or the reverse. */
+    private static @Nullable Cast freeForm(Type from, Type to) {
+        if (!to.isFreeForm()) {
+            return null;
+        }
+        return from.isFreeForm()
+                ? Casts::copy
+                : (in, row, out) -> append(out, JsonWriter.text(Objects.requireNonNull(UntypedCalls.read(in, row))));
     }
 
     private static void append(ColumnBuilder out, String text) {

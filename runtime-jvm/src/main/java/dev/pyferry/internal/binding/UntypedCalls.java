@@ -15,14 +15,15 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -87,9 +88,14 @@ public final class UntypedCalls {
             case DECIMAL, DECIMAL256 -> new BigDecimal(column.getUnscaled(row), type.scale());
             case STRING -> {
                 String text = Scalars.readText(column, row);
-                yield type.isFreeForm()
-                        ? JsonReader.parse(text)
-                        : type.detail().equals("uuid") ? UUID.fromString(text) : text;
+                yield switch (type.detail()) {
+                    case Type.JSON, Type.OBJECT -> JsonReader.parse(text);
+                    case "uuid" -> UUID.fromString(text);
+                    case "decimal" -> new BigDecimal(text);
+                    case "integer" -> new BigInteger(text, 16);
+                    case "zoned" -> ZonedDateTime.parse(text);
+                    default -> text;
+                };
             }
             case BINARY -> column.getBytes(row).toArray();
             case DATE -> LocalDate.ofEpochDay(column.getLong(row));

@@ -107,7 +107,8 @@ public record Type(
         return kind == other.kind
                 && size == other.size
                 && scale == other.scale
-                && detail.equals(other.detail)
+                // A list's or a struct's detail only guides how Python's objects are made.
+                && (kind == Kind.LIST || kind == Kind.STRUCT || detail.equals(other.detail))
                 && children.size() == other.children.size()
                 && IntStream.range(0, children.size())
                         .allMatch(i -> children.get(i).holdsSame(other.children.get(i))

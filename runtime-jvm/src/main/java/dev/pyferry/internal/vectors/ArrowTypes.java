@@ -35,6 +35,8 @@ public final class ArrowTypes {
 
     private static final String STANDS_FOR = "pyferry.detail";
 
+    private static final List<Kind> DETAILED = List.of(Kind.STRING, Kind.LIST, Kind.STRUCT);
+
     private ArrowTypes() {}
 
     /** The plain type of a field: large, view and dictionary-encoded forms count as what they hold. */
@@ -77,8 +79,7 @@ public final class ArrowTypes {
                 Kind kind = decimal.getBitWidth() == 128 ? Kind.DECIMAL : Kind.DECIMAL256;
                 yield Type.of(kind, decimal.getPrecision(), decimal.getScale(), "");
             }
-            case Utf8, LargeUtf8, Utf8View ->
-                Type.of(Kind.STRING, 0, 0, field.getMetadata().getOrDefault(STANDS_FOR, ""));
+            case Utf8, LargeUtf8, Utf8View -> Type.of(Kind.STRING);
             case Binary, LargeBinary, BinaryView -> Type.of(Kind.BINARY);
             case Date -> Type.of(Kind.DATE);
             case Time -> temporal(Kind.TIME, ((ArrowType.Time) arrow).getUnit(), "");
@@ -108,6 +109,9 @@ public final class ArrowTypes {
             case Struct -> Type.struct(children);
             default -> throw unsupported(field);
         };
+        if (DETAILED.contains(type.kind())) {
+            type = type.withDetail(field.getMetadata().getOrDefault(STANDS_FOR, ""));
+        }
         return type.named(name, field.getMetadata().getOrDefault(ALIAS, ""))
                 .nullable(field.isNullable() || type.kind() == Kind.NULL);
     }
@@ -137,7 +141,7 @@ public final class ArrowTypes {
         if (!type.alias().isEmpty()) {
             metadata.put(ALIAS, type.alias());
         }
-        if (type.kind() == Kind.STRING && !type.detail().isEmpty()) {
+        if (DETAILED.contains(type.kind()) && !type.detail().isEmpty()) {
             metadata.put(STANDS_FOR, type.detail());
         }
         return new Field(
