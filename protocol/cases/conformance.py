@@ -33,3 +33,12 @@ def count(column: Any) -> int:
 
 def counts(left: Any, right: Any) -> list[tuple[int, int]]:
     return [(len(left), len(right))]
+
+
+class Total:
+    def __init__(self, start: int) -> None:
+        self.total = start
+
+    def add(self, x: int) -> int:
+        self.total += x
+        return self.total

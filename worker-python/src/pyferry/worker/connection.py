@@ -84,7 +84,7 @@ class Connection:
                 os.sched_yield()
             if ready:
                 return self._socket.recv(65536)
-        if event_loop and not self.inside_call:
+        if event_loop and (not self.inside_call or event_loop.may_run_inside_call()):
             event_loop.run_until_readable(self._socket.fileno())
             while not self._readable.poll(0):
                 event_loop.run_until_readable(self._socket.fileno())

@@ -5,6 +5,7 @@ while the loop is stopped, and are free to run a loop of their own.
 """
 
 import asyncio
+import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -21,6 +22,11 @@ def run_until_readable(descriptor: int) -> None:
         loop.add_reader(descriptor, loop.stop)
         _watched = descriptor
     _run()
+
+
+def may_run_inside_call() -> bool:
+    """Whether the loop can run while a call waits for the host, with the user's code on the stack."""
+    return threading.current_thread() is threading.main_thread() and asyncio._get_running_loop() is None
 
 
 def _run() -> None:

@@ -32,6 +32,8 @@ class Server:
         self._plan_requests: dict[int, Json] = {}
         self._plans: dict[int, Handler] = {}
         self._lone_plans: dict[int, tuple[Callable[[int, bytes], Parts], tasks.Facts | None]] = {}
+        self._objects: dict[int, range] = {}
+        """The ids of each created object's plans."""
         self._opened = 0, 0
         """The latest call, and its flags. They apply to the DATA that follows its OPEN."""
         self._fault: BaseException | None = None
@@ -142,11 +144,14 @@ class Server:
                 self._plan_requests[request["id"]] = request
                 self._plan(request["id"])
                 return {}
+            if request["op"] == "create":
+                return self._create(request)
             if request["op"] == "broadcast":
                 return self._targets.set_broadcast(request)
             if request["op"] == "drop":
-                for known in self._plan_requests, self._plans, self._lone_plans:
-                    known.pop(request["id"], None)
+                for key in request["id"], *self._objects.pop(request["id"], ()):
+                    for known in self._plan_requests, self._plans, self._lone_plans:
+                        known.pop(key, None)
                 return self._targets.drop(request["id"])
             if request["op"] == "profile":
                 return self._profiles.switch(request)
@@ -157,6 +162,16 @@ class Server:
             raise
         except Exception as error:
             return {"error": unusable(described(error), error).error}
+
+    def _create(self, request: Json) -> Json:
+        """The object gets its own copy of each plan, which is prepared when a call first needs it."""
+        self._targets.create(request)
+        key = request["id"]
+        self._objects[key] = range(key + 1, key + 1 + len(request["plans"]))
+        for own, shared in zip(self._objects[key], request["plans"]):
+            plan = self._plan_requests[shared]
+            self._plan_requests[own] = plan | {"functions": [each | {"target": key} for each in plan["functions"]]}
+        return {}
 
     def _plan(self, key: int) -> Handler:
         if key not in self._plan_requests:
@@ -184,7 +199,7 @@ class Server:
 
 def _hello(guard: Guard) -> Json:
     has = importlib.util.find_spec
-    capabilities = ["pickle", "packed", "values", "drop", "exceptions", "json", *shapes.MODULES]
+    capabilities = ["pickle", "packed", "values", "drop", "exceptions", "json", "objects", *shapes.MODULES]
     if guard.journal.is_shared:
         capabilities.append("journal")
     if has("pyarrow") and has("numpy"):

@@ -14,6 +14,7 @@ from pyferry.decorators import ATTRIBUTE
 from pyferry.worker import annotations, sources
 from pyferry.worker.errors import Failed, check_classes, described, unusable
 from pyferry.worker.frames import Json, ProtocolError
+from pyferry.worker.objects import Blueprint
 from pyferry.worker.signatures import Signature
 from pyferry.worker.types import Type
 from pyferry.worker.values.lift import lifter
@@ -29,6 +30,7 @@ class Targets:
     def __init__(self) -> None:
         self._requests: dict[int, Json] = {}
         self._loaded: dict[int, Any] = {}
+        self._created: dict[int, Any] = {}
         self._broadcasts: dict[int, tuple[Json, dict[Any, Shared]]] = {}
         """Each as it came, and in the form of every hint under which a function has taken it."""
         self._by_target: dict[str, set[int]] = {}
@@ -60,7 +62,11 @@ class Targets:
         return self._loaded[key]
 
     def function(self, key: int, name: str) -> Any:
-        return _find(self._target(key), [name])[1]
+        return _find(self._created[key] if key in self._created else self._target(key), [name])[1]
+
+    def create(self, request: Json) -> None:
+        blueprint = self._target(request["target"])
+        self._created[request["id"]] = _build(blueprint.build, blueprint.signature, request["arguments"])
 
     def set_broadcast(self, request: Json) -> Json:
         self._broadcasts.pop(request["id"], None)
@@ -80,6 +86,8 @@ class Targets:
         return self._by_target.setdefault(_identity(request), set())
 
     def drop(self, key: int) -> Json:
+        if key in self._created:
+            _close(self._created.pop(key))
         request = self._requests.pop(key, None)
         if request is None:
             return {}
@@ -109,17 +117,19 @@ class Targets:
     def close(self) -> None:
         """Closes the objects, newest first."""
         objects = {id(each): each for key, each in self._loaded.items() if "object" in self._requests[key]}
-        for target in reversed(objects.values()):
+        for target in reversed([*objects.values(), *self._created.values()]):
             _close(target)
 
 
 def _identity(request: Json) -> str:
-    return json.dumps([request["source"], request.get("object")])
+    return json.dumps([request["source"], request.get("object"), request.get("class")])
 
 
 def _load(request: Json) -> Any:
     module = sources.load(request["source"])
     target = _construct(module, request["object"]) if "object" in request else module
+    if "class" in request:
+        target = Blueprint(_find(module, [request["class"]])[1])
     gc.freeze()  # A model lives long, so the collector need not scan it.
     return target
 
@@ -145,9 +155,12 @@ def value_of(given: Json, hint: Any = None) -> Any:
 
 def _construct(module: Any, recipe: Json) -> Any:
     kind = _find(module, [recipe["class"]])[1]
-    signature = Signature(kind, constructor=True)
-    places = signature.places(len(recipe["arguments"]))
-    values = [value_of(each, signature.hint(place).value) for place, each in zip(places, recipe["arguments"])]
+    return _build(kind, Signature(kind, constructor=True), recipe["arguments"])
+
+
+def _build(kind: Any, signature: Signature, given: list[Json]) -> Any:
+    places = signature.places(len(given))
+    values = [value_of(each, signature.hint(place).value) for place, each in zip(places, given)]
     keywords = {place: value for place, value in zip(places, values) if isinstance(place, str)}
     try:
         return kind(*values[: len(values) - len(keywords)], **keywords)
@@ -156,6 +169,7 @@ def _construct(module: Any, recipe: Json) -> Any:
 
 
 def _find(target: Any, names: list[str]) -> tuple[str, Any]:
+    target = target.stand_in if type(target) is Blueprint else target
     for name in names:
         found = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), target)
         if callable(found):

@@ -132,12 +132,35 @@ public final class PythonPool implements AutoCloseable {
     /** Implements an interface with the methods of an object that each worker builds once. */
     public <T> T bind(Class<T> type, Source source, String className, @Nullable Object... constructorArguments) {
         String label = source + ":" + className;
-        List<Json> arguments = Arrays.stream(constructorArguments)
-                .map(value -> Values.toJson(label, value))
-                .toList();
+        List<Json> arguments = values(label, constructorArguments);
         Json target = source.target()
                 .with("object", Json.EMPTY.with("class", className).with("arguments", arguments));
         return binder.bind(type, target, label + ".");
+    }
+
+    /**
+     * Builds one object of {@code "module:Class"} on one worker, where it lives until the proxy is closed or unreachable.
+     * Its calls run one at a time, in the order in which they were made. If its worker dies, they fail with a {@link
+     * WorkerCrashedException}, since its state is lost.
+     *
+     * @throws BindingException with every mismatch between the interface and the class, or if the constructor raises
+     */
+    public <T> T create(Class<T> type, String reference, @Nullable Object... constructorArguments) {
+        int colon = reference.endsWith(".py") ? -1 : reference.lastIndexOf(':');
+        if (colon < 1 || colon == reference.length() - 1) {
+            throw new BindingException("\"" + reference + "\" names no class. Write module:Class or file.py:Class.");
+        }
+        return create(type, Source.named(reference.substring(0, colon)), reference.substring(colon + 1), constructorArguments);
+    }
+
+    /** The same, for a class of any source. */
+    public <T> T create(Class<T> type, Source source, String className, @Nullable Object... constructorArguments) {
+        String label = source + ":" + className;
+        return binder.create(type, source.target().with("class", className), label, values(label, constructorArguments));
+    }
+
+    private static List<Json> values(String receiver, @Nullable Object[] values) {
+        return Arrays.stream(values).map(value -> Values.toJson(receiver, value)).toList();
     }
 
     /** Streams the results of several scalar calls, which may be nested, computed in one trip to Python. */

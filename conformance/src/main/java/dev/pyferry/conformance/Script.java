@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a case's steps. */
 final class Script {
@@ -24,6 +25,10 @@ final class Script {
     /** The id of each broadcast, by the keyword that it is bound to. */
     private final Map<String, Long> broadcasts = new HashMap<>();
 
+    /** The id of each created object, by its name in the case. */
+    private final Map<String, Long> objects = new HashMap<>();
+
+    private long target;
     private int plan;
     private boolean ended;
     /** What the worker is being waited for. */
@@ -48,7 +53,7 @@ final class Script {
             refused = true;
         }
         if (!ended) {
-            load("identity"); // A stray frame would come before this reply, and not be blamed on the next case.
+            load("identity", null); // A stray frame would come before this reply, and not be blamed on the next case.
         }
         return !ended;
     }
@@ -73,6 +78,10 @@ final class Script {
                 if (!Patterns.matches(step.object("reply"), reply)) {
                     throw new Mismatch("a REPLY like " + step.object("reply"), reply);
                 }
+            } else if (step.has("create")) {
+                create(step);
+            } else if (step.has("drop") && objects.containsKey(step.text("drop"))) {
+                succeed(Json.EMPTY.with("op", "drop").with("id", objects.remove(step.text("drop"))));
             } else if (step.has("drop")) {
                 succeed(Json.EMPTY.with("op", "broadcast").with("id", broadcasts.get(step.text("drop"))));
             } else if (step.flag("close")) {
@@ -85,14 +94,27 @@ final class Script {
         }
     }
 
-    private long load(String function) throws IOException {
+    private long load(String function, @Nullable String className) throws IOException {
         long id = host.nextId();
         succeed(Json.EMPTY
                 .with("op", "load")
                 .with("id", id)
                 .with("source", Json.EMPTY.with("module", "conformance"))
+                .with("class", className)
                 .with("functions", List.of(List.of(function))));
         return id;
+    }
+
+    private void create(Json step) throws IOException {
+        long id = host.nextId();
+        host.nextId(); // The object's copy of the plan has the id after its own.
+        objects.put(step.text("create"), id);
+        succeed(Json.EMPTY
+                .with("op", "create")
+                .with("id", id)
+                .with("target", target)
+                .with("arguments", step.list("arguments", Json.class).stream().map(Columns::pickled).toList())
+                .with("plans", List.of((long) plan)));
     }
 
     private void prepare() throws IOException {
@@ -103,8 +125,8 @@ final class Script {
                 bound = bound.with(
                         keyword, bind(keyword, function.object("bound").object(keyword)));
             }
-            functions.add(
-                    function.with("target", load(function.text("function"))).with("bound", bound));
+            target = load(function.text("function"), fields.has("class") ? fields.text("class") : null);
+            functions.add(function.with("target", target).with("bound", bound));
         }
         plan = (int) host.nextId();
         Json request = test.plan(functions, host.hello).with("id", plan);
@@ -156,8 +178,9 @@ final class Script {
     private void send(Json step) throws IOException {
         Call call = call(step);
         FrameType type = FrameType.valueOf(step.text("send"));
+        Long object = objects.get(step.text("object", ""));
         Frame frame = switch (type) {
-            case OPEN -> new Frame.Open(call.id, plan, step.flag("poll") ? Frame.FLAG_POLL : 0);
+            case OPEN -> new Frame.Open(call.id, object == null ? plan : object.intValue() + 1, step.flag("poll") ? Frame.FLAG_POLL : 0);
             case DATA -> data(call, step);
             default -> new Frame.Signal(type, call.id);
         };

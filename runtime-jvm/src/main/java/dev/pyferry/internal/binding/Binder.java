@@ -10,6 +10,7 @@ import dev.pyferry.internal.plan.UdfSpec;
 import dev.pyferry.internal.protocol.Json;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -20,20 +21,22 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Implements an interface with Python functions. Every method is checked and resolved before the first call. */
 public final class Binder {
     private static final Logger LOG = LoggerFactory.getLogger(Binder.class);
-    private static final Object[] NO_ARGUMENTS = {};
 
     private final Library library;
     private final Options options;
     private final Set<String> reportedUnmerged = ConcurrentHashMap.newKeySet();
+
+    /** By interface and class. Each lasts as long as any of its objects, and until the next garbage collection. */
+    private final Map<List<Object>, WeakReference<Binding>> classes = new ConcurrentHashMap<>();
 
     public Binder(Library library, Options options) {
         this.library = library;
@@ -41,6 +44,30 @@ public final class Binder {
     }
 
     public <T> T bind(Class<T> type, Json target, String prefix) {
+        Binding binding = check(type, target, prefix, false);
+        return proxy(type, binding.dispatcher(binding::close));
+    }
+
+    /** @param target the fields of a load request that name a class */
+    public <T> T create(Class<T> type, Json target, String label, List<Json> arguments) {
+        List<Object> key = List.of(type, target);
+        WeakReference<Binding> known = classes.get(key);
+        Binding binding = known == null ? null : known.get();
+        if (binding == null) {
+            library.require("objects", "Creating " + label);
+            binding = check(type, target, label + ".", true);
+            classes.values().removeIf(each -> each.refersTo(null));
+            classes.put(key, new WeakReference<>(binding));
+        }
+        return proxy(type, new CreatedObject(binding, library.create(binding.load(), binding.holds(), label, arguments)));
+    }
+
+    private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+    }
+
+    /** @param created whether the binding is for the objects that are created from a class */
+    private Binding check(Class<?> type, Json target, String prefix, boolean created) {
         if (!type.isInterface()) {
             throw new BindingException(type.getName() + " is not an interface.");
         }
@@ -66,14 +93,10 @@ public final class Binder {
         Library.Loaded loaded = library.load(
                 target, prefix, methods.stream().map(Declaration::names).toList());
         List<Library.Hold> holds = new ArrayList<>();
-        Runnable close = () -> {
-            holds.forEach(Library.Hold::close);
-            loaded.hold().closeAndAwait();
-        };
 
         for (int i = 0; i < methods.size(); i++) {
             Method method = methods.get(i);
-            resolve(type, method, loaded.found().get(i), handlers, holds)
+            resolve(type, method, loaded.found().get(i), handlers, holds, created)
                     .forEach(problem -> problems.add(method.getName() + ": " + problem));
         }
         // The classes are looked up by a load of their own, which a reload repeats for as long as the proxy holds it.
@@ -93,22 +116,7 @@ public final class Binder {
             loaded.hold().close();
             throw e;
         }
-        return type.cast(Proxy.newProxyInstance(
-                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-                    Handler handler = handlers.get(method);
-                    if (handler != null) {
-                        return handler.invoke(proxy, Objects.requireNonNullElse(arguments, NO_ARGUMENTS));
-                    }
-                    return switch (method.getName()) {
-                        case "close" -> {
-                            close.run();
-                            yield null;
-                        }
-                        case "hashCode" -> System.identityHashCode(proxy);
-                        case "equals" -> proxy == arguments[0];
-                        default -> "the binding of " + name;
-                    };
-                }));
+        return new Binding(name, handlers, loaded.hold(), holds);
     }
 
     /** Adds the method's handler, or returns everything that is wrong with it. */
@@ -117,7 +125,8 @@ public final class Binder {
             Method method,
             Library.Found found,
             Map<Method, Handler> handlers,
-            List<Library.Hold> holds) {
+            List<Library.Hold> holds,
+            boolean created) {
         PythonFunction function = found.function();
         List<String> problems = new ArrayList<>(function == null ? List.of(found.problem()) : List.of());
         try {
@@ -127,7 +136,10 @@ public final class Binder {
                 UdfSpec spec = declaration.spec(function, options);
                 problems.addAll(declaration.mismatches(spec));
                 if (problems.isEmpty()) {
-                    handlers.put(method, handler(declaration, spec, holds));
+                    Plan plan = plan(declaration, spec);
+                    holds.add(plan.hold());
+                    Function<Plan, Handler> handler = each -> handler(declaration, spec, each);
+                    handlers.put(method, created ? CreatedObject.forEach(plan, handler) : handler.apply(plan));
                 }
             }
         } catch (BindingException e) {
@@ -136,14 +148,16 @@ public final class Binder {
         return problems;
     }
 
-    private Handler handler(Declaration declaration, UdfSpec spec, List<Library.Hold> holds) {
+    private Plan plan(Declaration declaration, UdfSpec spec) {
         boolean isolate = !declaration.bulk || declaration.outcomes;
-        Plan plan = library.plan(PlanRequest.scalar(spec, declaration.types(), isolate));
-        holds.add(plan.hold());
+        return library.plan(PlanRequest.scalar(spec, declaration.types(), isolate));
+    }
+
+    private Handler handler(Declaration declaration, UdfSpec spec, Plan plan) {
         if (declaration.bulk) {
             return new BulkCalls(declaration, plan);
         }
-        if (!plan.isFreeToCut() && !spec.takesWholeValues() && reportedUnmerged.add(plan.label())) {
+        if (plan.sharesChunks() && !plan.isFreeToCut() && !spec.takesWholeValues() && reportedUnmerged.add(plan.label())) {
             LOG.info(
                     "{} takes whole batches and is not declared pure, so each single call is a batch of one row. If no"
                             + " row's result depends on another row, mark it with @Pure or pure=True to have calls merged.",

@@ -62,9 +62,13 @@ public final class Failures {
     }
 
     static BindingException ofLoad(String target, Json error) {
+        return ofRequest("load " + target, target, error);
+    }
+
+    static BindingException ofRequest(String action, String target, Json error) {
         Json cause = error.object("cause");
         return new BindingException(
-                "Cannot load " + target + ". " + error.text("message", ""),
+                "Cannot " + action + ". " + error.text("message", ""),
                 cause.has("type") ? python(target, "", NO_ROW, cause) : null);
     }
 

@@ -19,6 +19,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,7 +55,7 @@ public final class Library {
         }
     }
 
-    /** One caller's use of a load, a plan or a broadcast. */
+    /** One caller's use of a load, a plan, a broadcast or a created object. */
     public final class Hold {
         final Request request;
         volatile boolean closed;
@@ -237,6 +238,46 @@ public final class Library {
         PlanRequest.checkFreeForm("broadcast(...)", value, pool.hello());
         Request request = define(Definition.Kind.LASTING, List.of(), message, "receiving a broadcast", (a, b) -> {});
         return add(new Entry(Json.EMPTY.with("broadcast", request.id()), request, null));
+    }
+
+    /**
+     * Builds an object of a loaded class on one worker, in one round trip. Closing the hold closes the object.
+     *
+     * @param holds the plans of its methods. Any other hold among them is left out.
+     */
+    public Hold create(Hold load, List<Hold> holds, String label, List<Json> arguments) {
+        pool.checkOpen();
+        List<Request> plans = holds.stream().filter(hold -> hold.entry.load == null).map(hold -> hold.request).toList();
+        List<Request> needs = Stream.concat(plans.stream(), Stream.of(load.request)).toList();
+        Json message = Json.EMPTY
+                .with("op", "create")
+                .with("target", load.request.id())
+                .with("arguments", arguments)
+                .with("plans", plans.stream().map(plan -> (long) plan.id()).toList());
+        Hold hold;
+        synchronized (this) {
+            Request request = define(Definition.Kind.OBJECT, needs, message, "creating " + label, (reply, code) -> {
+                if (reply.has("error")) {
+                    throw Failures.ofRequest("create " + label, label, reply.object("error"));
+                }
+            });
+            lastId += plans.size();
+            hold = new Hold(new Entry(Json.EMPTY.with("created", request.id()), request, null));
+        }
+        try {
+            pool.awaitFirst(hold.request);
+        } catch (RuntimeException e) {
+            hold.close();
+            throw e;
+        }
+        return hold;
+    }
+
+    /** Throws unless the workers have a capability. */
+    public void require(String capability, String feature) {
+        if (!pool.hello().list("capabilities", String.class).contains(capability)) {
+            throw new BindingException(feature + " needs " + capability + ", which the worker does not have.");
+        }
     }
 
     /** @param forgotten whether the hold was only dropped, so that its caller may well ask again */

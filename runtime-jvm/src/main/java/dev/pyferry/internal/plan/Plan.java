@@ -18,6 +18,7 @@ import dev.pyferry.internal.scheduler.Traits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A plan request that the workers know by its id, with the rules for sizing its jobs. Where several functions share a trip,
@@ -33,6 +34,10 @@ public final class Plan {
 
     private final Pool pool;
     private final Library.Hold hold;
+
+    /** The created object whose method this is. */
+    private final Library.@Nullable Hold object;
+
     private final PlanRequest request;
     private final Codec codec;
     private final String label;
@@ -44,6 +49,11 @@ public final class Plan {
     private final Traits traits;
 
     Plan(Pool pool, Library.Hold hold, PlanRequest request, Codec codec, String label, Counters counters) {
+        this(pool, hold, request, codec, label, counters, null);
+    }
+
+    private Plan(Pool pool, Library.Hold hold, PlanRequest request, Codec codec, String label, Counters counters, Library.@Nullable Hold object) {
+        this.object = object;
         this.pool = pool;
         this.hold = hold;
         this.request = request;
@@ -102,6 +112,16 @@ public final class Plan {
         return keepsBatches ? Integer.MAX_VALUE : accustomed > 0 ? accustomed : DEFAULT_BATCH_ROWS;
     }
 
+    /** The same plan, as a method of a created object. */
+    public Plan on(Library.Hold object) {
+        return new Plan(pool, hold, request, codec, label, counters, object);
+    }
+
+    /** Whether single calls may queue together. Those of an object must keep their places among its other calls. */
+    public boolean sharesChunks() {
+        return object == null;
+    }
+
     public Pool pool() {
         return pool;
     }
@@ -115,7 +135,7 @@ public final class Plan {
     }
 
     public JobSource newSource(JobSource.Kind kind) {
-        return new JobSource(kind, hold.request, traits);
+        return new JobSource(kind, hold.request, traits, object == null ? null : object.request);
     }
 
     /** Throws if the pool, or the proxy that this plan is a method of, has been closed. */
@@ -123,6 +143,8 @@ public final class Plan {
         pool.checkOpen();
         if (hold.closed) {
             throw new PyFerryException("Cannot call " + label + ": its binding has been closed.");
+        } else if (object != null && object.closed) {
+            throw new PyFerryException("Cannot call " + label + ": its object has been closed.");
         }
     }
 

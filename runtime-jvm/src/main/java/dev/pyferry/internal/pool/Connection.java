@@ -149,7 +149,9 @@ final class Connection {
             int flags = (direct && reader.willSpin(pool.blockedCallers.get()) ? Frame.FLAG_POLL : 0)
                     | (job.care() != Job.Care.NONE ? Frame.FLAG_RECALLABLE : 0)
                     | (job.care() == Job.Care.JOURNALED ? Frame.FLAG_JOURNALED : 0);
-            link.queue(new Frame.Open(job.call(), ((Request) job.plan()).id(), flags));
+            Request plan = (Request) job.plan();
+            int id = job.object() instanceof Request object ? object.idOf(plan) : plan.id();
+            link.queue(new Frame.Open(job.call(), id, flags));
         }
         link.queue(frame);
         link.flush();

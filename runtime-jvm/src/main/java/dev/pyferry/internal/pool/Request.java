@@ -28,12 +28,14 @@ public final class Request extends Definition {
     final CompletableFuture<Void> onFirstWorker = new CompletableFuture<>();
     final CompletableFuture<Void> everywhere = new CompletableFuture<>();
     private final @Nullable Request undo;
+    private final List<Request> needs;
 
     /** @param undo the message that makes a worker forget this one */
     public Request(
             Kind kind, List<Request> needs, Json message, @Nullable Json undo, String activity, Listener listener) {
         super(kind, needs);
         this.message = message;
+        this.needs = needs;
         this.activity = activity;
         this.listener = listener;
         this.undo = undo == null
@@ -44,6 +46,11 @@ public final class Request extends Definition {
     @Override
     public @Nullable Request undo() {
         return undo;
+    }
+
+    /** The id under which an object has one of its plans. Those ids follow its own, in the order of its needs. */
+    int idOf(Request plan) {
+        return id() + 1 + needs.indexOf(plan);
     }
 
     public int id() {

@@ -77,7 +77,7 @@ public final class CallMerger {
                 }
                 chunk = new CallChunk(this);
                 chunk.add(call, row);
-                open = chunk;
+                open = plan.sharesChunks() ? chunk : null;
             }
         } catch (RuntimeException | Error e) {
             plan.counters().failed(1);

@@ -22,7 +22,7 @@ final class Catalog {
     /** Those that a caller waits to see on every worker. */
     private final Set<Definition> awaited = new LinkedHashSet<>();
 
-    /** Loads that no worker has tried yet. */
+    /** Loads that no worker has tried yet, and objects that none has been asked to build. */
     private final Set<Definition> unproven = new LinkedHashSet<>();
 
     Catalog(State state) {
@@ -31,7 +31,7 @@ final class Catalog {
 
     void define(Definition definition) {
         definition.needs.forEach(need -> need.users++);
-        if (definition.kind != Kind.ONCE) {
+        if (definition.kind == Kind.LOAD || definition.kind == Kind.LASTING) {
             lasting.add(definition);
         }
         if (!definition.proven) {
@@ -57,6 +57,7 @@ final class Catalog {
 
     void enrol(Worker worker) {
         worker.untold.addAll(lasting);
+        worker.untold.addAll(unproven);
     }
 
     /** Takes away one user. The last one makes every worker forget the definition, and then what it needs. */
@@ -82,6 +83,7 @@ final class Catalog {
         for (Worker worker : state.workers) {
             worker.untold.remove(definition);
             worker.warm.remove(definition);
+            worker.objects.remove(definition);
             boolean knows = worker.told.remove(definition) || definition.equals(worker.asked);
             if ((worker.defects.remove(definition) != null || knows) && undo != null) {
                 worker.untold.add(undo);
@@ -97,6 +99,9 @@ final class Catalog {
                 if (next != null) {
                     worker.untold.remove(next);
                     unproven.remove(next);
+                    if (next.kind == Kind.OBJECT) {
+                        state.workers.forEach(other -> other.untold.remove(next));
+                    }
                     worker.asked = next;
                     worker.changedAt = state.now;
                     state.emit(new Action.Tell(worker, ++worker.lastCall, next));
@@ -111,7 +116,7 @@ final class Catalog {
     /** A request may take long, so the last worker that could take a quick call waits for the others' to end. */
     private boolean mayTell(Worker worker) {
         if (worker.state != Worker.State.SERVING) {
-            return worker.state == Worker.State.STARTING;
+            return worker.state == Worker.State.STARTING || worker.state == Worker.State.RETIRED;
         }
         List<Worker> others = state.serving().stream()
                 .filter(other -> !other.equals(worker) && !other.isTiedUp(state.now))
@@ -121,7 +126,10 @@ final class Catalog {
 
     private @Nullable Definition next(Worker worker) {
         for (Definition definition : worker.untold) {
-            boolean mayTry = definition.proven || (unproven.contains(definition) && suitsFirstTry(worker));
+            // A retired worker takes nothing new, but it still closes its objects.
+            boolean mayTry = definition.proven
+                    ? worker.state != Worker.State.RETIRED || definition.kind == Kind.ONCE
+                    : unproven.contains(definition) && suitsFirstTry(worker, definition);
             if (mayTry && definition.needs.stream().allMatch(need -> need.withdrawn || worker.told.contains(need))) {
                 return definition;
             }
@@ -130,7 +138,10 @@ final class Catalog {
     }
 
     /** Code that nobody has loaded yet may crash, so it keeps away from awaiting calls if it can. */
-    private boolean suitsFirstTry(Worker worker) {
+    private boolean suitsFirstTry(Worker worker, Definition definition) {
+        if (definition.kind == Kind.OBJECT) {
+            return Home.isBest(worker, definition, state);
+        }
         return worker.state == Worker.State.SERVING
                 && (worker.awaiting.isEmpty() || state.serving().stream().noneMatch(Worker::isIdle));
     }
@@ -156,6 +167,10 @@ final class Catalog {
         if (failure == null) {
             worker.told.add(definition);
             worker.defects.remove(definition);
+            if (definition.home != null) {
+                definition.home.worker = worker;
+                worker.objects.add(definition);
+            }
             if (!definition.proven) {
                 definition.proven = true;
                 state.emit(new Action.Settle(definition, false, null));
@@ -175,12 +190,13 @@ final class Catalog {
             abort(definition, death);
         } else if (!definition.proven && !definition.withdrawn) {
             unproven.add(definition);
+            state.workers.forEach(worker -> worker.untold.add(definition));
         }
     }
 
     /** Tells whoever waits for a load that it has failed. One that has never succeeded is not tried again. */
     private void abort(Definition definition, PyFerryException failure) {
-        if (definition.kind == Kind.LOAD && (awaited.remove(definition) || !definition.proven)) {
+        if ((definition.kind == Kind.LOAD && awaited.remove(definition)) || !definition.proven) {
             state.emit(new Action.Settle(definition, true, failure));
         }
         if (!definition.proven) {
@@ -222,7 +238,8 @@ final class Catalog {
         boolean stuck = worker.isKept()
                 || worker.deaf
                 || (!worker.running.isEmpty() && worker.age(worker.running.get(0), state.now) > state.limits.grace());
-        return worker.state.compareTo(Worker.State.SERVING) <= 0
+        Worker.State last = definition.kind == Kind.ONCE ? Worker.State.RETIRED : Worker.State.SERVING;
+        return worker.state.compareTo(last) <= 0
                 && !stuck
                 && (worker.untold.contains(definition) || definition.equals(worker.asked));
     }

@@ -4,8 +4,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that workers are told before they can run a job: loaded code, a plan or a broadcast. It lives while it has
- * a user: whoever defined it, a definition that needs it, or a source with work for it.
+ * Something that workers are told before they can run a job: loaded code, a plan, a broadcast or an object. It
+ * lives while it has a user: whoever defined it, a definition that needs it, or a source with work for it.
  */
 public abstract class Definition {
     /** How a definition is sent, and what becomes of a failure. */
@@ -14,6 +14,8 @@ public abstract class Definition {
         LOAD,
         /** A plan or a value. A worker that cannot use it says so in the calls that need it. */
         LASTING,
+        /** A created object. One worker builds it, and no other can stand in for that one. */
+        OBJECT,
         /** A request to the workers that there are now. */
         ONCE
     }
@@ -25,6 +27,9 @@ public abstract class Definition {
     final Pace ofCalls = new Pace();
 
     final Pace ofBatches = new Pace();
+
+    /** Only an object has one. */
+    final @Nullable Home home;
 
     int users = 1;
     volatile boolean withdrawn;
@@ -38,7 +43,8 @@ public abstract class Definition {
     protected Definition(Kind kind, List<? extends Definition> needs) {
         this.kind = kind;
         this.needs = needs;
-        proven = kind != Kind.LOAD;
+        proven = kind != Kind.LOAD && kind != Kind.OBJECT;
+        home = kind == Kind.OBJECT ? new Home() : null;
     }
 
     /** The request, of kind ONCE, that makes a worker forget this. */

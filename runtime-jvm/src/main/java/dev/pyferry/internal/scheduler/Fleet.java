@@ -75,7 +75,8 @@ final class Fleet {
             if (worker.state == Worker.State.SERVING && isSurplus(worker)) {
                 worker.state = Worker.State.RETIRED;
             }
-            if (worker.state == Worker.State.RETIRED && worker.isIdle() && !isLastOfBoundVersion(worker)) {
+            if (worker.state == Worker.State.RETIRED
+ && worker.isIdle() && worker.objects.isEmpty() && !isLastOfBoundVersion(worker)) {
                 dismiss(worker, null);
             }
         }
@@ -103,13 +104,21 @@ final class Fleet {
         return asGood >= state.limits.size()
                 && (isStale(worker)
                         || (worker.isIdle()
+                                && worker.objects.isEmpty()
                                 && state.now - worker.changedAt > LINGER
                                 && !state.isReserve(worker)
                                 && state.serving().stream().noneMatch(this::isStale)));
     }
 
     private boolean isStale(Worker worker) {
-        return worker.wornOut || worker.callsServed >= state.limits.maxCalls() || !worker.version.equals(state.version);
+        boolean worn = worker.wornOut || worker.callsServed >= state.limits.maxCalls();
+        return (worn && mayRecycle(worker)) || !worker.version.equals(state.version);
+    }
+
+    /** A retired worker stays until its last object is closed, so recycling alone could add processes without end. */
+    private boolean mayRecycle(Worker worker) {
+        return worker.objects.isEmpty()
+                || state.workers.stream().filter(other -> other.state == Worker.State.RETIRED).count() < Limits.MAX_EXTRA;
     }
 
     private boolean isLastOfBoundVersion(Worker worker) {

@@ -38,6 +38,9 @@ final class Growth {
     }
 
     Need of(JobSource source, boolean isLong) {
+        if (source.home != null) {
+            return Need.NOTHING;
+        }
         List<Worker> serving = state.serving();
         int size = state.limits.size();
         boolean hasOwn = source.kind == JobSource.Kind.STREAMS && source.streams > 0;

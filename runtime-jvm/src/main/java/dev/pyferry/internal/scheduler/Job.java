@@ -67,6 +67,11 @@ public final class Job {
         return source.plan;
     }
 
+    /** The created object that it runs a method of. */
+    public @Nullable Definition object() {
+        return source.object;
+    }
+
     public Input input() {
         return sent.input();
     }
@@ -104,7 +109,7 @@ public final class Job {
 
     /** Whether some of its rows may be sent again now that its worker has died, so that its input is needed. */
     public boolean mayGoAgain(@Nullable Progress progress) {
-        return source.traits.pure() || isUnbegun(progress);
+        return source.mayRepeat() || isUnbegun(progress);
     }
 
     public boolean isUnbegun(@Nullable Progress progress) {

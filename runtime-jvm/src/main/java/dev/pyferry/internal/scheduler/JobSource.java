@@ -31,6 +31,11 @@ public final class JobSource {
     final Traits traits;
     final Pace pace;
 
+    /** The created object that the plan is a method of. */
+    final @Nullable Definition object;
+
+    final @Nullable Home home;
+
     final Deque<Span> spans = new ArrayDeque<>();
     final List<Job> jobs = new ArrayList<>();
 
@@ -56,10 +61,26 @@ public final class JobSource {
     boolean measured;
 
     public JobSource(Kind kind, Definition plan, Traits traits) {
+        this(kind, plan, traits, null);
+    }
+
+    public JobSource(Kind kind, Definition plan, Traits traits, @Nullable Definition object) {
+        this.object = object;
+        home = object == null ? null : object.home;
         this.kind = kind;
         this.plan = plan;
         this.traits = traits;
         pace = kind == Kind.CALLS ? plan.ofCalls : plan.ofBatches;
+    }
+
+    /** What has to stay on the workers while it has rows. An object keeps its plans. */
+    Definition used() {
+        return object != null ? object : plan;
+    }
+
+    /** Whether a row that may have run can run again. An object's state is lost with its worker. */
+    boolean mayRepeat() {
+        return traits.pure() && home == null;
     }
 
     /** Whether a job is likely to be over before a blocked caller could go to sleep and wake. Any thread may ask. */

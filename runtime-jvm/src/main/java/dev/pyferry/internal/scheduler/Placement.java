@@ -71,7 +71,7 @@ final class Placement {
         }
         boolean anyFree = false;
         for (Worker worker : state.workers) {
-            anyFree |= worker.admitted && worker.isFree();
+            anyFree |= worker.admitted && (worker.objects.isEmpty() ? worker.isFree() : worker.isFreeForObjects());
         }
         // A job that is sent ahead keeps its worker from ever being free, so nobody may be passed over for it.
         boolean mayGoAhead = calls.isEmpty();
@@ -81,7 +81,9 @@ final class Placement {
             if (head == null) {
                 continue;
             }
-            Worker worker = choose(source, isLong(source, head), mayGoAhead);
+            Worker worker = source.home != null
+                    ? atHome(source, source.home, head)
+                    : choose(source, isLong(source, head), mayGoAhead);
             if (worker != null) {
                 send(source, head, worker);
                 served = source;
@@ -110,6 +112,15 @@ final class Placement {
         return !pace.isKnown() || pace.expect(rows) > 2 * Limits.SLICE;
     }
 
+    /** An object's job has no other worker to go to, so the rules that keep kinds of work apart do not hold it back. */
+    private static @Nullable Worker atHome(JobSource source, Home home, Span head) {
+        Worker worker = home.worker;
+        boolean ready = worker != null
+                && worker.state != Worker.State.STOPPING
+                && (source.kind.isStream() ? worker.isFree() : worker.isFreeForObjects());
+        return ready && home.isTurnOf(head) ? worker : null;
+    }
+
     /** The first of equals, so that light traffic stays on one warm worker. */
     private @Nullable Worker choose(JobSource source, boolean isLong, boolean mayGoAhead) {
         if (source.kind == Kind.STREAMS && source.streams >= state.limits.size()) {
@@ -119,6 +130,8 @@ final class Placement {
         int lightest = Integer.MAX_VALUE;
         for (Worker worker : state.workers) {
             int load = worker.awaiting.size() + (worker.running.isEmpty() ? 0 : 1 << 20);
+            // Objects cannot move out of the way of long work, so it goes where there are fewest.
+            load += isLong ? worker.objects.size() : 0;
             if (load < lightest && canRun(worker, source) && hasRoom(worker, source, isLong, mayGoAhead)) {
                 best = worker;
                 lightest = load;
@@ -178,7 +191,7 @@ final class Placement {
         job.isLong = isLong;
         job.expectedNanos = source.pace.expect(span.rows());
         longPlacedAt = isLong ? state.now : longPlacedAt;
-        if (source.kind != Kind.CALLS && source.version == null) {
+        if (source.kind != Kind.CALLS && source.version == null && source.home == null) {
             source.version = worker.version;
             fleet.bind(worker.version, 1);
         }
@@ -215,7 +228,8 @@ final class Placement {
         } else if (!traits.cuttable() || source.kind.isStream()) {
             return first.rows();
         }
-        int share = share(first.input().seal(), state.limits.size() / Math.max(1, callers));
+        int workers = source.home != null ? 1 : state.limits.size() / Math.max(1, callers);
+        int share = share(first.input().seal(), workers);
         if (traits.concurrency() > 0) {
             paced = Math.max(paced, Math.min(share, traits.concurrency()));
         } else if (traits.vectorised() && !state.servesCalls) {

@@ -132,7 +132,7 @@ final class Recovery {
             narrow(job, progress);
         }
         Span owed = job.release();
-        if (job.source.traits.pure() && !job.isStep() && !owed.secondTry() && !state.closed) {
+        if (job.source.mayRepeat() && !job.isStep() && !owed.secondTry() && !state.closed) {
             requeue(job.source, owed.again());
         } else if (owed.rows() > 0) {
             state.emit(new Action.Fail(owed.input(), owed.from(), owed.to(), cause, true));

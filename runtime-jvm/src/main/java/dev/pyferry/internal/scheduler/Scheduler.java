@@ -101,8 +101,9 @@ public final class Scheduler {
 
     /** @param stream the stream call whose next step this is. It must have no other step under way. */
     public void submit(JobSource source, Input input, @Nullable Stream stream) {
-        Span span = new Span(
-                input, 0, source.kind == Kind.CALLS ? Span.OPEN : input.seal(), source.inputs++, stream, false, 0);
+        Home home = source.home;
+        long order = home != null ? home.inputs++ : source.inputs++;
+        Span span = new Span(input, 0, source.kind == Kind.CALLS ? Span.OPEN : input.seal(), order, stream, false, 0);
         if (stream != null && !span.isWanted()) {
             return;
         } else if (stream != null && stream.loss != null) {
@@ -114,12 +115,15 @@ public final class Scheduler {
         } else {
             state.servesCalls |= source.kind == Kind.CALLS;
             source.spans.add(span);
-            if (state.closed || source.plan.withdrawn) {
+            if (state.closed || source.used().withdrawn) {
                 refuse(
                         source,
                         state.closed
                                 ? Scheduler::closed
                                 : () -> new PyFerryException(source.traits.label() + " has been closed."));
+                return;
+            } else if (home != null && home.loss != null) {
+                refuse(source, home.loss);
                 return;
             }
             activate(source);
@@ -130,7 +134,7 @@ public final class Scheduler {
     /** Ends a stream call. A step that runs or waits is cancelled like any other input, by no longer being wanted. */
     public void abandon(Stream stream) {
         Worker worker = stream.worker;
-        if (worker != null && worker.running.isEmpty() && worker.state != Worker.State.STOPPING) {
+        if (worker != null && worker.running.stream().noneMatch(Job::isStep) && worker.state != Worker.State.STOPPING) {
             Span span = new Span(NOTHING, 0, 0, stream.source.inputs, stream, false, 0);
             Job job = new Job(worker, stream.source, stream.call, span, false, Job.Care.NONE, state.now);
             placement.begin(job);
@@ -232,7 +236,7 @@ public final class Scheduler {
         }
         if (failure != null && failures >= Fleet.HOPELESS) {
             refuseAll(
-                    source -> source.plan.dependsOn(definition)
+                    source -> source.home == null && source.plan.dependsOn(definition)
                             && state.workers.stream().noneMatch(other -> placement.canRun(other, source)),
                     () -> new PyFerryException("No worker can run this call. " + failure.getMessage(), failure));
         }
@@ -328,17 +332,24 @@ public final class Scheduler {
         List<Job> jobs = worker.jobs();
         Stream stream = worker.stream;
         if (stream != null && stream.hasRested) {
-            stream.loss = () -> report.apply("running " + stream.source.traits.label());
+            stream.loss = loss(stream.source.home != null, report, "running " + stream.source.traits.label());
         }
         for (Job job : jobs) {
-            recovery.lost(job, progress, () -> report.apply(job.activity()));
+            recovery.lost(job, progress, loss(job.source.home != null, report, job.activity()));
             remove(job, false);
         }
         free(worker);
-        PyFerryException cause = report.apply(
-                worker.asked != null
-                        ? asking.apply(worker.asked)
-                        : jobs.isEmpty() ? "idle" : jobs.get(0).activity());
+        String activity = worker.asked != null
+                ? asking.apply(worker.asked)
+                : jobs.isEmpty() ? "idle" : jobs.get(0).activity();
+        for (Definition object : List.copyOf(worker.objects)) {
+            Home home = Objects.requireNonNull(object.home);
+            Supplier<PyFerryException> loss = loss(true, report, activity);
+            home.worker = null;
+            home.loss = loss;
+            List.copyOf(home.sources).forEach(source -> refuse(source, loss));
+        }
+        PyFerryException cause = report.apply(activity);
         fleet.died(worker, cause);
         if (worker.asked != null) {
             catalog.unanswered(worker.asked, progress != null && progress.begun() < worker.lastCall ? null : cause);
@@ -349,6 +360,18 @@ public final class Scheduler {
             refuseIfHopeless();
         }
         fleet.reconcile();
+    }
+
+    private static Supplier<PyFerryException> loss(
+            boolean ofObject, Function<String, WorkerCrashedException> report, String activity) {
+        return () -> {
+            WorkerCrashedException death = report.apply(activity);
+            return !ofObject
+                    ? death
+                    : new WorkerCrashedException(
+                            "This object's state is lost, since its worker died. Create a new one. " + death.getMessage(),
+                            death.exitStatus());
+        };
     }
 
     // What time does.
@@ -374,7 +397,7 @@ public final class Scheduler {
             }
             busy = true;
             boolean isLong = placement.isLong(source, head);
-            longWorkWaits |= isLong;
+            longWorkWaits |= isLong && source.home == null;
             switch (growth.of(source, isLong)) {
                 case WORKER -> fleet.grow(Objects.requireNonNullElse(source.version, state.version));
                 case TOO_MANY ->
@@ -463,7 +486,10 @@ public final class Scheduler {
     private void activate(JobSource source) {
         if (!source.active) {
             source.active = true;
-            source.plan.users += source.usesPlan ? 0 : 1;
+            source.used().users += source.usesPlan ? 0 : 1;
+            if (source.home != null) {
+                source.home.sources.add(source);
+            }
             source.usesPlan = true;
             // Any time that is long past will do, since a timeout begins at the later of two.
             source.turnAt = state.now - Long.MAX_VALUE / 2;
@@ -474,11 +500,14 @@ public final class Scheduler {
     private void deactivate(JobSource source) {
         if (source.active && source.spans.isEmpty() && source.jobs.isEmpty() && source.streams == 0) {
             source.active = false;
+            if (source.home != null) {
+                source.home.sources.remove(source);
+            }
             placement.callers -= source.kind == Kind.CALLS ? 0 : 1;
         }
         if (source.usesPlan && !source.active && (source.kind == Kind.CALLS || source.ended)) {
             source.usesPlan = false;
-            catalog.release(source.plan);
+            catalog.release(source.used());
         }
     }
 
@@ -488,7 +517,7 @@ public final class Scheduler {
             Supplier<PyFerryException> cause = () ->
                     new PyFerryException("No worker is running, and none will start. " + failure.getMessage(), failure);
             refuseAll(
-                    source -> (source.kind != Kind.STREAMS || source.streams == 0)
+                    source -> source.home == null && (source.kind != Kind.STREAMS || source.streams == 0)
                             && state.workers.stream().noneMatch(worker -> mayServe(worker, source)),
                     cause);
             if (state.serving().stream().allMatch(Worker::isKept)) {

@@ -53,6 +53,9 @@ public final class Worker {
     final Set<Definition> told = new HashSet<>();
     final Map<Definition, Defect> defects = new HashMap<>();
 
+    /** The created objects that live here. It is not dismissed while it has any. */
+    final Set<Definition> objects = new LinkedHashSet<>();
+
     /** The plans that it has run. The first job of each may be slow for an innocent reason, such as an import. */
     final Set<Definition> warm = new HashSet<>();
 
@@ -94,6 +97,11 @@ public final class Worker {
     /** Whether its main thread is free, though async calls may be waiting on it. */
     boolean isFree() {
         return running.isEmpty() && asked == null && stream == null && !deaf;
+    }
+
+    /** Whether it can run a job of an object that lives here. No other worker can, so a stream that rests makes room. */
+    boolean isFreeForObjects() {
+        return running.isEmpty() && asked == null && !deaf;
     }
 
     boolean isIdle() {

@@ -60,6 +60,11 @@ public final class Trace implements Link.Tap {
             Json fields = message.fields();
             if (frame.type() == FrameType.REQUEST && fields.text("op", "").equals("plan")) {
                 plans.put(fields.number("id"), fields);
+            } else if (frame.type() == FrameType.REQUEST && fields.text("op", "").equals("create")) {
+                long own = fields.number("id");
+                for (long shared : fields.list("plans", Long.class)) {
+                    plans.put(++own, plans.getOrDefault(shared, Json.EMPTY));
+                }
             }
             return show(fields);
         } else if (frame instanceof Frame.Open open) {

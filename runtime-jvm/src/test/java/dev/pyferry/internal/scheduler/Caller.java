@@ -11,6 +11,7 @@ final class Caller {
     final JobSource.Kind kind;
     final Traits traits;
     final World.Thing plan;
+    final Created object;
     final List<Rows> inputs = new ArrayList<>();
     private final JobSource source;
     private final List<Stream> streams = new ArrayList<>();
@@ -26,11 +27,16 @@ final class Caller {
     Object version;
 
     Caller(World world, JobSource.Kind kind, World.Thing plan, Traits traits) {
+        this(world, kind, plan, traits, null);
+    }
+
+    Caller(World world, JobSource.Kind kind, World.Thing plan, Traits traits, Created object) {
+        this.object = object;
         this.world = world;
         this.kind = kind;
         this.plan = plan;
         this.traits = traits;
-        source = new JobSource(kind, plan, traits);
+        source = new JobSource(kind, plan, traits, object == null ? null : object.thing);
     }
 
     void waited(long nanos) {
@@ -40,7 +46,7 @@ final class Caller {
     /** Makes one single call. Like the real merger, it tells the scheduler only of a new chunk. */
     Rows.Row call(Rows.Fate fate, long nanos) {
         Rows last = inputs.isEmpty() ? null : inputs.get(inputs.size() - 1);
-        if (last != null && !last.sealed) {
+        if (last != null && !last.sealed && object == null) {
             return last.add(fate, nanos);
         }
         Rows chunk = new Rows(this);
@@ -85,6 +91,9 @@ final class Caller {
 
     private void submit(Rows input, Stream stream) {
         inputs.add(input);
+        if (object != null) {
+            object.inputs.add(input);
+        }
         world.tell(() -> "submit " + input.name(0), scheduler -> scheduler.submit(source, input, stream));
     }
 

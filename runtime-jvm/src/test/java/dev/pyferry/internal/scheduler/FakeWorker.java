@@ -51,7 +51,7 @@ final class FakeWorker {
                     + job.care());
             world.check(
                     knows.contains(job.plan()) || rows(job).caller.plan.isWithdrawn(), () -> this + " lacks a plan");
-            world.check(stream == null || !job.opens(), () -> this + " got a call beside a stream");
+            world.check(stream == null || !job.opens() || job.object() != null, () -> this + " got a call beside a stream");
             lastSent = job.call();
             owed.add(job);
             enqueue(() -> begin(job));
@@ -139,12 +139,13 @@ final class FakeWorker {
         current = job;
         row = job.from();
         if ((job.care() != Job.Care.NONE && recalled >= job.call()) || cancelled.contains(job.call())) {
-            stream = null;
             answer(job, 0, 0);
             free();
             return;
         }
-        if (caller.kind != JobSource.Kind.CALLS) {
+        if (caller.object != null) {
+            caller.object.starts(rows(job), this);
+        } else if (caller.kind != JobSource.Kind.CALLS) {
             world.check(
                     caller.version == null || caller.version.equals(worker.version()),
                     () -> "two versions ran " + caller.traits.label());
@@ -154,7 +155,7 @@ final class FakeWorker {
             journaled = job.call();
             entries.clear();
         }
-        stream = job.isStep() ? caller : null;
+        stream = job.isStep() ? caller : stream;
         run(job, world.now);
     }
 
@@ -168,7 +169,7 @@ final class FakeWorker {
         for (int i = from; i < to; i++) {
             Rows.Row each = rows.rows.get(i);
             int number = i;
-            world.check(++each.starts == 1 || traits.pure(), () -> rows.name(number) + " ran twice");
+            world.check(++each.starts == 1 || (traits.pure() && job.object() == null), () -> rows.name(number) + " ran twice");
             nanos = traits.awaits() ? Math.max(nanos, each.nanos) : nanos + each.nanos;
             if (each.fate == Rows.Fate.CRASHES) {
                 later(each.nanos, () -> die("crashes in " + rows.name(number), false));
@@ -214,7 +215,7 @@ final class FakeWorker {
 
     private void answer(Job job, int answered, long nanos) {
         boolean rests = job.isStep() && answered > 0 && rows(job).rests;
-        stream = rests ? stream : null;
+        stream = rests || !job.isStep() ? stream : null;
         if (!closed) {
             world.tell(
                     () -> this + " answers " + answered + " of #" + job.call() + (rests ? " and rests" : ""), each -> {
@@ -275,6 +276,10 @@ final class FakeWorker {
                             Object::toString));
             world.workers.remove(worker);
         });
+    }
+
+    boolean isDead() {
+        return dead;
     }
 
     private static void excuse(Job job, int from, int to) {

@@ -108,7 +108,7 @@ final class Rows implements Input {
             boolean allowed = cause instanceof CallTimeoutException
                     ? timeout > 0 && world.now - row.submittedAt > timeout
                     : cause instanceof WorkerCrashedException
-                            ? row.fate != Fate.FINE || row.excused || caller.poisoned || caller.excused
+                            ? row.fate != Fate.FINE || row.excused || caller.poisoned || caller.excused || (caller.object != null && caller.object.isLost())
                             : world.now < Math.max(world.shortageEnds, world.outageEnds) + World.SECOND;
             world.check(allowed || !isWanted(i), () -> "the bystander " + name(number) + " failed: " + cause);
         }

@@ -105,6 +105,7 @@ class SimulationTest {
         every(15 * MS, end, () -> burst(anyOf(methods)));
         every(700 * MS, end, this::batches);
         every(1500 * MS, end, this::streams);
+        every(SECOND, end, () -> create(methods));
         every(6 * SECOND, end, this::mishap);
 
         // No wait may outlast the hangs, shortages and back-offs that can be left when the traffic stops.
@@ -158,6 +159,25 @@ class SimulationTest {
                 world.between(0, 40 * MS),
                 world.between(0, 200 * MS));
         abandonIfStuck(caller);
+    }
+
+    /** An object with the same methods, which is used for a few seconds and then closed, perhaps with calls waiting. */
+    private void create(List<Caller> methods) {
+        Created object = new Created(world, methods.stream().map(each -> each.plan).toList());
+        List<Caller> own = methods.stream()
+                .map(each -> new Caller(world, Kind.CALLS, each.plan, each.traits, object))
+                .toList();
+        callers.addAll(own);
+        world.awaited.put(object.thing, failure -> {
+            long life = failure == null ? world.between(0, 4 * SECOND) : 0;
+            every(50 * MS, world.now + life, () -> {
+                for (int i = 0; i < 3; i++) {
+                    anyOf(own).call(Fate.FINE, world.between(0, 5 * MS));
+                }
+            });
+            world.after(life, () -> world.tell(() -> "close " + object.thing, each -> each.release(object.thing)));
+        });
+        world.tell(() -> "create " + object.thing, scheduler -> scheduler.define(object.thing));
     }
 
     private void abandonIfStuck(Caller caller) {
@@ -264,6 +284,34 @@ class SimulationTest {
         stream.streams(1, 3, () -> Fate.FINE, MS, MS);
         world.runFor(2 * SECOND);
         assertThat(stream.inputs).hasSize(3).allSatisfy(Rows::checkAllEnded);
+    }
+
+    @Test
+    void objectsSpreadAndOutliveAReloadThatDoesNotWaitForThem() {
+        open(1, 3, Long.MAX_VALUE);
+        Caller method = caller(Kind.CALLS, "", 0);
+        List<Created> objects = new ArrayList<>();
+        for (int i = 0; i < 30; i++) {
+            world.runFor(10 * MS);
+            Created object = new Created(world, List.of(method.plan));
+            objects.add(object);
+            world.tell(() -> "create", scheduler -> scheduler.define(object.thing));
+        }
+        world.runFor(SECOND);
+        assertThat(world.workers.keySet()).allSatisfy(worker -> assertThat(worker.objects).hasSize(10));
+
+        world.awaited.put("v2", failure -> assertThat(failure).isNull());
+        world.tell(() -> "reload", scheduler -> scheduler.reload("v2"));
+        world.runFor(20 * SECOND);
+        assertThat(world.awaited).isEmpty();
+        for (Created object : objects) {
+            Rows.Row row = new Caller(world, Kind.CALLS, method.plan, method.traits, object).call(Fate.FINE, MS);
+            world.tell(() -> "close", scheduler -> scheduler.release(object.thing));
+            world.runFor(10 * MS);
+            assertThat(row.finishes).isOne();
+        }
+        world.runFor(SECOND);
+        assertThat(world.workers.keySet()).hasSize(3).allMatch(worker -> worker.version.equals("v2"));
     }
 
     @Test

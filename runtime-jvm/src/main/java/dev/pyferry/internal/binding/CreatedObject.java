@@ -1,0 +1,41 @@
+package dev.pyferry.internal.binding;
+
+import dev.pyferry.internal.plan.Library;
+import dev.pyferry.internal.plan.Plan;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What stands behind the proxy of one created object. All objects of a class share one {@link Binding}, so creating one
+ * checks and plans nothing. An object gets a method's queue when that method is first called.
+ */
+final class CreatedObject implements InvocationHandler {
+    private final Library.Hold hold;
+    private final InvocationHandler shared;
+    private final Map<Object, Handler> own = new ConcurrentHashMap<>(2);
+
+    CreatedObject(Binding binding, Library.Hold hold) {
+        this.hold = hold;
+        shared = binding.dispatcher(hold::closeAndAwait);
+    }
+
+    /** A handler for a shared binding, which passes each call on to the handler of the proxy's own object. */
+    static Handler forEach(Plan plan, Function<Plan, Handler> handler) {
+        return (proxy, arguments) -> {
+            CreatedObject object = (CreatedObject) Proxy.getInvocationHandler(proxy);
+            return object.own
+                    .computeIfAbsent(handler, unused -> handler.apply(plan.on(object.hold)))
+                    .invoke(proxy, arguments);
+        };
+    }
+
+    @Override
+    public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+        return shared.invoke(proxy, method, arguments);
+    }
+}
