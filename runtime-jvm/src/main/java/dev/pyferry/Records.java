@@ -18,7 +18,8 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  * }</pre>
  *
  * A record has a column for each component, named in snake_case. Any other type that a bound interface could pass is one
- * column, named {@code value} in an input. An input holds no memory until it is read, and is read a batch at a time.
+ * column, named {@code value} in an input. An input is read a batch at a time. It holds no memory until then, so a call
+ * that is refused with a {@link BindingException} leaves nothing to close but the caller's own stream or result set.
  */
 public final class Records {
     private Records() {}
