@@ -17,7 +17,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  * List<Ranked> ranked = Records.list(Ranked.class, rank.mapGroups(Records.of(Sale.class, sales), Groups.by("store")));
  * }</pre>
  *
- * A record has a column for each component, named in snake_case. Any other type that a bound interface could pass is one
+ * A record or bean has a column for each component, named in snake_case. Any other type that a bound interface could pass is one
  * column, named {@code value} in an input. An input is read a batch at a time. It holds no memory until then, so a call
  * that is refused with a {@link BindingException} leaves nothing to close but the caller's own stream or result set.
  */

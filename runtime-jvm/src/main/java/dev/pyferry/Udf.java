@@ -65,7 +65,7 @@ public final class Udf {
 
     /** Declares the return type as that of a Java class. For a function that returns rows, it is the record of one. */
     public Udf returns(Class<?> type) {
-        return new Udf(library, spec.withReturns(Values.type(type)));
+        return new Udf(library, spec.withReturns(Values.resultType(type)));
     }
 
     /** Sets the mode, in place of the pool's. */

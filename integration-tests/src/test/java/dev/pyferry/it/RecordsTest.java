@@ -27,6 +27,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -180,6 +181,26 @@ class RecordsTest {
     void pythonGetsWhatATypedCallWouldGiveIt(String column, String type) {
         assertThat(Records.list(String.class, udf("kind").apply(Records.of(Rich.class, List.of(RICH)), column)))
                 .containsExactly(type);
+    }
+
+    public static final class Note {
+        public String title = "";
+        public Set<String> tags = Set.of();
+        public Map<String, Object> extra = Map.of();
+    }
+
+    @Test
+    void beansSetsAndFreeFormValuesCross() {
+        Note note = new Note();
+        note.tags = Set.of("a", "b");
+        note.extra = Map.of("n", 1, "items", List.of("1", 2.5));
+        Udf same = udf("same").view(View.PANDAS).returns(Note.class);
+        assertThat(Records.list(Note.class, same.mapGroups(Records.of(Note.class, List.of(note)), Groups.by("title"))))
+                .usingRecursiveFieldByFieldElementComparator()
+                .containsExactly(note);
+        assertThat(read(Object.class, "json", "{'a': [1, '2']}")).isEqualTo(Map.of("a", List.of(1, "2")));
+        assertThat(read(Object.class, "string", "'1'")).isEqualTo("1");
+        assertThatThrownBy(() -> read(String.class, "json", "'1'")).isInstanceOf(BindingException.class);
     }
 
     @Test

@@ -39,7 +39,7 @@ public final class RecordOutput<T> implements Spliterator<T> {
 
     private RecordOutput(Class<T> type, ArrowReader reader) {
         columns = new ReaderColumns(reader);
-        mapping = Values.mapping(type);
+        mapping = Values.resultMapping(type);
         String name = type.getSimpleName();
         List<String> names = columns.names();
         List<Type> fields = mapping.type().children();

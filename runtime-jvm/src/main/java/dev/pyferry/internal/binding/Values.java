@@ -19,9 +19,13 @@ public final class Values {
 
     private Values() {}
 
-    /** The column type of a class. */
-    public static Type type(Class<?> type) {
-        return mapping(type).type();
+    /** The column type of a class that results are to become. */
+    public static Type resultType(Class<?> type) {
+        return resultMapping(type).type();
+    }
+
+    static Mapping resultMapping(Class<?> type) {
+        return Mappings.ofResult(JavaType.of(type, Map.of()));
     }
 
     static Mapping mapping(Class<?> type) {

@@ -95,7 +95,7 @@ final class Types {
         }
         return new Field(
                 field.getName(),
-                new FieldType(field.isNullable(), type, null),
+                new FieldType(field.isNullable(), type, null, field.getMetadata()),
                 field.getChildren().stream()
                         .map(child -> nearest(child, function))
                         .toList());
