@@ -60,3 +60,7 @@ def narrow(number: int) -> np.uint8:
 @pyferry.udf("long")
 def batch_size(values: pd.Series) -> pd.Series:
     return pd.Series(len(values), index=values.index)
+
+
+def tagged(n: int) -> dict[str, set[int]]:
+    return {"ids": {n, 1}}

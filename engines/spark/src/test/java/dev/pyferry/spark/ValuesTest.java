@@ -176,6 +176,14 @@ class ValuesTest extends Local {
     }
 
     @Test
+    void aHintedSetIsAnArray() {
+        Column tagged = python.udf("values:tagged").apply(lit(2L));
+
+        assertThat(text(spark.range(1).select(tagged.as("r")).selectExpr("to_json(r)")))
+                .containsExactly("{\"ids\":[1,2]}");
+    }
+
+    @Test
     void largeValuesMakeSmallBatches() {
         Column megabyte = expr("repeat(string(id), 1000000)");
 

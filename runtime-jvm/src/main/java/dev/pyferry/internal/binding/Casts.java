@@ -32,7 +32,10 @@ final class Casts {
         Cast present = from.kind() == Kind.NULL ? (in, row, out) -> {} : ofPresent(from, to, place);
         if (present == null) {
             throw new BindingException(place + " needs a column of " + to.nullable(true)
-                    + (to.nullable(true).toString().equals("string") && !to.detail().isEmpty() ? " (" + to.detail() + ")" : "")
+                    + (to.nullable(true).toString().equals("string")
+                                    && !to.detail().isEmpty()
+                            ? " (" + to.detail() + ")"
+                            : "")
                     + ", but \"" + from.name() + "\" is of " + from.nullable(true)
                     + ". Change the Java type, or declare the result with returns(...).");
         }
