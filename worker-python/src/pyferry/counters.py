@@ -2,7 +2,8 @@ import threading
 from functools import cache
 from operator import index
 
-_lock = threading.Lock()
+_lock = threading.RLock()
+"""Re-entrant, since a finalizer or a signal handler may log at any moment."""
 unsent: dict[str, int] = {}
 """What has been added since the worker last told its host."""
 
@@ -19,13 +20,18 @@ class Counter:
             if abs(self.value + count) >= 2**62:
                 raise OverflowError(f"the counter {self.name!r} would pass 2**62")
             self.value += count
-            unsent[self.name] = unsent.get(self.name, 0) + count
+            report(self.name, count)
 
 
 @cache
 def counter(name: str) -> Counter:
     """A whole number that adds up, over all workers, in the host."""
     return Counter(str(name))
+
+
+def report(name: str, count: int) -> None:
+    with _lock:
+        unsent[name] = unsent.get(name, 0) + count
 
 
 def take_unsent() -> dict[str, int]:

@@ -83,6 +83,10 @@ class Guard:
         self._drain()
         self._cancelled.discard(call)
 
+    def running_call(self) -> int:
+        """The call for which the main thread is in the user's code, or 0. Coroutines do not count."""
+        return self.call if self._inside else 0
+
     @contextmanager
     def outside(self) -> Iterator[None]:
         """For the worker's own code while the user's is on the stack. An interrupt would tear a frame."""

@@ -1,11 +1,10 @@
-"""The worker as a process: its streams, its logging, and how it ends."""
+"""The worker as a process: its streams, its time zone, and how it ends."""
 
 import atexit
 import faulthandler
 import fcntl
 import gc
 import io
-import logging
 import os
 import signal
 import stat
@@ -79,21 +78,6 @@ def _zone_file(zone: str) -> str:
         f"This system has no rules for the pool's time zone, {zone}. "
         f"Set another with zone(...), or run: {sys.executable} -m pip install tzdata"
     )
-
-
-class _Formatter(logging.Formatter):
-    """Marks every line with its level and logger, which the host turns into those of SLF4J."""
-
-    def format(self, record: logging.LogRecord) -> str:
-        level = ("DEBUG", "DEBUG", "INFO", "WARNING", "ERROR")[min(record.levelno // 10, 4)]
-        prefix = f"\x1e{level}:{record.name.replace(':', '.')}:"
-        return "\n".join(prefix + line for line in super().format(record).splitlines())
-
-
-def forward_logging(level: str) -> None:
-    handler = logging.StreamHandler(sys.stderr)
-    handler.setFormatter(_Formatter())
-    logging.basicConfig(level=level, handlers=[handler], force=True)
 
 
 def leave_if_forked(error: BaseException | None = None) -> None:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-from pyferry.worker import frames, process, shapes, sources, spark, tasks
+from pyferry.worker import frames, logs, process, shapes, sources, spark, tasks
 from pyferry.worker.connection import Connection, Parts
 from pyferry.worker.errors import Cancelled, Failed, described, unusable
 from pyferry.worker.frames import Json, ProtocolError
@@ -221,7 +221,9 @@ def main() -> None:
     status = 1
     try:
         welcome = connection.handshake(_hello(guard))
-        process.forward_logging(welcome.get("logLevel", "WARNING"))
+        logs.forward(welcome.get("logLevel", "WARNING"))
+        if welcome.get("logOrigins"):
+            logs.note_origins(guard.running_call)
         process.use_zone(welcome.get("zone", "UTC"))
         spark.stand_in(welcome.get("zone", "UTC"))
         sources.prepare(welcome.get("path", []), welcome.get("zone", "UTC"))

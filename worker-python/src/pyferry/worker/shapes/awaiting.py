@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine, Iterable
 from typing import Any
 from weakref import WeakValueDictionary
 
-from pyferry.worker import event_loop, frames, process, tasks
+from pyferry.worker import event_loop, frames, logs, process, tasks
 from pyferry.worker.answers import Clock, Outcome
 from pyferry.worker.connection import Connection
 from pyferry.worker.encodings import Encoding, bodies
@@ -51,7 +51,9 @@ class AsyncStep(RowStep):
 
     async def overlapped(self, call: int, natives: list[Any], rows: int, clock: Clock) -> list[Outcome]:
         pending: list[tuple[int, Any]] = []
+        end = 0
         for count, arguments in self.arguments(natives, rows):
+            end += count
             if isinstance(arguments, Failed):
                 pending.append((count, arguments))
                 continue
@@ -59,10 +61,10 @@ class AsyncStep(RowStep):
             if rows == 1:
                 # It starts at once, so that the journal does not count it as begun while another blocks.
                 clock.decode += clock.lap()
-                only = await self._row(call, each[0])
+                only = await self._row(call, 0, each[0])
                 clock.function += clock.lap()
                 return [(1, only)] if type(only) is Failed else [*self.values([only])]
-            pending += [(1, asyncio.create_task(self._row(call, row))) for row in each]
+            pending += [(1, asyncio.create_task(self._row(call, *row))) for row in enumerate(each, end - count)]
         clock.decode += clock.lap()
         outcomes: list[Outcome] = []
         results: list[Any] = []
@@ -85,8 +87,9 @@ class AsyncStep(RowStep):
         clock.function += clock.lap()
         return [*outcomes, *self.values(results)]
 
-    async def _row(self, call: int, arguments: tuple[Any, ...]) -> Any:
+    async def _row(self, call: int, row: int, arguments: tuple[Any, ...]) -> Any:
         tasks.of_coroutine.set(self._task)
+        logs.of_coroutine.set((call, row))
         task = asyncio.current_task()
         try:
             async with self._limit:

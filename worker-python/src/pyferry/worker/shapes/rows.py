@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import chain, repeat
 from typing import Any
 
-from pyferry.worker import frames
+from pyferry.worker import frames, logs
 from pyferry.worker.answers import Clock, Outcome, runs
 from pyferry.worker.encodings import Encoding
 from pyferry.worker.errors import GENERATED, Failed
@@ -98,7 +98,9 @@ class RowStep:
         journal = self.guard.journal
         care = journal.flags & (frames.RECALLABLE | frames.JOURNALED)
         loop = self._loop(care, self._pure, self._plain)
+        call, end = self.guard.call, 0
         for left, arguments in self.arguments(natives, rows):
+            end += left
             if isinstance(arguments, Failed):
                 yield left, arguments
                 if care and self._note_failure(arguments):
@@ -112,12 +114,15 @@ class RowStep:
                 results: list[Any] = []
                 failure = None
                 clock.decode += clock.lap()
+                logs.positions[call] = end - left, results
                 try:
                     stops = self.guard.run(
                         loop, self.function, remaining, results, self.freeze, journal, self._entry
                     )
                 except Failed as error:
                     failure = error
+                finally:
+                    del logs.positions[call]
                 clock.function += clock.lap()
                 journal.rows += len(results)
                 if failure is not None:

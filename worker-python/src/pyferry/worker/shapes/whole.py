@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from pyferry.worker import logs
 from pyferry.worker.answers import Clock, Outcome
 from pyferry.worker.arrow import objects, results
 from pyferry.worker.arrow.types import arrow_type
@@ -44,8 +45,14 @@ class WholeStep:
             self._items.place = self._place.children()[0]
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]:
+        call = self._guard.call
         for row in range(rows):
-            yield 1, self._outcome([array[row : row + 1] for array in natives], clock)
+            logs.positions[call] = row, ()
+            try:
+                outcome = self._outcome([array[row : row + 1] for array in natives], clock)
+            finally:
+                del logs.positions[call]
+            yield 1, outcome
 
     def _outcome(self, arrays: list[Any], clock: Clock) -> Any:
         if self._use.skip_nulls and any(array.null_count for array in arrays):

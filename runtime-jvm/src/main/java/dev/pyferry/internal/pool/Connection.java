@@ -146,6 +146,7 @@ final class Connection {
             trip.readBy(reader);
         }
         if (job.opens()) {
+            process.logContexts.open(job.call(), ((Work) job.input()).mdc(job.from(), job.from() + job.rows()));
             int flags = (direct && reader.willSpin(pool.blockedCallers.get()) ? Frame.FLAG_POLL : 0)
                     | (job.care() != Job.Care.NONE ? Frame.FLAG_RECALLABLE : 0)
                     | (job.care() == Job.Care.JOURNALED ? Frame.FLAG_JOURNALED : 0);
@@ -214,14 +215,19 @@ final class Connection {
         if (entry != null) {
             receive(entry, frame);
         } else if (frame instanceof Frame.Message counts && counts.type() == FrameType.COUNTS) {
-            counts.fields()
-                    .fields()
-                    .keySet()
-                    .forEach(name -> pool.count(name, counts.fields().number(name)));
+            counts.fields().fields().keySet().forEach(name -> count(name, counts.fields().number(name)));
         } else if (frame instanceof Frame.Message reply && tell != null && tell.call() == reply.call()) {
             receive((Request) tell.definition(), reply.fields());
         } else {
             throw new ProtocolException(frame.type() + " came for call " + frame.call() + ", whose turn it is not");
+        }
+    }
+
+    private void count(String name, long count) {
+        if (Output.LINE_COUNT.matcher(name).matches()) {
+            process.logContexts.expect(Long.parseLong(name.substring(1)), count);
+        } else {
+            pool.count(name, count);
         }
     }
 
@@ -271,6 +277,9 @@ final class Connection {
         int work = trip == null ? 0 : trip.ended(reason);
         long nanos = trip == null ? 0 : trip.pythonNanos();
         hasWorked = true;
+        if (reason == FrameType.DONE) {
+            process.logContexts.end(job.call());
+        }
         pool.event(trip, scheduler -> {
             if (scheduler.finished(job, answered, reason != FrameType.DONE, work, nanos)) {
                 // Both come before the next job is sent, which may have the same id, and may use the same memory.

@@ -61,7 +61,7 @@ final class Interpreter {
         }
         env.putAll(settings.env());
         Process process = WorkerProcess.start(builder);
-        Output log = new Output(process.getErrorStream(), "environment", Level.INFO);
+        Output log = new Output(process.getErrorStream(), "environment", Level.INFO, new LogContexts());
         try {
             if (process.waitFor() != 0) {
                 throw new PyFerryException("Could not build the Python environment:\n" + log.finish());

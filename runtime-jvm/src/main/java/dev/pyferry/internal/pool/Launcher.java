@@ -121,6 +121,7 @@ final class Launcher implements AutoCloseable {
         Json welcome = Json.EMPTY
                 .with("zone", settings.zone())
                 .with("path", path())
+                .with("logOrigins", true)
                 .with("logLevel", logger.isDebugEnabled() ? "DEBUG" : logger.isInfoEnabled() ? "INFO" : "WARNING");
         link.welcome(welcome, settings.sharedMemory(), connection::receive);
         return connection;

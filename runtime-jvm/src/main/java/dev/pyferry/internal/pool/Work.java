@@ -4,6 +4,7 @@ import dev.pyferry.PyFerryException;
 import dev.pyferry.internal.scheduler.Input;
 import dev.pyferry.internal.scheduler.Job;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /**
@@ -12,6 +13,9 @@ import java.util.function.Supplier;
  */
 public interface Work extends Input {
     Trip trip(Job job);
+
+    /** The MDC of each row's caller, or just one if the rows have one caller. It is empty if no caller has an MDC. */
+    List<Map<String, String>> mdc(int from, int to);
 
     /** @param lost whether only a job with these rows was lost. Otherwise the caller's time is up, or the pool's. */
     void fail(int from, int to, Supplier<PyFerryException> cause, boolean lost);

@@ -27,6 +27,8 @@ final class WorkerProcess {
     private static final Map<Integer, String> SIGNALS =
             Map.of(1, "HUP", 2, "INT", 4, "ILL", 6, "ABRT", 8, "FPE", 9, "KILL", 11, "SEGV", 15, "TERM");
 
+    final LogContexts logContexts = new LogContexts();
+
     private final Process process;
     private final WorkerFiles files;
     private final Output stdout;
@@ -40,8 +42,8 @@ final class WorkerProcess {
     WorkerProcess(ProcessBuilder command, Path directory) {
         files = new WorkerFiles(directory);
         process = start(command);
-        stdout = new Output(process.getInputStream(), "stdout", Level.INFO);
-        stderr = new Output(process.getErrorStream(), "stderr", Level.WARN);
+        stdout = new Output(process.getInputStream(), "stdout", Level.INFO, logContexts);
+        stderr = new Output(process.getErrorStream(), "stderr", Level.WARN, logContexts);
     }
 
     static Process start(ProcessBuilder command) {

@@ -101,6 +101,11 @@ public final class Batch implements Work {
     }
 
     @Override
+    public List<Map<String, String>> mdc(int from, int to) {
+        return run.mdc;
+    }
+
+    @Override
     public void fail(int from, int to, Supplier<PyFerryException> cause, boolean lost) {
         if (!done) {
             plan.counters().failed(lost && plan.isolate() ? to - from : 1);

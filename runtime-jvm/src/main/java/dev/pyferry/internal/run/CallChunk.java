@@ -21,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -46,6 +47,7 @@ final class CallChunk implements Work {
     private long bytes;
     private boolean anyBlocked;
     private boolean anyFuture;
+    private boolean anyMdc;
 
     /** What the chunk still holds of the queue's limit. */
     private long bytesCharged;
@@ -78,6 +80,7 @@ final class CallChunk implements Work {
         calls[size++] = call;
         anyBlocked |= call.blocked != null;
         anyFuture |= call.blocked == null;
+        anyMdc |= !call.mdc.isEmpty();
     }
 
     @Override
@@ -116,6 +119,11 @@ final class CallChunk implements Work {
     @Override
     public long submittedAt(int row) {
         return calls[row].submittedAt;
+    }
+
+    @Override
+    public List<Map<String, String>> mdc(int from, int to) {
+        return anyMdc ? Arrays.stream(calls, from, to).map(call -> call.mdc).toList() : List.of();
     }
 
     @Override

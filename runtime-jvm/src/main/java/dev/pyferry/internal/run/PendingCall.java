@@ -1,7 +1,9 @@
 package dev.pyferry.internal.run;
 
+import dev.pyferry.internal.pool.LogContexts;
 import dev.pyferry.internal.pool.Threads;
 import dev.pyferry.internal.transport.DirectReader;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,8 @@ final class PendingCall extends CompletableFuture<@Nullable Object> {
 
     /** Read only if the call has a timeout. */
     final long submittedAt;
+
+    final Map<String, String> mdc = LogContexts.capture();
 
     /** Set, by the blocked thread itself, if that has to read the reply. */
     @Nullable

@@ -4,10 +4,12 @@ import dev.pyferry.PyFerryException;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.plan.Failures;
 import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.pool.LogContexts;
 import dev.pyferry.internal.scheduler.JobSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ScalarRun implements AutoCloseable {
     final Plan plan;
+    final List<Map<String, String>> mdc = LogContexts.captureForAllRows();
 
     /** Guards this run and its batches. The scheduler takes it inside the pool's lock, so no event is sent under it. */
     final Monitor lock = new Monitor();

@@ -18,6 +18,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -134,6 +135,11 @@ public final class StreamCall<T> {
         @Override
         public long submittedAt(int row) {
             return submittedAt;
+        }
+
+        @Override
+        public List<Map<String, String>> mdc(int from, int to) {
+            return run.mdc;
         }
 
         @Override

@@ -6,12 +6,14 @@ import dev.pyferry.internal.columns.Slice;
 import dev.pyferry.internal.memory.Bytes;
 import dev.pyferry.internal.plan.Failures;
 import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.pool.LogContexts;
 import dev.pyferry.internal.scheduler.JobSource;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +68,7 @@ public final class StreamRun<T> implements AutoCloseable {
     }
 
     final Plan plan;
+    final List<Map<String, String>> mdc = LogContexts.captureForAllRows();
     /** Guards this run, its slots and its calls. */
     final Monitor lock = new Monitor();
 
