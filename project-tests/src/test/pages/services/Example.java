@@ -2,6 +2,9 @@ class Example {
     public static void main(String[] arguments) {
         /* example */
         pool.close();
+        pool = PythonPool.builder().path(Path.of("udfs")).workers(1).build();
+        /* example */
+        pool.close();
 
         // The page's timeout is too short for a test on a busy machine.
         try (PythonPool patient =
