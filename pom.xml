@@ -20,6 +20,7 @@
     <module>worker-python</module>
     <module>protocol</module>
     <module>runtime-jvm</module>
+    <module>spring-boot-starter</module>
     <module>engines/duckdb</module>
     <module>engines/spark</module>
     <module>benchmarks</module>

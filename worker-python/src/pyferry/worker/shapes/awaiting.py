@@ -64,7 +64,9 @@ class AsyncStep(RowStep):
                 only = await self._row(call, 0, each[0])
                 clock.function += clock.lap()
                 return [(1, only)] if type(only) is Failed else [*self.values([only])]
-            pending += [(1, asyncio.create_task(self._row(call, *row))) for row in enumerate(each, end - count)]
+            pending += [
+                (1, asyncio.create_task(self._row(call, *row))) for row in enumerate(each, end - count)
+            ]
         clock.decode += clock.lap()
         outcomes: list[Outcome] = []
         results: list[Any] = []

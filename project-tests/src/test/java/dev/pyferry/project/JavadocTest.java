@@ -29,7 +29,7 @@ class JavadocTest {
     private final List<String> bare = new ArrayList<>();
 
     @ParameterizedTest
-    @ValueSource(strings = {"runtime-jvm", "engines/duckdb", "engines/spark"})
+    @ValueSource(strings = {"runtime-jvm", "spring-boot-starter", "engines/duckdb", "engines/spark"})
     void everyPublicMemberHasJavadoc(String module) throws IOException {
         Path root = Path.of(System.getProperty("repository.root"), module, "src/main/java");
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();

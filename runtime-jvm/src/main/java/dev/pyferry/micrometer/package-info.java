@@ -1,4 +1,4 @@
-/** A pool's figures as Micrometer meters. Only this package needs micrometer-core, which the application supplies. */
+/** A pool's figures as meters, and its calls as observations. Only this package needs Micrometer, which is optional. */
 @NullMarked
 package dev.pyferry.micrometer;
 

@@ -215,7 +215,10 @@ final class Connection {
         if (entry != null) {
             receive(entry, frame);
         } else if (frame instanceof Frame.Message counts && counts.type() == FrameType.COUNTS) {
-            counts.fields().fields().keySet().forEach(name -> count(name, counts.fields().number(name)));
+            counts.fields()
+                    .fields()
+                    .keySet()
+                    .forEach(name -> count(name, counts.fields().number(name)));
         } else if (frame instanceof Frame.Message reply && tell != null && tell.call() == reply.call()) {
             receive((Request) tell.definition(), reply.fields());
         } else {

@@ -98,7 +98,8 @@ final class Output {
                 level.equals("WARNING") ? Level.WARN : Level.valueOf(level),
                 call == null
                         ? Map.of()
-                        : contexts.take(Long.parseLong(call), row == null ? LogContexts.ALL_ROWS : Integer.parseInt(row)));
+                        : contexts.take(
+                                Long.parseLong(call), row == null ? LogContexts.ALL_ROWS : Integer.parseInt(row)));
     }
 
     private void remember(String line) {

@@ -1,0 +1,170 @@
+package dev.pyferry.micrometer;
+
+import io.micrometer.observation.Observation;
+import java.lang.ref.Cleaner;
+import java.util.Iterator;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Flow;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Stops the observation of one call exactly once: when it returns, or when the result that outlasts it ends. */
+final class ObservedCall {
+    /** A class of its own, so that the thread starts only with the first stream. */
+    private static final class Abandoned {
+        static final Cleaner CLEANER = Cleaner.create();
+    }
+
+    private final Observation observation;
+    private final AtomicBoolean ended = new AtomicBoolean();
+
+    ObservedCall(Observation observation) {
+        this.observation = observation;
+    }
+
+    void end(@Nullable Throwable failure) {
+        if (!ended.getAndSet(true)) {
+            if (failure != null) {
+                observation.error(failure);
+            }
+            observation.stop();
+        }
+    }
+
+    /** Returns what the caller gets in place of the result. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    @Nullable
+    Object endWith(Class<?> type, @Nullable Object result) {
+        if (result instanceof CompletableFuture<?> future
+                && (type == CompletableFuture.class || type == CompletionStage.class)) {
+            return follow(future);
+        } else if (result instanceof Stream<?> stream && type == Stream.class) {
+            Items<?> items = endIfAbandoned(new Items<>(stream.iterator(), stream));
+            return StreamSupport.stream(Spliterators.spliteratorUnknownSize(items, Spliterator.ORDERED), false)
+                    .onClose(stream::close)
+                    .onClose(() -> end(null));
+        } else if (result instanceof Iterator<?> iterator && type == Iterator.class) {
+            return endIfAbandoned(new Items<>(iterator, iterator));
+        } else if (result instanceof Flow.Publisher<?> publisher && type == Flow.Publisher.class) {
+            return follow(publisher);
+        }
+        end(null);
+        return result;
+    }
+
+    /** A future of its own, since the caller's callbacks on the same one could run first, and count as the call's time. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private CompletableFuture<?> follow(CompletableFuture<?> call) {
+        CompletableFuture<@Nullable Object> answer = new CompletableFuture<>();
+        call.whenComplete((value, failure) -> {
+            try {
+                end(failure);
+            } finally {
+                var unused = failure == null ? answer.complete(value) : answer.completeExceptionally(failure);
+            }
+        });
+        answer.whenComplete((value, failure) -> {
+            if (!call.isDone()) {
+                call.cancel(false);
+            }
+        });
+        return answer;
+    }
+
+    private <T> T endIfAbandoned(T result) {
+        Abandoned.CLEANER.register(result, () -> end(null));
+        return result;
+    }
+
+    private final class Items<T> implements Iterator<T>, AutoCloseable {
+        private final Iterator<T> items;
+        private final Object source;
+
+        Items(Iterator<T> items, Object source) {
+            this.items = items;
+            this.source = source;
+        }
+
+        @Override
+        public boolean hasNext() {
+            try {
+                if (items.hasNext()) {
+                    return true;
+                }
+                end(null);
+                return false;
+            } catch (RuntimeException | Error e) {
+                end(e);
+                throw e;
+            }
+        }
+
+        @Override
+        public T next() {
+            try {
+                return items.next();
+            } catch (RuntimeException | Error e) {
+                end(e);
+                throw e;
+            }
+        }
+
+        @Override
+        public void close() throws Exception {
+            end(null);
+            if (source instanceof AutoCloseable closeable) {
+                closeable.close();
+            }
+        }
+    }
+
+    private <T> Flow.Publisher<T> follow(Flow.Publisher<T> publisher) {
+        return subscriber -> observation.scoped(() -> publisher.subscribe(new Relay<>(subscriber)));
+    }
+
+    private final class Relay<T> implements Flow.Subscriber<T> {
+        private final Flow.Subscriber<? super T> subscriber;
+
+        Relay(Flow.Subscriber<? super T> subscriber) {
+            this.subscriber = subscriber;
+        }
+
+        @Override
+        public void onSubscribe(Flow.Subscription subscription) {
+            subscriber.onSubscribe(new Flow.Subscription() {
+                @Override
+                public void request(long items) {
+                    subscription.request(items);
+                }
+
+                @Override
+                public void cancel() {
+                    subscription.cancel();
+                    end(null);
+                }
+            });
+        }
+
+        @Override
+        public void onNext(T item) {
+            subscriber.onNext(item);
+        }
+
+        @Override
+        public void onError(Throwable failure) {
+            end(failure);
+            subscriber.onError(failure);
+        }
+
+        @Override
+        public void onComplete() {
+            end(null);
+            subscriber.onComplete();
+        }
+    }
+}
