@@ -1,6 +1,7 @@
 """Triples a row's id in every form of call. An impure function also counts its runs, in the ledger."""
 
 import asyncio
+import ctypes
 import mmap
 import os
 import time
@@ -15,16 +16,31 @@ with open(os.environ["LEDGER"], "r+b") as file:
     ledger = mmap.mmap(file.fileno(), 0)
 
 
+def poison(x: int) -> int:
+    """A negative id stands for a call that exits, crashes or hangs."""
+    if x % 3 == 0:
+        os._exit(7)
+    while x % 3 == 1:
+        time.sleep(0.001)
+    return len(ctypes.string_at(0))
+
+
 @udf(pure=True)
 def pure(x: int) -> int:
+    if x < 0:
+        return poison(-x)
     if x % 10_007 == 0:
         raise ValueError(x)
     return 3 * x
 
 
 def impure(x: int) -> int:
-    ledger[x] += 1
+    ledger[abs(x)] += 1
     return pure(x)
+
+
+def shifted(x: int, by: int) -> int:
+    return impure(x + by)
 
 
 async def later(x: int) -> int:

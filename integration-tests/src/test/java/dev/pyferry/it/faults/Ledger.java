@@ -20,6 +20,9 @@ final class Ledger {
     private static final int BAD_EVERY = 10_007;
 
     final Set<Long> killed = ConcurrentHashMap.newKeySet();
+    /** The async calls under way. Only these can truly be running beside a poisoned call. */
+    final Set<Integer> awaiting = ConcurrentHashMap.newKeySet();
+
     private final ByteBuffer runs;
     private final AtomicInteger next = new AtomicInteger();
 
@@ -54,6 +57,8 @@ final class Ledger {
             int bad = first + Math.floorMod(-first, BAD_EVERY);
             assertThat(bad).isLessThan(first + rows);
             assertThat(raised.pythonMessage()).isEqualTo("" + bad);
+        } else if (failure instanceof WorkerCrashedException crash && awaiting.contains(first)) {
+            assertThat(crash).hasMessageContaining("running soak:later");
         } else if (failure instanceof WorkerCrashedException crash) {
             assertThat(Long.valueOf(crash.getMessage().split(" ", 3)[1]))
                     .as(crash.getMessage())

@@ -8,6 +8,8 @@ import dev.pyferry.PythonPool;
 import dev.pyferry.it.Support;
 import dev.pyferry.it.faults.Traffic.End;
 import dev.pyferry.it.faults.Traffic.Kind;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,7 +32,8 @@ import org.junit.jupiter.api.io.TempDir;
  * The soak of docs/reliability.md. Its name keeps it out of the usual build.
  *
  * <p>The calls are cut into one slice for each kill, so that every kill lands amid traffic however fast the machine is.
- * One worker is never killed, since only a long life can show a leak in Python.
+ * Each slice also edits the source on disk to give wrong answers. For the first two fifths one worker is never killed,
+ * since only a long life can show a leak in Python. After that each slice has a poisoned call too, and some a reload.
  */
 class Soak {
     private static final int CALLERS = 8;
@@ -44,7 +47,11 @@ class Soak {
     private Ledger ledger;
     private Traffic traffic;
     private long spared;
+    private long victim;
     private long made;
+    private Path file;
+    private String source;
+    private boolean stormy;
 
     Soak() {
         calls = Long.getLong("soak.calls", defaultCalls());
@@ -66,9 +73,12 @@ class Soak {
         assertThat(calls).as("soak.calls").isGreaterThanOrEqualTo(kills);
         long started = System.nanoTime();
         ledger = new Ledger(directory.resolve("ledger"));
-        ExecutorService callers = Executors.newFixedThreadPool(CALLERS);
+        file = directory.resolve("soak.py");
+        source = Files.readString(Support.FUNCTIONS.resolve("soak.py"));
+        Files.writeString(file, source);
+        ExecutorService callers = Executors.newFixedThreadPool(CALLERS + 1);
         try (BufferAllocator allocator = new RootAllocator();
-                PythonPool built = Support.pool(3)
+                PythonPool built = PythonPool.builder().python(Support.PYTHON).workers(3).path(directory)
                         .env("LEDGER", directory + "/ledger")
                         .grace(Duration.ofSeconds(30))
                         .queueLimit(Integer.MAX_VALUE)
@@ -76,14 +86,20 @@ class Soak {
             pool = built;
             spared = pool.health().pids().get(0);
             traffic = new Traffic(pool, allocator, ledger);
-            runUntil(Math.max(1, kills / 5), callers);
-            List<Gauge> warm = Gauge.read(allocator, spared);
-            runUntil(kills, callers);
-            List<Gauge> last = Gauge.read(allocator, spared);
+            // A short run has no time to wait for the workers that streams have added, and replaces all of them.
+            stormy = calls < ENOUGH_TO_WARM;
+            List<Gauge> warm = runUntil(Math.max(1, kills / 5), callers, allocator);
+            List<Gauge> calm = stormy ? warm : runUntil(2 * kills / 5, callers, allocator);
+            stormy = true;
+            List<Gauge> last = runUntil(kills, callers, allocator);
+            for (int i = 0; i < last.size(); i++) {
+                last.set(i, last.get(i).name().startsWith("worker") ? calm.get(i) : last.get(i));
+            }
 
             System.out.print(report(warm, last, Duration.ofNanos(System.nanoTime() - started)));
             ledger.checkNoneRanTwice();
-            assertThat(Stream.of(Kind.values()).mapToLong(this::ended).sum()).isEqualTo(calls);
+            assertThat(Stream.of(Kind.values()).mapToLong(this::ended).sum()).isEqualTo(calls + ended(Kind.POISONED));
+            assertThat(ended(Kind.POISONED)).isPositive();
             for (int i = 0; i < last.size(); i++) {
                 if (calls >= ENOUGH_TO_WARM || last.get(i).slack() == 0) {
                     assertThat(last.get(i).isFlatSince(warm.get(i)))
@@ -96,20 +112,32 @@ class Soak {
         }
     }
 
-    /** Returns with the pool whole and at rest. */
-    private void runUntil(int killCount, ExecutorService callers) throws Exception {
+    /** Returns the gauges of the pool when it is whole and at rest. */
+    private List<Gauge> runUntil(int killCount, ExecutorService callers, BufferAllocator allocator) throws Exception {
         while (ledger.killed.size() < killCount) {
             runSlice(calls * (ledger.killed.size() + 1) / kills - made, callers);
         }
+        if (stormy) {
+            reload();
+        }
         eventually("the pool is at rest", () -> {
+            System.gc();
+            LockSupport.parkNanos(100_000_000);
             Health health = pool.health();
-            return health.crashes() >= killCount && health.isHealthy() && health.busy() + health.queued() == 0;
+            return health.pids().size() == health.size() && health.busy() + health.queued() == 0;
         });
-        assertThat(pool.health().crashes()).as("deaths").isEqualTo(killCount);
+        if (!stormy) {
+            assertThat(pool.health().crashes()).as("deaths").isEqualTo(killCount);
+        }
+        return new ArrayList<>(Gauge.read(allocator, stormy ? pool.health().pids().get(0) : spared));
+    }
+
+    private void reload() throws IOException {
+        Files.writeString(file, source + "# " + made);
+        pool.reload();
     }
 
     private void runSlice(long size, ExecutorService callers) throws Exception {
-        eventually("there is a worker to kill", () -> !victims().isEmpty());
         long killAt = ledger.rows() + random.nextLong(size);
         List<Future<?>> bursts = new ArrayList<>();
         for (int i = 0; i < CALLERS; i++) {
@@ -120,12 +148,23 @@ class Soak {
                 return null;
             }));
         }
+        Files.writeString(file, source.replace("3 * x", "4 * x"));
+        if (stormy) {
+            Random own = new Random(random.nextLong());
+            bursts.add(callers.submit(() -> {
+                traffic.poison(own);
+                return null;
+            }));
+        }
         while (ledger.rows() < killAt && bursts.stream().noneMatch(Future::isDone)) {
             LockSupport.parkNanos(200_000);
         }
-        long victim = victims().get(0);
+        eventually("there is a worker to kill", () -> (victim = victims().stream().findFirst().orElse(0L)) > 0);
         ledger.killed.add(victim);
         Support.kill(victim);
+        if (stormy && ledger.killed.size() % 20 == 3) {
+            reload();
+        }
         for (Future<?> burst : bursts) {
             // A call that never ends is a lost one.
             burst.get(5, TimeUnit.MINUTES);

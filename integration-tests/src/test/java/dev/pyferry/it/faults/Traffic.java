@@ -1,7 +1,9 @@
 package dev.pyferry.it.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.pyferry.Broadcast;
 import dev.pyferry.Bulk;
 import dev.pyferry.CallTimeoutException;
 import dev.pyferry.Groups;
@@ -9,6 +11,7 @@ import dev.pyferry.Mode;
 import dev.pyferry.PythonException;
 import dev.pyferry.PythonPool;
 import dev.pyferry.Udf;
+import dev.pyferry.WorkerCrashedException;
 import dev.pyferry.it.Counting;
 import dev.pyferry.it.Support;
 import java.io.IOException;
@@ -22,6 +25,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.LongStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -40,7 +44,10 @@ final class Traffic {
         TABLE(3),
         ITERATOR(3),
         GROUPS(3),
-        ENDLESS(1);
+        BROADCAST(3),
+        ENDLESS(1),
+        /** One at a time, when the soak says. */
+        POISONED(0);
 
         final int inTenThousand;
 
@@ -114,6 +121,20 @@ final class Traffic {
         }
     }
 
+    /** Makes a call that exits, crashes or hangs, through the methods whose other calls it is merged with. */
+    void poison(Random random) throws Exception {
+        int id = ledger.take(1);
+        CompletableFuture<Long> call = random.nextBoolean() ? calls.pure(-id) : calls.impure(-id);
+        boolean hangs = id % 3 == 1;
+        Throwable end = catchThrowable(() -> call.get(hangs ? 300 : 300_000, TimeUnit.MILLISECONDS));
+        if (hangs && call.cancel(true)) {
+            record(Kind.POISONED, End.CANCELLED);
+        } else {
+            assertThat(end).hasCauseInstanceOf(WorkerCrashedException.class);
+            record(Kind.POISONED, End.CRASHED);
+        }
+    }
+
     private static Kind draw(Random random) {
         int lot = random.nextInt(10_000);
         for (Kind kind : Kind.values()) {
@@ -140,7 +161,16 @@ final class Traffic {
         if (kind == Kind.BLOCKING) {
             Udf udf = singles.get(random.nextInt(singles.size()));
             int id = ledger.take(1);
+            if (udf.toString().equals("soak:later")) {
+                ledger.awaiting.add(id);
+            }
             judge(kind, id, 1, udf.toString().equals("soak:pure"), () -> List.of(udf.call((long) id)));
+            ledger.awaiting.remove(id);
+        } else if (kind == Kind.BROADCAST) {
+            int id = ledger.take(1);
+            try (Broadcast by = pool.broadcast((long) id)) {
+                judge(kind, id, 1, false, () -> List.of(pool.udf("soak:shifted").with("by", by).call(0L)));
+            }
         } else if (kind == Kind.ENDLESS) {
             Udf udf = pool.udf("soak:endless").mode(mode).timeout(Duration.ofMillis(20));
             int id = ledger.take(1);

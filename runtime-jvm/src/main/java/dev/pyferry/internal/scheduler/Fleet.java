@@ -71,7 +71,9 @@ final class Fleet {
             return;
         }
         int size = state.limits.size();
-        for (Worker worker : state.workers) {
+        // The youngest goes first, since the others are warmer.
+        for (int i = state.workers.size() - 1; i >= 0; i--) {
+            Worker worker = state.workers.get(i);
             if (worker.state == Worker.State.SERVING && isSurplus(worker)) {
                 worker.state = Worker.State.RETIRED;
             }

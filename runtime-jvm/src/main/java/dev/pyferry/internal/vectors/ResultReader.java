@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The results of any shape, as an ArrowReader. It owns its inputs, which are pulled only inside loadNextBatch. */
 final class ResultReader extends ArrowReader {
     private final List<ArrowReader> inputs;
-    private final List<Inputs> borrowers;
+    private final Runnable release;
     private final Schema schema;
     private final Producer producer;
     /** Thrown again and again: a failed stream must never look like a finished one. */
@@ -27,12 +27,15 @@ final class ResultReader extends ArrowReader {
     /** @param fields as an IPC message would give them */
     ResultReader(List<ArrowReader> inputs, List<Inputs> borrowers, List<Field> fields, Plan plan, Producer producer) {
         super(borrowers.get(0).allocator);
-        this.borrowers = borrowers;
         this.inputs = inputs;
         this.schema = new Schema(fields);
         this.producer = producer;
+        release = () -> {
+            producer.close();
+            borrowers.forEach(Inputs::release);
+        };
         // A reader that is dropped unclosed would keep a worker, or its shared memory, for ever.
-        unwatch = plan.pool().reaper.watch(this, producer::close);
+        unwatch = plan.pool().reaper.watch(this, release);
     }
 
     @Override
@@ -78,8 +81,7 @@ final class ResultReader extends ArrowReader {
     private void stop() {
         stopped = true;
         if (unwatch.getAsBoolean()) {
-            producer.close();
-            borrowers.forEach(Inputs::release);
+            release.run();
         }
     }
 
