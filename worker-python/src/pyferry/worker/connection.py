@@ -38,8 +38,8 @@ class Connection:
         self._readable = select.poll()
         self._readable.register(self._socket, select.POLLIN)
         self._shared: SharedMemory | None = None
-        self._torn = False
-        """A send has failed, so the worker is ending. More bytes would be read as the rest of that frame."""
+        self._torn: BaseException | None = None
+        """Why a send has failed, so the worker is ending. More bytes would be read as the rest of that frame."""
         reader = frames.Reader(self._receive, self._socket.recv_into)
         self.read, self.read_lone = reader.read, reader.read_lone
         self.serve_frame: Callable[[], bool] = bool
@@ -157,10 +157,11 @@ class Connection:
             parts.insert(0, frames.frame(frames.RELEASE, 0, frames.NUMBER.pack(self._shared.returned.pop())))
         if counters.unsent:
             parts.insert(0, frames.message(frames.COUNTS, 0, counters.take_unsent()))
+        if self._torn is not None:
+            raise self._torn
         try:
-            if not self._torn:
-                self._socket.sendall(b"".join(parts))
-        except BaseException:
+            self._socket.sendall(b"".join(parts))
+        except BaseException as error:
             process.leave_if_forked()
-            self._torn = True
+            self._torn = error
             raise

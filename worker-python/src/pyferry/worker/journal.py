@@ -16,7 +16,7 @@ ENTRIES_START = _MARKS_START + 4 * MAX_ROWS
 _SIZE = 1 << 19
 
 
-def _map(path: str) -> mmap.mmap | None:
+def _map(path: str) -> "mmap.mmap | None":
     try:
         with open(path, "w+b") as file:
             # Written in full now, when a full disk is an error and not a SIGBUS in the middle of a call.

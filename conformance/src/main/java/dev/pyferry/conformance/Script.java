@@ -6,6 +6,8 @@ import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.FrameType;
 import dev.pyferry.internal.protocol.Json;
+import dev.pyferry.internal.memory.Bytes;
+import dev.pyferry.internal.scheduler.Progress;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -84,6 +86,12 @@ final class Script {
                 succeed(Json.EMPTY.with("op", "drop").with("id", objects.remove(step.text("drop"))));
             } else if (step.has("drop")) {
                 succeed(Json.EMPTY.with("op", "broadcast").with("id", broadcasts.get(step.text("drop"))));
+            } else if (step.flag("dropPlan")) {
+                succeed(Json.EMPTY.with("op", "drop").with("id", plan));
+            } else if (step.flag("recall")) {
+                subject.journal().recall(call(step).id);
+            } else if (step.has("journal")) {
+                checkJournal(call(step), step.list("journal", Object.class));
             } else if (step.flag("close")) {
                 subject.hangUp();
             } else if (step.text("await").equals("exit")) {
@@ -91,6 +99,19 @@ final class Script {
             } else {
                 await(step);
             }
+        }
+    }
+
+    /** @param entries for each row, its number, "error", or "" if nothing is kept */
+    private void checkJournal(Call call, List<Object> entries) throws IOException {
+        Progress progress = subject.journal().read(entries.size());
+        List<Object> noted = new ArrayList<>();
+        for (byte[] entry : progress.entries()) {
+            noted.add(entry.length == 0 ? "" : entry[0] == '{' ? "error" : (Object) Codec.PACKED.decode(Bytes.of(entry), test.result(), 1).getLong(0));
+        }
+        if (progress.begun() != call.id || (!entries.isEmpty() && (progress.call() != call.id || !noted.equals(entries)))) {
+            throw new Mismatch("a journal that has begun call #" + call.id + ", with the entries " + entries,
+                    "call #" + progress.begun() + ", with " + noted);
         }
     }
 
@@ -180,7 +201,8 @@ final class Script {
         FrameType type = FrameType.valueOf(step.text("send"));
         Long object = objects.get(step.text("object", ""));
         Frame frame = switch (type) {
-            case OPEN -> new Frame.Open(call.id, object == null ? plan : object.intValue() + 1, step.flag("poll") ? Frame.FLAG_POLL : 0);
+            case OPEN -> new Frame.Open(call.id, object == null ? plan : object.intValue() + 1, (step.flag("poll") ? Frame.FLAG_POLL : 0)
+ | (step.flag("recallable") ? Frame.FLAG_RECALLABLE : 0) | (step.flag("journaled") ? Frame.FLAG_JOURNALED : 0));
             case DATA -> data(call, step);
             default -> new Frame.Signal(type, call.id);
         };

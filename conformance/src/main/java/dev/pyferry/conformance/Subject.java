@@ -2,6 +2,7 @@ package dev.pyferry.conformance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.pyferry.internal.pool.Journal;
 import dev.pyferry.internal.pool.WorkDirectory;
 import dev.pyferry.internal.transport.Listener;
 import java.io.IOException;
@@ -32,6 +33,7 @@ final class Subject implements AutoCloseable {
     private final Path output;
     private final ServerSocketChannel server;
     private final Process process;
+    private @Nullable Journal journal;
     private final List<Channel> sockets = new CopyOnWriteArrayList<>();
     private CompletableFuture<Boolean> alarm = new CompletableFuture<>();
     private volatile @Nullable Duration exceeded;
@@ -76,6 +78,13 @@ final class Subject implements AutoCloseable {
 
     void relax() {
         alarm.complete(false);
+    }
+
+    Journal journal() throws IOException {
+        if (journal == null) {
+            journal = new Journal(output.resolveSibling("journal"));
+        }
+        return journal;
     }
 
     boolean isLate() {
@@ -141,6 +150,11 @@ final class Subject implements AutoCloseable {
 
     @Override
     public void close() {
+        try (Journal unused = journal) {
+            journal = null;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         relax();
         kill();
         awaitExit(Long.MAX_VALUE);

@@ -104,6 +104,13 @@ class CallFaultTest {
         rig.udf(form);
         if (stage == Stage.IDLE) {
             whileIdle(fault, form);
+        } else if (stage == Stage.INPUT && fault.isOfTheWorker()) {
+            // The worker's journal shows that it had not begun the call, which therefore goes to its replacement.
+            long crashes = rig.pool.health().crashes();
+            rig.arm(stage, fault.trap);
+            rig.call(form);
+            rig.awaitTrap();
+            assertThat(rig.pool.health().crashes()).isEqualTo(crashes + 1);
         } else {
             fault.strike(rig, stage, () -> rig.call(form));
         }
@@ -116,16 +123,16 @@ class CallFaultTest {
         current = setup;
     }
 
-    /** A death that has been noticed costs no call. */
+    /** The death of an idle worker costs no call, even one that is sent before it is noticed. */
     private static void whileIdle(Fault fault, Form form) throws IOException {
         rig.call(form);
         long crashes = rig.pool.health().crashes();
         rig.arm(Stage.IDLE, fault.trap);
         ProcessHandle.of(rig.pool.health().pids().get(0)).orElseThrow().destroy();
         rig.awaitTrap();
-        if (fault.isOfTheWorker() && fault != Fault.STOPPED) {
-            eventually("the death is noticed", () -> rig.pool.health().crashes() > crashes);
+        if (fault.isOfTheWorker()) {
             rig.call(form);
+            assertThat(rig.pool.health().crashes()).isEqualTo(crashes + 1);
         } else {
             fault.strike(rig, () -> rig.call(form));
         }

@@ -23,7 +23,7 @@ import java.util.List;
  *
  * The host writes only {@code recalled}. A row's mark is 0 until it has finished, and then where its entry ends.
  */
-final class Journal implements AutoCloseable {
+public final class Journal implements AutoCloseable {
     private static final int MARKS_START = 64;
     private static final int MARKS_END = MARKS_START + 4 * 16_384;
 
@@ -31,7 +31,7 @@ final class Journal implements AutoCloseable {
     private long recalled;
 
     /** The file loses its name, so that results never outlast the worker on a disk, and no cleaner matters. */
-    Journal(Path path) throws IOException {
+    public Journal(Path path) throws IOException {
         if (!Files.isRegularFile(path)) {
             throw new IOException(path + " is missing");
         }
@@ -39,7 +39,7 @@ final class Journal implements AutoCloseable {
         var unused = path.toFile().delete();
     }
 
-    synchronized void recall(long call) throws IOException {
+    public synchronized void recall(long call) throws IOException {
         recalled = Math.max(recalled, call);
         file.seek(8);
         file.write(ByteBuffer.allocate(8)
@@ -49,7 +49,7 @@ final class Journal implements AutoCloseable {
     }
 
     /** Reads in the opposite order of the worker's writes, so that whatever a word points to is complete. */
-    synchronized Progress read(int rows) throws IOException {
+    public synchronized Progress read(int rows) throws IOException {
         ByteBuffer head = read(0, MARKS_START);
         ByteBuffer marks = read(MARKS_START, Math.min(MARKS_END, MARKS_START + 4L * rows));
         int finished = 0;
