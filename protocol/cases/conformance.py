@@ -1,6 +1,6 @@
 """The functions that the cases call, for a worker that runs Python. SPEC.md defines them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 
@@ -33,6 +33,10 @@ def count(column: Any) -> int:
 
 def counts(left: Any, right: Any) -> list[tuple[int, int]]:
     return [(len(left), len(right))]
+
+
+def apply_twice(x: int, f: Callable[[int], int]) -> int:
+    return f(f(x))
 
 
 class Total:

@@ -5,6 +5,7 @@ A worker always has this package. Install it only for the sake of editors and te
 
 from pyferry.counters import counter
 from pyferry.decorators import udf
+from pyferry.exceptions import JavaException
 from pyferry.row import Row
 
-__all__ = ["Row", "counter", "udf"]
+__all__ = ["JavaException", "Row", "counter", "udf"]

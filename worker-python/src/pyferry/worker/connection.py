@@ -4,9 +4,11 @@ import os
 import select
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from time import perf_counter_ns
+from typing import TYPE_CHECKING
 
 from pyferry import counters
 from pyferry.worker import frames, process
@@ -15,6 +17,9 @@ from pyferry.worker.errors import Failed, mismatch
 from pyferry.worker.frames import Json, ProtocolError
 from pyferry.worker.handlers import Handler
 from pyferry.worker.shared_memory import SharedMemory
+
+if TYPE_CHECKING:
+    from pyferry.worker.relay import Relay
 
 SHARED_BODY_BYTES = 32 * 1024
 """Below this, the socket is as fast as shared memory."""
@@ -38,9 +43,11 @@ class Connection:
         self._readable = select.poll()
         self._readable.register(self._socket, select.POLLIN)
         self._shared: SharedMemory | None = None
+        self._sending = threading.Lock()
         self._torn: BaseException | None = None
         """Why a send has failed, so the worker is ending. More bytes would be read as the rest of that frame."""
-        reader = frames.Reader(self._receive, self._socket.recv_into)
+        self._relay: Relay | None = None
+        self._reader = reader = frames.Reader(self._receive, self._socket.recv_into)
         self.read, self.read_lone = reader.read, reader.read_lone
         self.serve_frame: Callable[[], bool] = bool
         """Has the main loop handle one more frame, for a call that waits. It returns False at the end."""
@@ -56,6 +63,7 @@ class Connection:
         """A forked child would hide this process's death, and could write over its frames and results."""
         self._socket.close()
         self._shared = None
+        self._sending = threading.Lock()
 
     def close(self) -> None:
         with suppress(OSError):
@@ -74,9 +82,23 @@ class Connection:
         self._shared = shared if welcome.get("sharedMemory") else None
         return welcome
 
+    def relay(self) -> "Relay":
+        if self._relay is None:
+            from pyferry.worker.relay import Relay
+
+            self._relay = Relay(self._socket, self._reader, self.calls)
+        return self._relay
+
     def _receive(self) -> bytes:
         # The module is there once any function is async. Its loop must not starve while frames keep coming.
         event_loop = sys.modules.get("pyferry.worker.event_loop")
+        if event_loop and self.inside_call and not event_loop.may_run_inside_call():
+            event_loop = None
+        while self._relay is not None and self._relay.active:
+            if event_loop:
+                event_loop.run_until_readable(self._relay.wakes.fileno())
+            if (not event_loop or self._relay.has_frame()) and (frame := self._relay.take()) is not None:
+                return frame
         if self.poll and not (event_loop and (self.calls or perf_counter_ns() - self._loop_ran_at > 1e6)):
             self.poll = False
             deadline = perf_counter_ns() + _POLL_NANOS
@@ -84,7 +106,7 @@ class Connection:
                 os.sched_yield()
             if ready:
                 return self._socket.recv(65536)
-        if event_loop and (not self.inside_call or event_loop.may_run_inside_call()):
+        if event_loop:
             event_loop.run_until_readable(self._socket.fileno())
             while not self._readable.poll(0):
                 event_loop.run_until_readable(self._socket.fileno())
@@ -152,16 +174,17 @@ class Connection:
         return 0, body
 
     def send(self, parts: Parts) -> None:
-        # RELEASE goes first, so that the host can put its next body in memory that is still warm.
-        while self._shared is not None and self._shared.returned:
-            parts.insert(0, frames.frame(frames.RELEASE, 0, frames.NUMBER.pack(self._shared.returned.pop())))
-        if counters.unsent:
-            parts.insert(0, frames.message(frames.COUNTS, 0, counters.take_unsent()))
-        if self._torn is not None:
-            raise self._torn
-        try:
-            self._socket.sendall(b"".join(parts))
-        except BaseException as error:
-            process.leave_if_forked()
-            self._torn = error
-            raise
+        with self._sending:
+            # RELEASE goes first, so that the host can put its next body in memory that is still warm.
+            while self._shared is not None and self._shared.returned:
+                parts.insert(0, frames.frame(frames.RELEASE, 0, frames.NUMBER.pack(self._shared.returned.pop())))
+            if counters.unsent:
+                parts.insert(0, frames.message(frames.COUNTS, 0, counters.take_unsent()))
+            if self._torn is not None:
+                raise self._torn
+            try:
+                self._socket.sendall(b"".join(parts))
+            except BaseException as error:
+                process.leave_if_forked()
+                self._torn = error
+                raise

@@ -9,6 +9,7 @@ from operator import attrgetter
 from types import ModuleType
 from typing import Any, TypeVar
 
+from pyferry.exceptions import JavaException
 from pyferry.worker import attributes
 from pyferry.worker.frames import Json
 from pyferry.worker.process import leave_if_forked
@@ -99,7 +100,19 @@ def raised(error: BaseException) -> Failed:
         traceback=text.rstrip(),
         bases=[_clean(_name(base)) for base in classes[1:][-_MAX_CLASSES:]],
         attributes=_attributes(error, classes),
+        **_thrown(error),
     )
+
+
+def _thrown(error: BaseException | None) -> Json:
+    """Which of a callback's exceptions this is, or was raised from."""
+    for _ in range(100):  # A chain of causes may be a circle.
+        if error is None:
+            break
+        if type(error) is JavaException:
+            return {"thrown": error._number}
+        error = _slot(BaseException, "__cause__", error)
+    return {}
 
 
 def check_classes(names: list[str], module: ModuleType) -> None:

@@ -18,7 +18,9 @@ _watched: int | None = None
 
 def run_until_readable(descriptor: int) -> None:
     global _watched
-    if _watched is None:
+    if _watched != descriptor:
+        if _watched is not None:
+            loop.remove_reader(_watched)
         loop.add_reader(descriptor, loop.stop)
         _watched = descriptor
     _run()

@@ -12,8 +12,9 @@ _FIRST_ALLOCATION = 8 << 20
 
 HELLO, WELCOME, REQUEST, REPLY, OPEN, DATA, END, CANCEL = range(1, 9)
 CREDIT, RESULT, FAILURE, DONE, RELEASE, ERROR, PAUSE, RESUME, COUNTS = range(9, 18)
+CALLBACK, RETURN, THROW = range(18, 21)
 
-LAST, SHARED, POLL, RECALLABLE, JOURNALED = 1, 2, 4, 8, 16
+LAST, SHARED, POLL, RECALLABLE, JOURNALED, SERVING = 1, 2, 4, 8, 16, 32
 
 HEADER = Struct("<IBBHQ")
 NUMBER = Struct("<Q")
@@ -23,7 +24,7 @@ _LONE = Struct("<QQQIIQQ")
 _LONE_OPENS = 8 | OPEN << 32, 8 | OPEN << 32 | POLL << 40
 _LONE_DATA = DATA | LAST << 8
 _FLAGS = {OPEN: POLL | RECALLABLE | JOURNALED, DATA: LAST | SHARED, RESULT: LAST | SHARED, FAILURE: LAST}
-_ALLOWED_FLAGS = {kind: _FLAGS.get(kind, 0) for kind in range(HELLO, COUNTS + 1)}
+_ALLOWED_FLAGS = {kind: _FLAGS.get(kind, 0) for kind in range(HELLO, THROW + 1)} | {CALLBACK: SERVING}
 
 Json = dict[str, Any]
 Frame = tuple[int, int, int, bytes | bytearray]
@@ -77,6 +78,14 @@ class Reader:
         self._fill = fill
         self._data = b""
         self._at = 0
+
+    def has_unread(self) -> bool:
+        return self._at < len(self._data)
+
+    def hand_over(self, other: "Reader") -> None:
+        """Lets another reader go on where this one is. That one must have nothing unread."""
+        other._data, other._at = self._data, self._at
+        self._data, self._at = b"", 0
 
     def read_lone(self, plans: Container[int]) -> tuple[int, int, bool, bytes] | None:
         """Reads a whole call of one row in one step, if that is exactly what arrives next.

@@ -80,6 +80,10 @@ def _zone_file(zone: str) -> str:
     )
 
 
+def is_forked() -> bool:
+    return os.getpid() != _WORKER
+
+
 def leave_if_forked(error: BaseException | None = None) -> None:
     """Ends a child that the user's code has forked, and that has returned or raised into the worker's code.
 

@@ -91,6 +91,8 @@ class Server:
         elif kind == frames.REQUEST:
             self._guard.journal.begin(call, 0)
             connection.send([frames.message(frames.REPLY, call, self._request(frames.fields(payload)))])
+        elif kind in (frames.RETURN, frames.THROW):
+            pass  # The relay has delivered it, or it crossed its call's DONE.
         elif kind == frames.ERROR:
             sys.exit(f"The host ended the connection: {frames.fields(payload).get('message')}")
         else:
@@ -109,6 +111,8 @@ class Server:
         if handler.awaits or self._guard.journal.begin(call, flags):
             self._calls[call] = handler
             self._opened = call, flags
+            if "callbacks" in self._plan_requests[plan]:
+                self._connection.relay().open(call)
         else:
             self._connection.send([frames.frame(frames.DONE, call)])
 
@@ -170,7 +174,9 @@ class Server:
         self._objects[key] = range(key + 1, key + 1 + len(request["plans"]))
         for own, shared in zip(self._objects[key], request["plans"]):
             plan = self._plan_requests[shared]
-            self._plan_requests[own] = plan | {"functions": [each | {"target": key} for each in plan["functions"]]}
+            self._plan_requests[own] = plan | {
+                "functions": [each | {"target": key} for each in plan["functions"]]
+            }
         return {}
 
     def _plan(self, key: int) -> Handler:
@@ -183,7 +189,7 @@ class Server:
             raise
         except Exception as error:
             raise unusable(f"Preparing it raised {described(error)}", error) from None
-        if handler.lone:
+        if handler.lone and "callbacks" not in plan.request:
             self._lone_plans[key] = handler.lone, handler.task
         return handler
 
@@ -199,7 +205,17 @@ class Server:
 
 def _hello(guard: Guard) -> Json:
     has = importlib.util.find_spec
-    capabilities = ["pickle", "packed", "values", "drop", "exceptions", "json", "objects", *shapes.MODULES]
+    capabilities = [
+        "pickle",
+        "packed",
+        "values",
+        "drop",
+        "exceptions",
+        "json",
+        "objects",
+        "callbacks",
+        *shapes.MODULES,
+    ]
     if guard.journal.is_shared:
         capabilities.append("journal")
     if has("pyarrow") and has("numpy"):

@@ -4,6 +4,8 @@ class Example {
         pool.close();
         pool = PythonPool.builder().path(Path.of("udfs")).workers(1).build();
         /* example */
+        /* example */
+        assertThat(dollars).isEqualTo(11);
         pool.close();
 
         // The page's timeout is too short for a test on a busy machine.

@@ -19,6 +19,10 @@ MODULES = {
 
 
 def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
+    if "callbacks" in plan.request:
+        from pyferry.worker import callbacks
+
+        plan = callbacks.attach(plan, connection, guard)
     made: Handler = importlib.import_module(f"{__name__}.{MODULES[plan.shape]}").handler(
         plan, connection, guard
     )

@@ -150,17 +150,24 @@ public final class PythonPool implements AutoCloseable {
         if (colon < 1 || colon == reference.length() - 1) {
             throw new BindingException("\"" + reference + "\" names no class. Write module:Class or file.py:Class.");
         }
-        return create(type, Source.named(reference.substring(0, colon)), reference.substring(colon + 1), constructorArguments);
+        return create(
+                type,
+                Source.named(reference.substring(0, colon)),
+                reference.substring(colon + 1),
+                constructorArguments);
     }
 
     /** The same, for a class of any source. */
     public <T> T create(Class<T> type, Source source, String className, @Nullable Object... constructorArguments) {
         String label = source + ":" + className;
-        return binder.create(type, source.target().with("class", className), label, values(label, constructorArguments));
+        return binder.create(
+                type, source.target().with("class", className), label, values(label, constructorArguments));
     }
 
     private static List<Json> values(String receiver, @Nullable Object[] values) {
-        return Arrays.stream(values).map(value -> Values.toJson(receiver, value)).toList();
+        return Arrays.stream(values)
+                .map(value -> Values.toJson(receiver, value))
+                .toList();
     }
 
     /** Streams the results of several scalar calls, which may be nested, computed in one trip to Python. */

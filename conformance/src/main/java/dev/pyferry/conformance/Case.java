@@ -132,6 +132,13 @@ record Case(String name, Json fields) {
                 .with("result", result().toJson())
                 .with("functions", entries)
                 .with("outputs", List.of(entries.size() - 1L));
+        if (fields.has("callback")) {
+            Json callback = Json.EMPTY
+                    .with("column", fields.number("callback"))
+                    .with("parameters", List.of(result().toJson()))
+                    .with("result", result().toJson());
+            request = request.with("callbacks", List.of(callback));
+        }
         return overlay(request, more);
     }
 

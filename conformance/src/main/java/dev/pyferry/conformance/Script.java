@@ -1,14 +1,16 @@
 package dev.pyferry.conformance;
 
 import dev.pyferry.internal.codec.Codec;
+import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.Slice;
 import dev.pyferry.internal.columns.Type;
+import dev.pyferry.internal.memory.Bytes;
 import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.FrameType;
 import dev.pyferry.internal.protocol.Json;
-import dev.pyferry.internal.memory.Bytes;
 import dev.pyferry.internal.scheduler.Progress;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -96,6 +98,8 @@ final class Script {
                 subject.hangUp();
             } else if (step.text("await").equals("exit")) {
                 awaitExit();
+            } else if (step.text("await").equals("CALLBACK")) {
+                awaitCallback(step);
             } else {
                 await(step);
             }
@@ -134,7 +138,11 @@ final class Script {
                 .with("op", "create")
                 .with("id", id)
                 .with("target", target)
-                .with("arguments", step.list("arguments", Json.class).stream().map(Columns::pickled).toList())
+                .with(
+                        "arguments",
+                        step.list("arguments", Json.class).stream()
+                                .map(Columns::pickled)
+                                .toList())
                 .with("plans", List.of((long) plan)));
     }
 
@@ -204,6 +212,16 @@ final class Script {
             case OPEN -> new Frame.Open(call.id, object == null ? plan : object.intValue() + 1, (step.flag("poll") ? Frame.FLAG_POLL : 0)
  | (step.flag("recallable") ? Frame.FLAG_RECALLABLE : 0) | (step.flag("journaled") ? Frame.FLAG_JOURNALED : 0));
             case DATA -> data(call, step);
+            case RETURN -> {
+                Column value = Columns.of(test.result(), Columns.values(step), step);
+                yield new Frame.Return(
+                        call.id,
+                        ByteBuffer.wrap(Codec.PICKLE
+                                .encode(List.of(value.all()), 1)
+                                .onHeap()
+                                .toArray()));
+            }
+            case THROW -> new Frame.Message(type, call.id, step.object("error"));
             default -> new Frame.Signal(type, call.id);
         };
         call.cancelled |= type == FrameType.CANCEL;
@@ -248,6 +266,24 @@ final class Script {
             call.compare(step, test.result());
         }
         call.forget();
+    }
+
+    private void awaitCallback(Json step) throws IOException {
+        Call call = call(step);
+        wanted = "a CALLBACK of call #" + call.id + " for column " + step.number("column");
+        Frame frame = host.receive();
+        if (!(frame instanceof Frame.Callback callback
+                && callback.call() == call.id
+                && callback.column() == step.number("column"))) {
+            throw new Mismatch(wanted, frame.type());
+        }
+        byte[] body = new byte[callback.arguments().remaining()];
+        callback.arguments().get(body);
+        List<String> given = Columns.literals(Codec.PICKLE.decode(Bytes.of(body), test.result(), 1));
+        List<String> values = Columns.literals(Columns.of(test.result(), Columns.values(step), step));
+        if (!given.equals(values)) {
+            throw new Mismatch("the argument " + values, given);
+        }
     }
 
     private void note(Frame frame) throws IOException {

@@ -1,5 +1,6 @@
 package dev.pyferry.internal.protocol;
 
+import static dev.pyferry.internal.protocol.FrameType.CALLBACK;
 import static dev.pyferry.internal.protocol.FrameType.CANCEL;
 import static dev.pyferry.internal.protocol.FrameType.COUNTS;
 import static dev.pyferry.internal.protocol.FrameType.CREDIT;
@@ -16,6 +17,8 @@ import static dev.pyferry.internal.protocol.FrameType.REPLY;
 import static dev.pyferry.internal.protocol.FrameType.REQUEST;
 import static dev.pyferry.internal.protocol.FrameType.RESULT;
 import static dev.pyferry.internal.protocol.FrameType.RESUME;
+import static dev.pyferry.internal.protocol.FrameType.RETURN;
+import static dev.pyferry.internal.protocol.FrameType.THROW;
 import static dev.pyferry.internal.protocol.FrameType.WELCOME;
 
 import dev.pyferry.internal.protocol.FrameType.Sender;
@@ -64,11 +67,11 @@ public final class Conversation {
         allow(State.STREAMING, State.CANCELLED, CANCEL);
         allow(State.ENDED, State.CANCELLED, CANCEL);
         for (State open : new State[] {State.STREAMING, State.ENDED, State.CANCELLED}) {
-            allow(open, open, CREDIT, RESULT, FAILURE, PAUSE, RESUME);
+            allow(open, open, CREDIT, RESULT, FAILURE, PAUSE, RESUME, CALLBACK, RETURN, THROW);
             allow(open, State.UNUSED, DONE);
         }
         // These can cross the worker's DONE on the wire.
-        allow(State.UNUSED, State.UNUSED, DATA, END, CANCEL);
+        allow(State.UNUSED, State.UNUSED, DATA, END, CANCEL, RETURN, THROW);
     }
 
     private static void allow(State from, State to, FrameType... types) {

@@ -23,6 +23,7 @@ public sealed interface Frame {
     int FLAG_POLL = 4;
     int FLAG_RECALLABLE = 8;
     int FLAG_JOURNALED = 16;
+    int FLAG_SERVING = 32;
 
     FrameType type();
 
@@ -44,7 +45,7 @@ public sealed interface Frame {
     /** Nanoseconds that a worker spent in each step. */
     record Times(long decode, long function, long encode) {}
 
-    /** HELLO, WELCOME, REQUEST, REPLY, ERROR or COUNTS. */
+    /** HELLO, WELCOME, REQUEST, REPLY, ERROR, COUNTS or THROW. */
     record Message(FrameType type, long call, Json fields) implements Frame {}
 
     /** END, CANCEL, DONE, PAUSE or RESUME. */
@@ -82,6 +83,21 @@ public sealed interface Frame {
         @Override
         public FrameType type() {
             return FrameType.FAILURE;
+        }
+    }
+
+    /** @param serving whether the worker runs other calls while it waits for the answer */
+    record Callback(long call, int column, ByteBuffer arguments, boolean serving) implements Frame {
+        @Override
+        public FrameType type() {
+            return FrameType.CALLBACK;
+        }
+    }
+
+    record Return(long call, ByteBuffer value) implements Frame {
+        @Override
+        public FrameType type() {
+            return FrameType.RETURN;
         }
     }
 

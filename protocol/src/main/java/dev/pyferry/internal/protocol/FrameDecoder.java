@@ -60,6 +60,7 @@ public final class FrameDecoder {
             case OPEN -> Frame.FLAG_POLL | Frame.FLAG_RECALLABLE | Frame.FLAG_JOURNALED;
             case DATA, RESULT -> Frame.FLAG_LAST | Frame.FLAG_SHARED;
             case FAILURE -> Frame.FLAG_LAST;
+            case CALLBACK -> Frame.FLAG_SERVING;
             default -> 0;
         };
         if ((header.get(5) & ~allowed) != 0 || header.getShort(6) != 0) {
@@ -76,13 +77,16 @@ public final class FrameDecoder {
         boolean last = has(Frame.FLAG_LAST);
         try {
             Frame frame = switch (type) {
-                case HELLO, WELCOME, REQUEST, REPLY, ERROR, COUNTS -> new Frame.Message(type, call, Json.parse(in));
+                case HELLO, WELCOME, REQUEST, REPLY, ERROR, COUNTS, THROW ->
+                    new Frame.Message(type, call, Json.parse(in));
                 case END, CANCEL, DONE, PAUSE, RESUME -> new Frame.Signal(type, call);
                 case OPEN -> new Frame.Open(call, count(in), header.get(5));
                 case DATA -> new Frame.Data(call, count(in), body(in), last);
                 case CREDIT -> new Frame.Credit(call, count(in));
                 case RESULT -> new Frame.Result(call, count(in), times(in), body(in), last);
                 case FAILURE -> new Frame.Failure(call, count(in), Json.parse(in), last);
+                case CALLBACK -> new Frame.Callback(call, count(in), rest(in), has(Frame.FLAG_SERVING));
+                case RETURN -> new Frame.Return(call, rest(in));
                 case RELEASE -> new Frame.Release(in.getLong());
             };
             if (in.hasRemaining()) {
@@ -114,8 +118,12 @@ public final class FrameDecoder {
         if (has(Frame.FLAG_SHARED)) {
             return new Frame.Shared(in.getLong(), in.getLong());
         }
+        return new Frame.Inline(rest(in));
+    }
+
+    private static ByteBuffer rest(ByteBuffer in) {
         ByteBuffer rest = in.slice();
         in.position(in.limit());
-        return new Frame.Inline(rest);
+        return rest;
     }
 }

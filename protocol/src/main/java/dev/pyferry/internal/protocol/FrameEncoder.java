@@ -29,6 +29,12 @@ public final class FrameEncoder {
             body = new Frame.Inline(failure.error().toBytes());
         } else if (frame instanceof Frame.Credit credit) {
             head.putLong(credit.frames());
+        } else if (frame instanceof Frame.Callback callback) {
+            head.putLong(callback.column());
+            flags |= callback.serving() ? Frame.FLAG_SERVING : 0;
+            body = new Frame.Inline(callback.arguments());
+        } else if (frame instanceof Frame.Return returned) {
+            body = new Frame.Inline(returned.value());
         } else if (frame instanceof Frame.Release release) {
             head.putLong(release.offset());
         } else if (frame instanceof Frame.Message message) {

@@ -18,7 +18,10 @@ public enum FrameType {
     ERROR(Sender.EITHER),
     PAUSE(Sender.WORKER),
     RESUME(Sender.HOST),
-    COUNTS(Sender.WORKER);
+    COUNTS(Sender.WORKER),
+    CALLBACK(Sender.WORKER),
+    RETURN(Sender.HOST),
+    THROW(Sender.HOST);
 
     /** An end of the connection. */
     public enum Sender {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pyferry.internal.protocol.FrameType.Sender;
+import java.nio.ByteBuffer;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,13 +20,15 @@ class ConversationTest {
         Frame.Body body = new Frame.Shared(0, 0);
         return switch (type) {
             case HELLO, WELCOME, ERROR, COUNTS -> new Frame.Message(type, 0, Json.EMPTY);
-            case REQUEST, REPLY -> new Frame.Message(type, 1, Json.EMPTY);
+            case REQUEST, REPLY, THROW -> new Frame.Message(type, 1, Json.EMPTY);
             case END, CANCEL, DONE, PAUSE, RESUME -> new Frame.Signal(type, 1);
             case OPEN -> new Frame.Open(1, 1, 0);
             case DATA -> new Frame.Data(1, 1, body, last);
             case CREDIT -> new Frame.Credit(1, 1);
             case RESULT -> new Frame.Result(1, 1, new Frame.Times(0, 0, 0), body, last);
             case FAILURE -> new Frame.Failure(1, 1, Json.EMPTY, last);
+            case CALLBACK -> new Frame.Callback(1, 0, ByteBuffer.allocate(0), false);
+            case RETURN -> new Frame.Return(1, ByteBuffer.allocate(0));
             case RELEASE -> new Frame.Release(0);
         };
     }
@@ -43,6 +46,7 @@ class ConversationTest {
                 ">REQUEST REPLY >OPEN >DATA! RELEASE RESULT! >RELEASE",
                 ">OPEN >DATA >DATA RESULT CREDIT >DATA >END RESULT FAILURE RESULT DONE",
                 ">OPEN >DATA! >CANCEL DONE",
+                ">OPEN >DATA! CALLBACK >RETURN CALLBACK >THROW CALLBACK RESULT! >RETURN",
                 ">OPEN >DATA! RESULT PAUSE >RESUME COUNTS RESULT PAUSE >CANCEL DONE",
                 ">OPEN >DATA FAILURE! >DATA >END >CANCEL",
             })

@@ -51,7 +51,8 @@ class FrameCodecTest {
                 ? new Frame.Inline(ByteBuffer.wrap(hex(example, "body")))
                 : new Frame.Shared(place.get(0), place.get(1));
         return switch (type) {
-            case HELLO, WELCOME, REQUEST, REPLY, ERROR, COUNTS -> new Frame.Message(type, call, example.object("json"));
+            case HELLO, WELCOME, REQUEST, REPLY, ERROR, COUNTS, THROW ->
+                new Frame.Message(type, call, example.object("json"));
             case END, CANCEL, DONE, PAUSE, RESUME -> new Frame.Signal(type, call);
             case OPEN -> new Frame.Open(call, number, (int) flags);
             case DATA -> new Frame.Data(call, number, body, last);
@@ -59,6 +60,9 @@ class FrameCodecTest {
             case RESULT ->
                 new Frame.Result(call, number, new Frame.Times(times.get(0), times.get(1), times.get(2)), body, last);
             case FAILURE -> new Frame.Failure(call, number, example.object("json"), last);
+            case CALLBACK ->
+                new Frame.Callback(call, number, ByteBuffer.wrap(hex(example, "body")), flags == Frame.FLAG_SERVING);
+            case RETURN -> new Frame.Return(call, ByteBuffer.wrap(hex(example, "body")));
             case RELEASE -> new Frame.Release(number);
         };
     }

@@ -59,7 +59,8 @@ public final class Binder {
             classes.values().removeIf(each -> each.refersTo(null));
             classes.put(key, new WeakReference<>(binding));
         }
-        return proxy(type, new CreatedObject(binding, library.create(binding.load(), binding.holds(), label, arguments)));
+        return proxy(
+                type, new CreatedObject(binding, library.create(binding.load(), binding.holds(), label, arguments)));
     }
 
     private static <T> T proxy(Class<T> type, InvocationHandler handler) {
@@ -150,20 +151,30 @@ public final class Binder {
 
     private Plan plan(Declaration declaration, UdfSpec spec) {
         boolean isolate = !declaration.bulk || declaration.outcomes;
-        return library.plan(PlanRequest.scalar(spec, declaration.types(), isolate));
+        List<Json> callbacks =
+                declaration.callbacks.stream().map(Callback::toJson).toList();
+        if (!callbacks.isEmpty()) {
+            library.require("callbacks", spec.function().label());
+        }
+        return library.plan(
+                PlanRequest.scalar(spec, declaration.types(), isolate).with(callbacks));
     }
 
     private Handler handler(Declaration declaration, UdfSpec spec, Plan plan) {
         if (declaration.bulk) {
             return new BulkCalls(declaration, plan);
         }
-        if (plan.sharesChunks() && !plan.isFreeToCut() && !spec.takesWholeValues() && reportedUnmerged.add(plan.label())) {
+        if (plan.sharesChunks()
+                && !plan.isFreeToCut()
+                && !spec.takesWholeValues()
+                && reportedUnmerged.add(plan.label())) {
             LOG.info(
                     "{} takes whole batches and is not declared pure, so each single call is a batch of one row. If no"
                             + " row's result depends on another row, mark it with @Pure or pure=True to have calls merged.",
                     plan.label());
         }
-        SingleCalls calls = new SingleCalls(plan, declaration.arguments, declaration.result::read);
+        SingleCalls calls =
+                new SingleCalls(plan, declaration.arguments, declaration.callbacks, declaration.result::read);
         return (proxy, arguments) -> declaration.async ? calls.submit(arguments) : calls.call(arguments);
     }
 
@@ -173,7 +184,7 @@ public final class Binder {
                 && method.getParameterCount() == 0;
     }
 
-    private static boolean isOfObject(Method method) {
+    static boolean isOfObject(Method method) {
         return Arrays.stream(Object.class.getMethods())
                 .anyMatch(own -> own.getName().equals(method.getName())
                         && Arrays.equals(own.getParameterTypes(), method.getParameterTypes()));

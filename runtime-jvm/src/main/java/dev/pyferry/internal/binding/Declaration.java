@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
@@ -34,6 +35,7 @@ final class Declaration {
     final boolean outcomes;
 
     final List<Mapping> arguments = new ArrayList<>();
+    final List<Callback> callbacks = new ArrayList<>();
     final Mapping result;
     /** The List or array class that a bulk method returns. */
     final Class<?> resultContainer;
@@ -48,8 +50,16 @@ final class Declaration {
             throw new BindingException("A bulk method needs at least one list or array of rows.");
         }
         for (Parameter parameter : method.getParameters()) {
-            JavaType type = row(JavaType.of(parameter.getParameterizedType(), variables));
-            Mapping mapping = Mappings.of(type);
+            JavaType declared = JavaType.of(parameter.getParameterizedType(), variables);
+            if (bulk && Callback.of(0, Objects.requireNonNullElse(declared.item(), declared)) != null) {
+                throw new BindingException("A bulk method cannot take a callback, since its rows run on many workers.");
+            }
+            JavaType type = row(declared);
+            Callback callback = Callback.of(arguments.size(), type);
+            Mapping mapping = callback == null ? Mappings.of(type) : Callback.PRESENCE;
+            if (callback != null) {
+                callbacks.add(callback);
+            }
             argumentTypes.add(type);
             arguments.add(mapping.as(mapping.type().named(Mappings.snakeCase(parameter.getName()))));
         }
@@ -141,12 +151,17 @@ final class Declaration {
             }
             Type hint = signature.outline().accepts(parameter);
             String problem = signature.outline().problem(parameter.name());
+            boolean isCallback = callbacks.stream().anyMatch(callback -> callback.column() == i);
             if (problem != null) {
                 found.add(function.label() + " " + problem);
-            } else if (hint != null && !Hints.takes(hint, arguments.get(i).type())) {
+            } else if (hint != null
+                    && (isCallback || !Hints.takes(hint, arguments.get(i).type()))) {
                 found.add(function.label() + " takes " + hint + " for \"" + parameter.name() + "\", but Java passes "
                         + argumentTypes.get(i) + ".");
             }
+        }
+        if (!callbacks.isEmpty() && spec.view() != null && spec.view() != View.VALUES && !spec.takesWholeValues()) {
+            found.add(function.label() + " takes a batch of calls, but a callback belongs to one call.");
         }
         String wrongResult = resultMismatch(spec);
         if (wrongResult != null) {

@@ -12,9 +12,15 @@ import org.jspecify.annotations.Nullable;
 final class SingleCalls {
     private final String function;
     private final Mapping[] mappings;
+    private final List<Callback> callbacks;
     private final CallMerger merger;
 
     SingleCalls(Plan plan, List<Mapping> arguments, CallMerger.Reader result) {
+        this(plan, arguments, List.of(), result);
+    }
+
+    SingleCalls(Plan plan, List<Mapping> arguments, List<Callback> callbacks, CallMerger.Reader result) {
+        this.callbacks = callbacks;
         function = plan.label();
         mappings = arguments.toArray(Mapping[]::new);
         String label = function;
@@ -29,11 +35,15 @@ final class SingleCalls {
 
     @Nullable
     Object call(@Nullable Object[] arguments) {
-        return merger.call(builders -> write(function, mappings, arguments, builders));
+        return merger.call(
+                builders -> write(function, mappings, arguments, builders),
+                Callback.dialogue(function, callbacks, arguments));
     }
 
     CompletableFuture<@Nullable Object> submit(@Nullable Object[] arguments) {
-        return merger.submit(builders -> write(function, mappings, arguments, builders));
+        return merger.submit(
+                builders -> write(function, mappings, arguments, builders),
+                Callback.dialogue(function, callbacks, arguments));
     }
 
     static void write(String function, Mapping[] mappings, @Nullable Object[] arguments, List<ColumnBuilder> builders) {

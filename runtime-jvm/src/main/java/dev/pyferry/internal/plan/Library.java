@@ -247,8 +247,12 @@ public final class Library {
      */
     public Hold create(Hold load, List<Hold> holds, String label, List<Json> arguments) {
         pool.checkOpen();
-        List<Request> plans = holds.stream().filter(hold -> hold.entry.load == null).map(hold -> hold.request).toList();
-        List<Request> needs = Stream.concat(plans.stream(), Stream.of(load.request)).toList();
+        List<Request> plans = holds.stream()
+                .filter(hold -> hold.entry.load == null)
+                .map(hold -> hold.request)
+                .toList();
+        List<Request> needs =
+                Stream.concat(plans.stream(), Stream.of(load.request)).toList();
         Json message = Json.EMPTY
                 .with("op", "create")
                 .with("target", load.request.id())

@@ -52,7 +52,14 @@ public final class Plan {
         this(pool, hold, request, codec, label, counters, null);
     }
 
-    private Plan(Pool pool, Library.Hold hold, PlanRequest request, Codec codec, String label, Counters counters, Library.@Nullable Hold object) {
+    private Plan(
+            Pool pool,
+            Library.Hold hold,
+            PlanRequest request,
+            Codec codec,
+            String label,
+            Counters counters,
+            Library.@Nullable Hold object) {
         this.object = object;
         this.pool = pool;
         this.hold = hold;
@@ -101,6 +108,7 @@ public final class Plan {
                 concurrency,
                 request.awaits(),
                 request.mode() != Mode.PICKLE_ROW,
+                request.details().has("callbacks"),
                 timeout);
     }
 
@@ -117,9 +125,9 @@ public final class Plan {
         return new Plan(pool, hold, request, codec, label, counters, object);
     }
 
-    /** Whether single calls may queue together. Those of an object must keep their places among its other calls. */
+    /** Whether single calls may queue together. An object's keep their order, and callbacks belong to one call. */
     public boolean sharesChunks() {
-        return object == null;
+        return object == null && !traits.callsBack();
     }
 
     public Pool pool() {

@@ -43,6 +43,13 @@ public record PlanRequest(
         return new PlanRequest(Shape.SCALAR, columns, List.of(call), List.of(0), isolate, Json.EMPTY);
     }
 
+    /** @param callbacks as SPEC.md describes them, for the columns that stand for callbacks */
+    public PlanRequest with(List<Json> callbacks) {
+        return callbacks.isEmpty()
+                ? this
+                : new PlanRequest(shape, columns, functions, outputs, isolate, details.with("callbacks", callbacks));
+    }
+
     /** The type of each output. */
     public List<Type> results() {
         return outputs.stream()

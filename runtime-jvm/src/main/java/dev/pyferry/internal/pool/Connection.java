@@ -59,6 +59,9 @@ final class Connection {
     private final Queue<Action.ToWorker> actions = new ConcurrentLinkedQueue<>();
     private final Map<Long, Sent> sent = new ConcurrentHashMap<>();
 
+    /** The open calls that have callbacks, each with its latest job. A generator's thread may call back between two. */
+    private final Map<Long, Job> callingBack = new ConcurrentHashMap<>();
+
     /** Held while an action is carried out. It guards the two fields below. */
     private final ReentrantLock acting = new ReentrantLock();
 
@@ -111,6 +114,9 @@ final class Connection {
             tell(tell);
         } else if (action instanceof Action.Cancel cancel) {
             cancel(cancel.job());
+        } else if (action instanceof Action.Answer answer) {
+            link.queue((Frame) answer.answer());
+            link.flush();
         } else if (action instanceof Action.Recall recall) {
             Objects.requireNonNull(journal).recall(recall.call());
         } else if (action instanceof Action.ReadJournal read) {
@@ -139,6 +145,9 @@ final class Connection {
             return;
         }
         sent.put(job.call(), entry);
+        if (dialogue(job) != null) {
+            callingBack.put(job.call(), job);
+        }
         lastSent = job.call();
         DirectReader reader = link.reader();
         boolean direct = reader.expect(trip.isLone());
@@ -176,7 +185,27 @@ final class Connection {
         return (Code) worker.version();
     }
 
+    private static @Nullable Dialogue dialogue(@Nullable Job job) {
+        return job == null ? null : ((Work) job.input()).dialogue();
+    }
+
+    private void callBack(Frame.Callback frame) {
+        Job job = callingBack.get(frame.call());
+        if (job == null) {
+            throw new ProtocolException("CALLBACK came for call " + frame.call() + ", which has no callbacks");
+        }
+        Objects.requireNonNull(dialogue(job)).ask(pool, job, frame);
+    }
+
+    private static void endCallbacks(@Nullable Job job) {
+        Dialogue dialogue = dialogue(job);
+        if (dialogue != null) {
+            dialogue.end();
+        }
+    }
+
     private void cancel(Job job) {
+        endCallbacks(callingBack.get(job.call()));
         if (job.rows() == 0) {
             sent.put(job.call(), new Sent(job, null));
             link.reader().expect(false);
@@ -212,7 +241,9 @@ final class Connection {
     void receive(Frame frame) {
         Sent entry = sent.get(frame.call());
         Action.Tell tell = asked;
-        if (entry != null) {
+        if (frame instanceof Frame.Callback callback) {
+            callBack(callback);
+        } else if (entry != null) {
             receive(entry, frame);
         } else if (frame instanceof Frame.Message counts && counts.type() == FrameType.COUNTS) {
             counts.fields()
@@ -280,6 +311,9 @@ final class Connection {
         int work = trip == null ? 0 : trip.ended(reason);
         long nanos = trip == null ? 0 : trip.pythonNanos();
         hasWorked = true;
+        Job last = reason == FrameType.DONE ? callingBack.remove(job.call()) : null;
+        // A call that was refused has not begun, and keeps its callbacks for the next try.
+        endCallbacks(answered > 0 || job.care() == Job.Care.NONE ? last : null);
         if (reason == FrameType.DONE) {
             process.logContexts.end(job.call());
         }
@@ -320,6 +354,7 @@ final class Connection {
 
         Progress progress = lastProgress();
         keepInputs(job -> job.mayGoAgain(progress));
+        callingBack.values().stream().filter(job -> !job.isUnbegun(progress)).forEach(Connection::endCallbacks);
         for (Sent entry : sent.values()) {
             if (entry.trip != null) {
                 entry.trip.complete(0, 0, 0);

@@ -12,6 +12,9 @@ final class ErrorForm {
 
     /** Throws a ProtocolException if a field has the wrong type. */
     static void check(Json error) {
+        if (error.has("thrown")) {
+            error.number("thrown");
+        }
         TEXTS.stream().filter(error::has).forEach(error::text);
         error.list("bases", String.class);
         error.object("attributes");

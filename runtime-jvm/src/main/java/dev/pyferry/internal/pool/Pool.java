@@ -16,6 +16,9 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -42,6 +45,9 @@ public final class Pool implements AutoCloseable {
     public final AtomicInteger blockedCallers = new AtomicInteger();
 
     final Map<Worker, Connection> connections = new ConcurrentHashMap<>();
+
+    /** The threads that run the callbacks of calls. There are only as many as calls that are waiting for one. */
+    final ExecutorService runners = Executors.newCachedThreadPool(Dialogue.Runner::new);
 
     private final Settings settings;
     private final Scheduler scheduler;
@@ -92,7 +98,7 @@ public final class Pool implements AutoCloseable {
     void event(@Nullable Trip trip, Consumer<Scheduler> event) {
         List<Action> actions;
         synchronized (scheduler) {
-            event.accept(scheduler.at(System.nanoTime()));
+            event.accept(scheduler.at(System.nanoTime()).within(Dialogue.current()));
             actions = scheduler.actions();
             for (Action action : actions) {
                 if (action instanceof Action.ToWorker order) {
@@ -244,7 +250,9 @@ public final class Pool implements AutoCloseable {
     /** The bytes of each process, by its id. */
     public SortedMap<Long, Long> memory() {
         SortedMap<Long, Long> memory = new TreeMap<>();
-        connections.values().forEach(each -> memory.put(each.process.pid(), Proc.proportionalBytes(each.process.pid())));
+        connections
+                .values()
+                .forEach(each -> memory.put(each.process.pid(), Proc.proportionalBytes(each.process.pid())));
         memory.values().removeIf(bytes -> bytes == 0);
         return Collections.unmodifiableSortedMap(memory);
     }
@@ -256,6 +264,16 @@ public final class Pool implements AutoCloseable {
     /** The sums of what Python code has counted. */
     public SortedMap<String, Long> counters() {
         return Collections.unmodifiableSortedMap(new TreeMap<>(counters));
+    }
+
+    /** Their callbacks were interrupted when the workers ended. One of them may be what is closing the pool. */
+    private void endRunners() {
+        runners.shutdown();
+        try {
+            var unused = Dialogue.current() != null || runners.awaitTermination(1, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** An interrupt cuts short the wait for calls, but not the cleaning up. */
@@ -273,6 +291,7 @@ public final class Pool implements AutoCloseable {
                 }
                 event(Scheduler::close);
                 supervisor.close();
+                endRunners();
             }
         } finally {
             closingOnce.unlock();

@@ -6,6 +6,7 @@ import dev.pyferry.internal.scheduler.Job;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows that a caller has handed to the pool. Each row ends once: in a trip's {@link Trip#complete}, in {@link #recover}
@@ -13,6 +14,11 @@ import java.util.function.Supplier;
  */
 public interface Work extends Input {
     Trip trip(Job job);
+
+    /** The callbacks of a call, which then is the only one in this work. */
+    default @Nullable Dialogue dialogue() {
+        return null;
+    }
 
     /** The MDC of each row's caller, or just one if the rows have one caller. It is empty if no caller has an MDC. */
     List<Map<String, String>> mdc(int from, int to);

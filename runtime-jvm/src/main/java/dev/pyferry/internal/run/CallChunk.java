@@ -9,6 +9,7 @@ import dev.pyferry.internal.memory.Payload;
 import dev.pyferry.internal.metrics.Counters;
 import dev.pyferry.internal.plan.Failures;
 import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.pool.Dialogue;
 import dev.pyferry.internal.pool.Trip;
 import dev.pyferry.internal.pool.Work;
 import dev.pyferry.internal.protocol.Frame;
@@ -38,6 +39,7 @@ final class CallChunk implements Work {
 
     private final CallMerger merger;
     private final Plan plan;
+    private final @Nullable Dialogue dialogue;
     private final List<ColumnBuilder> builders;
     private final long queuedAt = System.nanoTime();
     private volatile PendingCall[] calls = new PendingCall[1];
@@ -54,7 +56,8 @@ final class CallChunk implements Work {
 
     private int rowsDequeued;
 
-    CallChunk(CallMerger merger) {
+    CallChunk(CallMerger merger, @Nullable Dialogue dialogue) {
+        this.dialogue = dialogue;
         this.merger = merger;
         plan = merger.plan;
         builders = merger.builders();
@@ -124,6 +127,16 @@ final class CallChunk implements Work {
     @Override
     public List<Map<String, String>> mdc(int from, int to) {
         return anyMdc ? Arrays.stream(calls, from, to).map(call -> call.mdc).toList() : List.of();
+    }
+
+    @Override
+    public boolean blocksCaller() {
+        return anyBlocked;
+    }
+
+    @Override
+    public @Nullable Dialogue dialogue() {
+        return dialogue;
     }
 
     @Override

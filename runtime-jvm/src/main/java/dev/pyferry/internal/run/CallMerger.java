@@ -5,6 +5,7 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.pool.Dialogue;
 import dev.pyferry.internal.pool.Pool;
 import dev.pyferry.internal.scheduler.JobSource;
 import java.util.ArrayList;
@@ -46,44 +47,49 @@ public final class CallMerger {
     }
 
     /** @param arguments appends one row to the builders */
-    public @Nullable Object call(Consumer<List<ColumnBuilder>> arguments) {
+    public @Nullable Object call(Consumer<List<ColumnBuilder>> arguments, @Nullable Dialogue dialogue) {
         pool.blockedCallers.incrementAndGet();
         try {
-            return enqueue(Thread.currentThread(), arguments).await();
+            return enqueue(Thread.currentThread(), arguments, dialogue).await();
         } finally {
             pool.blockedCallers.decrementAndGet();
         }
     }
 
     /** Every failure, a refusal too, arrives through the future. */
-    public CompletableFuture<@Nullable Object> submit(Consumer<List<ColumnBuilder>> arguments) {
+    public CompletableFuture<@Nullable Object> submit(
+            Consumer<List<ColumnBuilder>> arguments, @Nullable Dialogue dialogue) {
         try {
-            return enqueue(null, arguments);
+            return enqueue(null, arguments, dialogue);
         } catch (PyFerryException e) {
             return CompletableFuture.failedFuture(e);
         }
     }
 
-    private PendingCall enqueue(@Nullable Thread blocked, Consumer<List<ColumnBuilder>> arguments) {
+    private PendingCall enqueue(
+            @Nullable Thread blocked, Consumer<List<ColumnBuilder>> arguments, @Nullable Dialogue dialogue) {
         plan.checkOpen();
         PendingCall call = new PendingCall(blocked, timed ? System.nanoTime() : 0);
+        // A callback's call must not queue behind calls that wait for that callback.
+        boolean nested = Dialogue.current() != null;
         CallChunk chunk;
         try {
             Consumer<List<ColumnBuilder>> row = flat ? arguments : detach(arguments);
             synchronized (this) {
-                if (open != null && open.hasRoom()) {
+                if (open != null && open.hasRoom() && !nested) {
                     open.add(call, row);
                     return call;
                 }
-                chunk = new CallChunk(this);
+                chunk = new CallChunk(this, dialogue);
                 chunk.add(call, row);
-                open = plan.sharesChunks() ? chunk : null;
+                open = plan.sharesChunks() && !nested ? chunk : open;
             }
         } catch (RuntimeException | Error e) {
             plan.counters().failed(1);
             throw e;
         }
-        pool.event(scheduler -> scheduler.submit(source, chunk, null));
+        JobSource queue = nested ? plan.newSource(JobSource.Kind.CALLS) : source;
+        pool.event(scheduler -> scheduler.submit(queue, chunk, null));
         return call;
     }
 

@@ -4,7 +4,9 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.Slice;
 import dev.pyferry.internal.memory.Payload;
 import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.pool.Dialogue;
 import dev.pyferry.internal.pool.Trip;
+import dev.pyferry.internal.pool.Work;
 import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.FrameType;
 import dev.pyferry.internal.protocol.ProtocolException;
@@ -59,7 +61,14 @@ abstract class ScalarTrip implements Trip {
     @Override
     public void failure(Frame.Failure failure) {
         count(failure.rows());
-        answers.add(Answer.Failed.of(plan.label(), failure.error(), failure.rows()));
+        Answer.Failed failed = Answer.Failed.of(plan.label(), failure.error(), failure.rows());
+        Dialogue dialogue = ((Work) job.input()).dialogue();
+        answers.add(
+                dialogue == null
+                        ? failed
+                        : new Answer.Failed(
+                                failed.rows(),
+                                row -> dialogue.explain(failed.error().apply(row), failure.error())));
         plan.counters().failed(plan.isolate() ? failure.rows() : 1);
     }
 

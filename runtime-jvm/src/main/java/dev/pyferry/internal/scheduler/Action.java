@@ -24,6 +24,9 @@ public sealed interface Action {
     /** Interrupts a job. If it has no rows, it was never sent, and only stands for the end of a stream that rests. */
     record Cancel(Worker worker, Job job) implements ToWorker {}
 
+    /** Passes on what {@link Scheduler#calledBack} was given. */
+    record Answer(Worker worker, Object answer) implements ToWorker {}
+
     /** Forbids the worker to begin another row of any recallable job up to this one. */
     record Recall(Worker worker, long call) implements ToWorker {}
 

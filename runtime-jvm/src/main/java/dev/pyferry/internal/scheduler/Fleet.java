@@ -78,7 +78,9 @@ final class Fleet {
                 worker.state = Worker.State.RETIRED;
             }
             if (worker.state == Worker.State.RETIRED
- && worker.isIdle() && worker.objects.isEmpty() && !isLastOfBoundVersion(worker)) {
+                    && worker.isIdle()
+                    && worker.objects.isEmpty()
+                    && !isLastOfBoundVersion(worker)) {
                 dismiss(worker, null);
             }
         }
@@ -120,7 +122,10 @@ final class Fleet {
     /** A retired worker stays until its last object is closed, so recycling alone could add processes without end. */
     private boolean mayRecycle(Worker worker) {
         return worker.objects.isEmpty()
-                || state.workers.stream().filter(other -> other.state == Worker.State.RETIRED).count() < Limits.MAX_EXTRA;
+                || state.workers.stream()
+                                .filter(other -> other.state == Worker.State.RETIRED)
+                                .count()
+                        < Limits.MAX_EXTRA;
     }
 
     private boolean isLastOfBoundVersion(Worker worker) {

@@ -18,19 +18,25 @@ final class Growth {
 
     private final State state;
     private final Placement placement;
+    private final Nesting nesting;
 
     /** When no long work was last seen to wait. */
     private long contentAt;
 
-    Growth(State state, Placement placement) {
+    Growth(State state, Placement placement, Nesting nesting) {
+        this.nesting = nesting;
         this.state = state;
         this.placement = placement;
         contentAt = state.now;
     }
 
-    /** Whether streams keep so many workers that fewer than the pool's size are left. */
+    /** Whether streams and callbacks keep so many workers that fewer than the pool's size are left. */
     boolean isShort() {
         return state.serving().stream().filter(worker -> !worker.isKept()).count() < state.limits.size();
+    }
+
+    boolean isFull() {
+        return state.serving().size() >= state.limits.size() + Limits.MAX_EXTRA;
     }
 
     void observe(boolean longWorkWaits) {
@@ -38,7 +44,7 @@ final class Growth {
     }
 
     Need of(JobSource source, boolean isLong) {
-        if (source.home != null) {
+        if (source.home != null || nesting.holdsBack(source, null)) {
             return Need.NOTHING;
         }
         List<Worker> serving = state.serving();
@@ -47,6 +53,14 @@ final class Growth {
         if (source.version != null && !source.version.equals(state.version)) {
             boolean served = state.workers.stream().anyMatch(w -> placement.canRun(w, source) && !w.isKept());
             return served || hasOwn ? Need.NOTHING : Need.WORKER;
+        }
+        boolean stuck = serving.stream()
+                .allMatch(
+                        worker -> worker.isKept() || (source.traits.awaits() && Placement.isSaturated(worker, source)));
+        if (isFull() && (source.isNested() || serving.stream().anyMatch(Worker::isKeptByCallback))) {
+            return stuck && source.isNested() ? Need.TOO_MANY : Need.NOTHING;
+        } else if (stuck && source.isNested() && !hasOwn) {
+            return Need.WORKER;
         }
         long kept = serving.stream().filter(Worker::isKept).count();
         if (isShort() && kept > 0 && !hasOwn) {

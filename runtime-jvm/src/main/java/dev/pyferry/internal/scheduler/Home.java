@@ -53,7 +53,8 @@ final class Home {
     static boolean isBest(Worker worker, Definition object, State state) {
         List<Worker> serving = state.serving();
         // A worker beyond the pool's size was started for long work, and can only retire if it stays clear of objects.
-        boolean spread = serving.stream().filter(each -> !each.objects.isEmpty()).count() < state.limits.size();
+        boolean spread =
+                serving.stream().filter(each -> !each.objects.isEmpty()).count() < state.limits.size();
         long rank = rank(worker, spread);
         return worker.state == Worker.State.SERVING
                 && serving.stream()

@@ -19,6 +19,11 @@ public interface Input {
     /** When the row's timeout began. It is never earlier than that of the row before. */
     long submittedAt(int row);
 
+    /** Whether its caller's thread is known to be waiting for it. */
+    default boolean blocksCaller() {
+        return false;
+    }
+
     /** Tells that the rows before {@code row} have left the queue. */
     default void dequeued(int row) {}
 }

@@ -1,5 +1,7 @@
 package dev.pyferry.internal.scheduler;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One turn on one worker: some rows of a scalar function, or one step of a {@link Stream}. */
@@ -42,6 +44,20 @@ public final class Job {
     volatile boolean cancelled;
     long cancelledAt;
     boolean reportedStuck;
+
+    /** For each callback that has not been answered, in order: whether the worker can run other jobs meanwhile. */
+    final List<Boolean> callbacks = new ArrayList<>(0);
+
+    /** When the first of those got its turn, and how many were answered before it. */
+    long callbackAt;
+
+    long callbacksAnswered;
+
+    /** The sources of its callbacks' calls, while they have rows. */
+    final List<JobSource> nested = new ArrayList<>(0);
+
+    /** Whether a callback keeps the worker's main thread for an unknown time. */
+    boolean keepsWorker;
 
     Job(Worker worker, JobSource source, long call, Span span, boolean opens, Care care, long now) {
         this.worker = worker;
@@ -114,6 +130,15 @@ public final class Job {
 
     public boolean isUnbegun(@Nullable Progress progress) {
         return progress != null && opens && call > progress.begun();
+    }
+
+    boolean isCallingBack() {
+        return !callbacks.isEmpty();
+    }
+
+    /** Whether its worker reads frames, and runs other jobs, while it waits for a callback. */
+    boolean isServing() {
+        return callbacks.contains(true) && !cancelled;
     }
 
     boolean awaits() {

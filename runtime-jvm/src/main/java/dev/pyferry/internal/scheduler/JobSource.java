@@ -44,6 +44,13 @@ public final class JobSource {
 
     long inputs;
 
+    /** The job whose callback made this call, and how many of its callbacks came before that one. */
+    @Nullable
+    Job within;
+
+    long callback;
+    boolean blocksCaller;
+
     /** Whether any of its rows wait or run, or one of its stream calls is open. */
     boolean active;
 
@@ -78,14 +85,19 @@ public final class JobSource {
         return object != null ? object : plan;
     }
 
-    /** Whether a row that may have run can run again. An object's state is lost with its worker. */
+    /** Whether the callback that made this call is still running. */
+    boolean isNested() {
+        return within != null && within.isCallingBack() && within.callbacksAnswered == callback;
+    }
+
+    /** Whether a row that may have run can run again. An object's state is lost, and a callback may have effects. */
     boolean mayRepeat() {
-        return traits.pure() && home == null;
+        return traits.pure() && home == null && !traits.callsBack();
     }
 
     /** Whether a job is likely to be over before a blocked caller could go to sleep and wake. Any thread may ask. */
     public boolean isBrief() {
-        return pace.rows() > (traits.vectorised() ? 20 : 1) && !traits.awaits();
+        return pace.rows() > (traits.vectorised() ? 20 : 1) && !traits.awaits() && !traits.callsBack();
     }
 
     /** Drops the rows at the front that nobody waits for, and returns the span that is then first. */

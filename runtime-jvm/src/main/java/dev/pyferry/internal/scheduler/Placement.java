@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Placement {
     private final State state;
     private final Fleet fleet;
+    private final Nesting nesting;
     private final Set<JobSource> calls = new LinkedHashSet<>();
     private final Set<JobSource> others = new LinkedHashSet<>();
 
@@ -32,7 +33,8 @@ final class Placement {
     /** When a stream or another long job last got a worker. */
     long longPlacedAt;
 
-    Placement(State state, Fleet fleet) {
+    Placement(State state, Fleet fleet, Nesting nesting) {
+        this.nesting = nesting;
         this.state = state;
         this.fleet = fleet;
         longPlacedAt = state.now;
@@ -113,11 +115,12 @@ final class Placement {
     }
 
     /** An object's job has no other worker to go to, so the rules that keep kinds of work apart do not hold it back. */
-    private static @Nullable Worker atHome(JobSource source, Home home, Span head) {
+    private @Nullable Worker atHome(JobSource source, Home home, Span head) {
         Worker worker = home.worker;
         boolean ready = worker != null
                 && worker.state != Worker.State.STOPPING
-                && (source.kind.isStream() ? worker.isFree() : worker.isFreeForObjects());
+                && (source.kind.isStream() ? worker.isFree() : worker.isFreeForObjects())
+                && (worker.running.isEmpty() || nesting.admits(worker, source, home));
         return ready && home.isTurnOf(head) ? worker : null;
     }
 
@@ -150,6 +153,11 @@ final class Placement {
     private boolean hasRoom(Worker worker, JobSource source, boolean isLong, boolean mayGoAhead) {
         if (!worker.isFree()) {
             return mayGoAhead && maySendAhead(worker, source, isLong);
+        } else if (nesting.holdsBack(source, worker)) {
+            return false;
+        } else if (source.isNested()) {
+            // It holds up its callback's worker already, so no other is kept clear of it.
+            return !source.traits.awaits() || !isSaturated(worker, source);
         } else if (source.traits.awaits()) {
             return mayAwait(worker, source);
         }
@@ -169,6 +177,14 @@ final class Placement {
                         || (!isLong
                                 && worker.running.get(0).care == Care.NONE
                                 && worker.running.get(0).expectedNanos < Limits.SLICE / 4));
+    }
+
+    /** Whether a nested call of an async function would wait for the calls that are waiting for it. */
+    static boolean isSaturated(Worker worker, JobSource source) {
+        return worker.awaiting.stream()
+                        .filter(job -> job.source.plan.equals(source.plan))
+                        .count()
+                >= source.traits.concurrency();
     }
 
     private boolean mayAwait(Worker worker, JobSource source) {
@@ -208,7 +224,9 @@ final class Placement {
 
     void begin(Job job) {
         job.source.jobs.add(job);
-        (job.awaits() ? job.worker.awaiting : job.worker.running).add(job);
+        List<Job> jobs = job.awaits() ? job.worker.awaiting : job.worker.running;
+        // A job that runs inside another ends first.
+        jobs.add(!job.awaits() && !jobs.isEmpty() && jobs.get(0).isServing() ? 0 : jobs.size(), job);
         job.worker.callsServed += job.source.kind == Kind.CALLS ? job.rows() : 1;
     }
 

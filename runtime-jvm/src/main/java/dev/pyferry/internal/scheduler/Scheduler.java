@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * simulation can drive it through millions of events.
  *
  * <p>Its owner calls {@link #at} with the time, then one method for an event, then {@link #actions} for what to do.
- * The rules stand in five parts: {@link Placement} (whose rows go next, and where), {@link Recovery} (the rows of a job
- * that hangs or is lost), {@link Deadlines} (every limit on time), {@link Catalog} (what workers have loaded), and {@link
+ * The rules stand in six parts: {@link Placement} (whose rows go next, and where), {@link Recovery} (the rows of a job
+ * that hangs or is lost), {@link Deadlines} (every limit on time), {@link Catalog} (what workers have loaded), {@link
+ * Nesting} (calls that callbacks make), and {@link
  * Fleet} with {@link Growth} (which workers there are). It is not thread-safe.
  */
 public final class Scheduler {
@@ -51,9 +52,13 @@ public final class Scheduler {
     private final Fleet fleet;
     private final Placement placement;
     private final Growth growth;
+    private final Nesting nesting;
     private final Recovery recovery;
     private final Deadlines deadlines;
     private final IntSupplier queued;
+
+    /** The job whose callback is the cause of the current event. */
+    private @Nullable Job within;
 
     /**
      * @param version stands for the code that the first workers get
@@ -64,8 +69,9 @@ public final class Scheduler {
         state = new State(limits, version, now);
         catalog = new Catalog(state);
         fleet = new Fleet(state, catalog);
-        placement = new Placement(state, fleet);
-        growth = new Growth(state, placement);
+        nesting = new Nesting(state);
+        placement = new Placement(state, fleet, nesting);
+        growth = new Growth(state, placement, nesting);
         recovery = new Recovery(state, placement);
         deadlines = new Deadlines(state, fleet, this::timeout);
     }
@@ -77,6 +83,13 @@ public final class Scheduler {
     /** Sets the time of the next event, in nanoseconds. */
     public Scheduler at(long now) {
         state.now = now;
+        within = null;
+        return this;
+    }
+
+    /** Tells that the next event comes from a callback of this job. Its single calls must each have a source of their own. */
+    public Scheduler within(@Nullable Job job) {
+        within = job;
         return this;
     }
 
@@ -125,6 +138,12 @@ public final class Scheduler {
             } else if (home != null && home.loss != null) {
                 refuse(source, home.loss);
                 return;
+            }
+            if (within != null && !source.active) {
+                source.within = within;
+                source.callback = within.callbacksAnswered;
+                source.blocksCaller = input.blocksCaller();
+                within.nested.add(source);
             }
             activate(source);
             placement.enqueue(source);
@@ -236,7 +255,8 @@ public final class Scheduler {
         }
         if (failure != null && failures >= Fleet.HOPELESS) {
             refuseAll(
-                    source -> source.home == null && source.plan.dependsOn(definition)
+                    source -> source.home == null
+                            && source.plan.dependsOn(definition)
                             && state.workers.stream().noneMatch(other -> placement.canRun(other, source)),
                     () -> new PyFerryException("No worker can run this call. " + failure.getMessage(), failure));
         }
@@ -285,6 +305,27 @@ public final class Scheduler {
             abandon(Objects.requireNonNull(rows.stream()));
         }
         return true;
+    }
+
+    /** @param serving whether the worker runs other jobs while this one waits */
+    public void callingBack(Job job, boolean serving) {
+        if (job.source.jobs.contains(job)) {
+            job.callbackAt = job.isCallingBack() ? job.callbackAt : state.now;
+            job.callbacks.add(serving);
+        }
+    }
+
+    /** Has the answer to a job's earliest callback sent, after any job that was given to the worker while it waited. */
+    public void calledBack(Job job, Object answer) {
+        if (job.isCallingBack()) {
+            job.callbacks.remove(0);
+            job.callbacksAnswered++;
+            job.callbackAt = state.now;
+            job.keepsWorker = false;
+        }
+        if (job.worker.state != Worker.State.STOPPING) {
+            state.emit(new Action.Answer(job.worker, answer));
+        }
     }
 
     /** Tells that a job's input could not be encoded, so that the worker never saw it. */
@@ -369,7 +410,8 @@ public final class Scheduler {
             return !ofObject
                     ? death
                     : new WorkerCrashedException(
-                            "This object's state is lost, since its worker died. Create a new one. " + death.getMessage(),
+                            "This object's state is lost, since its worker died. Create a new one. "
+                                    + death.getMessage(),
                             death.exitStatus());
         };
     }
@@ -382,6 +424,7 @@ public final class Scheduler {
         for (Worker worker : state.workers) {
             if (worker.state != Worker.State.STOPPING) {
                 recovery.tick(worker);
+                nesting.tick(worker);
             }
             deadlines.tick(worker);
             busy |= !worker.running.isEmpty() || !worker.awaiting.isEmpty() || worker.asked != null;
@@ -389,6 +432,13 @@ public final class Scheduler {
         boolean longWorkWaits = false;
         for (JobSource source : placement.waiting()) {
             deadlines.expireWaiting(source);
+            if (nesting.isDeadlocked(source)) {
+                refuse(
+                        source,
+                        () -> new PyFerryException("Refused a callback's call of " + source.traits.label()
+                                + ", which would deadlock: that object, or its worker, is busy with a call that waits for this"
+                                + " callback. Call the object after the callback has returned."));
+            }
             Span head = source.head();
             if (head == null) {
                 placement.remove(source);
@@ -400,24 +450,28 @@ public final class Scheduler {
             longWorkWaits |= isLong && source.home == null;
             switch (growth.of(source, isLong)) {
                 case WORKER -> fleet.grow(Objects.requireNonNullElse(source.version, state.version));
-                case TOO_MANY ->
-                    refuse(
-                            source,
-                            () -> new PoolOverloadedException("Refused a call of "
-                                    + source.traits.label() + ": " + state.limits.size() + " workers and "
-                                    + Limits.MAX_EXTRA
-                                    + " more processes are kept by streams that nobody reads. Close their readers."));
+                case TOO_MANY -> refuse(source, tooMany(source));
                 case NOTHING -> {}
             }
         }
         growth.observe(longWorkWaits);
-        if (catalog.hasUnproven() && growth.isShort()) {
+        if (catalog.hasUnproven()
+                && growth.isShort()
+                && !(growth.isFull() && state.workers.stream().anyMatch(Worker::isKeptByCallback))) {
             fleet.grow(state.version);
         }
         catalog.retryDefects();
         List.copyOf(state.workers).forEach(this::admitIfReady);
         fleet.reconcile();
         return busy || fleet.isChanging();
+    }
+
+    private Supplier<PyFerryException> tooMany(JobSource source) {
+        String why = source.isNested()
+                ? "waiting for callbacks. Nest fewer calls in callbacks."
+                : "kept by streams that nobody reads. Close their readers.";
+        return () -> new PoolOverloadedException("Refused a call of " + source.traits.label() + ": "
+                + state.limits.size() + " workers and " + Limits.MAX_EXTRA + " more processes are " + why);
     }
 
     // What the owner may ask.
@@ -460,6 +514,7 @@ public final class Scheduler {
         JobSource source = job.source;
         (job.awaits() ? worker.awaiting : worker.running).remove(job);
         source.jobs.remove(job);
+        job.callbacks.clear();
         worker.changedAt = job.awaits() && !worker.isIdle() ? worker.changedAt : state.now;
         if (source.kind.isStream() || (source.kind == Kind.BATCHES && !source.hasRowsUpTo(job.owed.order()))) {
             source.turnAt = state.now;
@@ -500,6 +555,10 @@ public final class Scheduler {
     private void deactivate(JobSource source) {
         if (source.active && source.spans.isEmpty() && source.jobs.isEmpty() && source.streams == 0) {
             source.active = false;
+            if (source.within != null) {
+                source.within.nested.remove(source);
+                source.within = null;
+            }
             if (source.home != null) {
                 source.home.sources.remove(source);
             }
@@ -517,7 +576,8 @@ public final class Scheduler {
             Supplier<PyFerryException> cause = () ->
                     new PyFerryException("No worker is running, and none will start. " + failure.getMessage(), failure);
             refuseAll(
-                    source -> source.home == null && (source.kind != Kind.STREAMS || source.streams == 0)
+                    source -> source.home == null
+                            && (source.kind != Kind.STREAMS || source.streams == 0)
                             && state.workers.stream().noneMatch(worker -> mayServe(worker, source)),
                     cause);
             if (state.serving().stream().allMatch(Worker::isKept)) {

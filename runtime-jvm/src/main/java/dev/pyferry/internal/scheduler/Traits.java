@@ -10,6 +10,7 @@ package dev.pyferry.internal.scheduler;
  * @param concurrency how many rows of an async function one worker runs at once, or 0
  * @param awaits whether a worker serves other jobs while one of these waits
  * @param pipelined whether a worker may be sent the next job before it has answered the last
+ * @param callsBack whether the function has callbacks
  * @param timeout in nanoseconds, or 0 for none
  */
 public record Traits(
@@ -21,4 +22,5 @@ public record Traits(
         int concurrency,
         boolean awaits,
         boolean pipelined,
+        boolean callsBack,
         long timeout) {}

@@ -101,22 +101,28 @@ public final class Worker {
 
     /** Whether it can run a job of an object that lives here. No other worker can, so a stream that rests makes room. */
     boolean isFreeForObjects() {
-        return running.isEmpty() && asked == null && !deaf;
+        return (running.isEmpty() || running.get(0).isServing()) && asked == null && !deaf;
     }
 
     boolean isIdle() {
         return isFree() && awaiting.isEmpty();
     }
 
-    /** Whether a stream keeps it for as long as the stream's caller likes. */
+    /** Whether a stream or a callback keeps it for as long as its caller likes. */
     boolean isKept() {
-        return stream != null && stream.hasRested;
+        return isKeptByCallback() || (stream != null && stream.hasRested);
+    }
+
+    boolean isKeptByCallback() {
+        return running.stream().anyMatch(job -> job.keepsWorker)
+                || (deaf && awaiting.stream().anyMatch(job -> job.keepsWorker));
     }
 
     /** Whether it is unlikely to be free soon. */
     boolean isTiedUp(long now) {
         return stream != null
                 || deaf
+                || (!running.isEmpty() && running.get(running.size() - 1).keepsWorker)
                 || (!running.isEmpty() && (running.get(0).isLong || age(running.get(0), now) > Limits.PATIENCE));
     }
 

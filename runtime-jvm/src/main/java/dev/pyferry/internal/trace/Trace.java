@@ -60,7 +60,8 @@ public final class Trace implements Link.Tap {
             Json fields = message.fields();
             if (frame.type() == FrameType.REQUEST && fields.text("op", "").equals("plan")) {
                 plans.put(fields.number("id"), fields);
-            } else if (frame.type() == FrameType.REQUEST && fields.text("op", "").equals("create")) {
+            } else if (frame.type() == FrameType.REQUEST
+                    && fields.text("op", "").equals("create")) {
                 long own = fields.number("id");
                 for (long shared : fields.list("plans", Long.class)) {
                     plans.put(++own, plans.getOrDefault(shared, Json.EMPTY));
@@ -85,6 +86,11 @@ public final class Trace implements Link.Tap {
                             times.encode());
         } else if (frame instanceof Frame.Failure failure) {
             return rows(failure.rows()) + " " + show(failure.error());
+        } else if (frame instanceof Frame.Callback callback) {
+            return (callback.serving() ? "SERVING " : "") + "column " + callback.column() + " with "
+                    + callback.arguments().remaining() + " bytes";
+        } else if (frame instanceof Frame.Return returned) {
+            return returned.value().remaining() + " bytes";
         } else if (frame instanceof Frame.Release release) {
             return "offset " + release.offset();
         }

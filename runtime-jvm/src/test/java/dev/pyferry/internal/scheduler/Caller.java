@@ -19,6 +19,9 @@ final class Caller {
     /** Whether one of its own rows hangs or crashes, which may then cost it the others. */
     boolean poisoned;
 
+    /** The job whose callback this caller is. */
+    Job within;
+
     boolean excused;
     boolean gaveUp;
     long longestWait;
@@ -46,7 +49,7 @@ final class Caller {
     /** Makes one single call. Like the real merger, it tells the scheduler only of a new chunk. */
     Rows.Row call(Rows.Fate fate, long nanos) {
         Rows last = inputs.isEmpty() ? null : inputs.get(inputs.size() - 1);
-        if (last != null && !last.sealed && object == null) {
+        if (last != null && !last.sealed && object == null && !traits.callsBack()) {
             return last.add(fate, nanos);
         }
         Rows chunk = new Rows(this);
@@ -94,7 +97,9 @@ final class Caller {
         if (object != null) {
             object.inputs.add(input);
         }
-        world.tell(() -> "submit " + input.name(0), scheduler -> scheduler.submit(source, input, stream));
+        world.tell(
+                () -> "submit " + input.name(0),
+                scheduler -> scheduler.within(within).submit(source, input, stream));
     }
 
     void giveUp() {

@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
 /** Behaves as SPEC.md says a worker does: one main thread, a journal, and an event loop that runs when that is free. */
 final class FakeWorker {
@@ -23,6 +24,11 @@ final class FakeWorker {
     private final Set<Long> cancelled = new HashSet<>();
     private final Set<Job> owed = new LinkedHashSet<>();
     private final List<byte[]> entries = new ArrayList<>();
+
+    /** The jobs that wait for a callback, innermost first, and those of them that have their answers. */
+    private final Deque<Job> callingBack = new ArrayDeque<>();
+
+    private final Set<Job> calledBack = new HashSet<>();
     private long begun;
     private long recalled;
     private long journaled;
@@ -51,7 +57,8 @@ final class FakeWorker {
                     + job.care());
             world.check(
                     knows.contains(job.plan()) || rows(job).caller.plan.isWithdrawn(), () -> this + " lacks a plan");
-            world.check(stream == null || !job.opens() || job.object() != null, () -> this + " got a call beside a stream");
+            world.check(
+                    stream == null || !job.opens() || job.object() != null, () -> this + " got a call beside a stream");
             lastSent = job.call();
             owed.add(job);
             enqueue(() -> begin(job));
@@ -63,6 +70,11 @@ final class FakeWorker {
             });
         } else if (action instanceof Action.Cancel cancel) {
             cancel(cancel.job());
+        } else if (action instanceof Action.Answer answer) {
+            enqueue(() -> {
+                calledBack.add((Job) answer.answer());
+                free();
+            });
         } else if (action instanceof Action.Recall recall) {
             recalled = Math.max(recalled, recall.call());
         } else if (action instanceof Action.ReadJournal read) {
@@ -103,7 +115,12 @@ final class FakeWorker {
     }
 
     private void next() {
-        if (!busy && !inbox.isEmpty()) {
+        if (!busy && calledBack.remove(callingBack.peek())) {
+            busy = true;
+            current = callingBack.pop();
+            row = current.from();
+            run(current, world.now);
+        } else if (!busy && !inbox.isEmpty()) {
             busy = true;
             inbox.remove().run();
         }
@@ -164,12 +181,23 @@ final class FakeWorker {
         Rows rows = rows(job);
         Traits traits = rows.caller.traits;
         int from = row;
+        BiConsumer<Job, Runnable> callback = rows.rows.get(from).callback;
+        if (callback != null) {
+            rows.rows.get(from).callback = null;
+            callingBack.push(job);
+            free();
+            world.tell(() -> this + " calls back in #" + job.call(), each -> each.callingBack(job, true));
+            callback.accept(job, () -> world.tell(() -> "a callback returns", each -> each.calledBack(job, job)));
+            return;
+        }
         int to = traits.rowByRow() ? from + 1 : job.from() + job.rows();
         long nanos = 10_000;
         for (int i = from; i < to; i++) {
             Rows.Row each = rows.rows.get(i);
             int number = i;
-            world.check(++each.starts == 1 || (traits.pure() && job.object() == null), () -> rows.name(number) + " ran twice");
+            world.check(
+                    ++each.starts == 1 || (traits.pure() && job.object() == null),
+                    () -> rows.name(number) + " ran twice");
             nanos = traits.awaits() ? Math.max(nanos, each.nanos) : nanos + each.nanos;
             if (each.fate == Rows.Fate.CRASHES) {
                 later(each.nanos, () -> die("crashes in " + rows.name(number), false));

@@ -5,6 +5,7 @@ import dev.pyferry.PyFerryException;
 import dev.pyferry.WorkerCrashedException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 
 /** One input of a simulated caller. It keeps the books on each row, and checks the pool's promises as they end. */
 final class Rows implements Input {
@@ -24,6 +25,9 @@ final class Rows implements Input {
         boolean ended;
         boolean cancelled;
 
+        /** What its callback does, given the job, and how to return. */
+        BiConsumer<Job, Runnable> callback;
+
         /** Whether something that the promise allows for has happened to it, such as a kill from outside. */
         boolean excused;
 
@@ -40,6 +44,9 @@ final class Rows implements Input {
 
     /** For a step of a stream: whether the call goes on after it. */
     boolean rests;
+
+    /** Why the pool refused it, if its caller is a callback. */
+    PyFerryException refusal;
 
     Runnable onEnd = () -> {};
     private final World world;
@@ -86,6 +93,11 @@ final class Rows implements Input {
     }
 
     @Override
+    public boolean blocksCaller() {
+        return true;
+    }
+
+    @Override
     public long submittedAt(int row) {
         return world.clock() - world.now + rows.get(row).submittedAt;
     }
@@ -108,9 +120,16 @@ final class Rows implements Input {
             boolean allowed = cause instanceof CallTimeoutException
                     ? timeout > 0 && world.now - row.submittedAt > timeout
                     : cause instanceof WorkerCrashedException
-                            ? row.fate != Fate.FINE || row.excused || caller.poisoned || caller.excused || (caller.object != null && caller.object.isLost())
+                            ? row.fate != Fate.FINE
+                                    || row.excused
+                                    || caller.poisoned
+                                    || caller.excused
+                                    || (caller.object != null && caller.object.isLost())
                             : world.now < Math.max(world.shortageEnds, world.outageEnds) + World.SECOND;
-            world.check(allowed || !isWanted(i), () -> "the bystander " + name(number) + " failed: " + cause);
+            refusal = caller.within != null && !(cause instanceof WorkerCrashedException) ? cause : null;
+            world.check(
+                    allowed || refusal != null || !isWanted(i),
+                    () -> "the bystander " + name(number) + " failed: " + cause);
         }
         if (caller.kind != JobSource.Kind.CALLS) {
             caller.giveUp();

@@ -9,6 +9,7 @@ import dev.pyferry.internal.scheduler.JobSource.Kind;
 import dev.pyferry.internal.scheduler.Rows.Fate;
 import dev.pyferry.internal.scheduler.World.Thing;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -43,7 +44,7 @@ class SimulationTest {
         world.runFor(SECOND);
     }
 
-    /** @param form letters for: pure, vectorised, async */
+    /** @param form letters for: pure, vectorised, async, with callbacks */
     private Caller caller(Kind kind, String form, long timeout) {
         String label = kind + "-" + form + "-" + callers.size();
         Thing plan = new Thing("plan of " + label, Definition.Kind.LASTING, List.of(code), null);
@@ -60,6 +61,7 @@ class SimulationTest {
                 async ? 64 : 0,
                 async,
                 true,
+                form.contains("c"),
                 timeout);
         plans.add(plan);
         callers.add(new Caller(world, kind, plan, traits));
@@ -163,7 +165,8 @@ class SimulationTest {
 
     /** An object with the same methods, which is used for a few seconds and then closed, perhaps with calls waiting. */
     private void create(List<Caller> methods) {
-        Created object = new Created(world, methods.stream().map(each -> each.plan).toList());
+        Created object =
+                new Created(world, methods.stream().map(each -> each.plan).toList());
         List<Caller> own = methods.stream()
                 .map(each -> new Caller(world, Kind.CALLS, each.plan, each.traits, object))
                 .toList();
@@ -298,7 +301,8 @@ class SimulationTest {
             world.tell(() -> "create", scheduler -> scheduler.define(object.thing));
         }
         world.runFor(SECOND);
-        assertThat(world.workers.keySet()).allSatisfy(worker -> assertThat(worker.objects).hasSize(10));
+        assertThat(world.workers.keySet())
+                .allSatisfy(worker -> assertThat(worker.objects).hasSize(10));
 
         world.awaited.put("v2", failure -> assertThat(failure).isNull());
         world.tell(() -> "reload", scheduler -> scheduler.reload("v2"));
@@ -312,6 +316,68 @@ class SimulationTest {
         }
         world.runFor(SECOND);
         assertThat(world.workers.keySet()).hasSize(3).allMatch(worker -> worker.version.equals("v2"));
+    }
+
+    /** Makes a call whose callback calls the next method and waits for it, and so on. Every input is added to a list. */
+    private Rows nest(List<Caller> methods, Job within, List<Rows> made) {
+        Caller method = methods.get(0);
+        Caller caller =
+                within == null ? method : new Caller(world, Kind.CALLS, method.plan, method.traits, method.object);
+        caller.within = within;
+        Rows.Row row = caller.call(Fate.FINE, MS);
+        if (methods.size() > 1) {
+            row.callback = (job, done) -> world.after(world.between(0, 3 * MS), () -> {
+                Rows inner = nest(methods.subList(1, methods.size()), job, made);
+                inner.onEnd = () -> world.after(0, done);
+            });
+        }
+        made.add(caller.inputs.get(caller.inputs.size() - 1));
+        return made.get(made.size() - 1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void nestedCallsAllEndOnFewProcessesUnlessTheyNestWithoutEnd(int size) {
+        open(size, size, Long.MAX_VALUE);
+        Caller method = caller(Kind.CALLS, "c", 0);
+        List<Rows> made = new ArrayList<>();
+        for (int i = 0; i < 200; i++) {
+            nest(Collections.nCopies(3, method), null, made);
+        }
+        world.runFor(9 * SECOND);
+        assertThat(made).hasSize(600).allSatisfy(Rows::checkAllEnded).allMatch(each -> each.refusal == null);
+        assertThat(world.workers).hasSizeLessThanOrEqualTo(3 * size + 1);
+
+        nest(Collections.nCopies(100, method), null, made);
+        world.runFor(60 * SECOND);
+        assertThat(made).allSatisfy(Rows::checkAllEnded);
+        assertThat(made.get(made.size() - 1).refusal).hasMessageContaining("Nest fewer calls");
+        assertThat(world.workers).hasSize(size);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void objectsThatCallEachOtherAtRandomNeverDeadlock(int size) {
+        open(size, size, Long.MAX_VALUE);
+        Caller method = caller(Kind.CALLS, "c", 0);
+        List<Caller> objects = new ArrayList<>();
+        for (int i = 0; i < 12; i++) {
+            world.runFor(10 * MS);
+            Created object = new Created(world, List.of(method.plan));
+            objects.add(new Caller(world, Kind.CALLS, method.plan, method.traits, object));
+            world.tell(() -> "create", scheduler -> scheduler.define(object.thing));
+        }
+        world.runFor(SECOND);
+        List<Rows> made = new ArrayList<>();
+        every(
+                5 * MS,
+                world.now + 3 * SECOND,
+                () -> nest(List.of(anyOf(objects), anyOf(objects), anyOf(objects)), null, made));
+        world.runFor(60 * SECOND);
+        assertThat(made).allSatisfy(Rows::checkAllEnded);
+        assertThat(made.stream().filter(each -> each.refusal != null))
+                .isNotEmpty()
+                .allSatisfy(each -> assertThat(each.refusal).hasMessageContaining("would deadlock"));
     }
 
     @Test
