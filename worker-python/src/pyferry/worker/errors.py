@@ -45,6 +45,10 @@ class Failed(Exception):
         return form.format(**self.error)
 
 
+class Forked(BaseException):
+    """Raised in a worker that has just been forked, to leave the template's main loop."""
+
+
 class Cancelled(BaseException):
     """Nobody waits for this call. It is no Exception, so that ``except Exception`` lets it pass."""
 

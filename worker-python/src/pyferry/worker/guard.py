@@ -4,6 +4,7 @@ import _thread
 import faulthandler
 import fcntl
 import os
+import re
 import signal
 import sys
 import time
@@ -18,6 +19,9 @@ from pyferry.worker.journal import Journal
 
 T = TypeVar("T")
 _MAIN_THREAD = _thread.get_ident()
+_UNINTERRUPTIBLE = re.compile(r"^<frozen importlib|\bpydevd\b")
+_start_thread = _thread.start_new_thread
+"""A debugger replaces the module's function with one that shows each thread to the user."""
 
 
 class Guard:
@@ -54,7 +58,7 @@ class Guard:
     def _signalled(self, _: int, frame: FrameType | None) -> None:
         self._drain()
         if self._inside and self.call in self._cancelled:
-            if _is_importing(frame):
+            if _must_wait(frame):
                 _signal_later(0.01)
                 return
             self._inside = False
@@ -63,7 +67,7 @@ class Guard:
             self.async_waiter.get_loop().call_soon_threadsafe(self.async_waiter.cancel)
         if (call := self.async_call()) in self._cancelled:
             # A coroutine is cancelled at its next await, by the CANCEL frame. This is for one that blocks.
-            if call == self._blocking and not _is_importing(frame):
+            if call == self._blocking and not _must_wait(frame):
                 raise Cancelled
             self._blocking = call
             _signal_later(0.05)
@@ -121,9 +125,12 @@ class Guard:
             del failure  # See Failed.
 
 
-def _is_importing(frame: FrameType | None) -> bool:
-    """A cancel waits for an import: a package that is cut short may never import in this process again."""
-    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+def _must_wait(frame: FrameType | None) -> bool:
+    """A cancel waits for an import: a package that is cut short may never import in this process again.
+
+    It also waits for a debugger, which holds the thread inside its own code at a breakpoint.
+    """
+    while frame and not _UNINTERRUPTIBLE.search(frame.f_code.co_filename):
         frame = frame.f_back
     return frame is not None
 
@@ -134,7 +141,7 @@ def _signal_later(seconds: float) -> None:
         signal.pthread_kill(_MAIN_THREAD, signal.SIGIO)
 
     # The threading module takes locks that the interrupted code may hold.
-    _thread.start_new_thread(signal_again, ())
+    _start_thread(signal_again, ())
 
 
 def _signalling_pipe(path: str) -> int:

@@ -18,15 +18,21 @@ _WORKER = os.getpid()
 
 
 def prepare(directory: str | None) -> None:
+    """What each process does for itself. A fork inherits the rest, as the user's code may have changed it."""
+    global _WORKER
+    _WORKER = os.getpid()
     with suppress(PermissionError):
         os.setsid()  # Ctrl-C is for the host, which then closes its pool.
     _die_with_host()
+    faulthandler.enable(os.open(f"{directory}/crash", os.O_WRONLY | os.O_CREAT, 0o600) if directory else 2)
+
+
+def configure() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(
                 encoding="utf-8", errors="backslashreplace", line_buffering=True, write_through=False
             )
-    faulthandler.enable(os.open(f"{directory}/crash", os.O_WRONLY | os.O_CREAT, 0o600) if directory else 2)
     # A batch is thousands of young containers that all survive until it ends. Scanning them finds nothing.
     gc.set_threshold(50_000)
 
@@ -93,11 +99,11 @@ def leave_if_forked(error: BaseException | None = None) -> None:
         status = error.code if isinstance(error, SystemExit) else error
         if error and not isinstance(status, int | None):
             sys.excepthook(type(error), error, error.__traceback__)
-        _flush()
+        flush()
         os._exit(status if isinstance(status, int) else int(status is not None))
 
 
-def _flush() -> None:
+def flush() -> None:
     for stream in sys.stdout, sys.stderr:
         with suppress(Exception):
             stream.flush()
@@ -106,7 +112,7 @@ def _flush() -> None:
 def leave(status: int) -> NoReturn:
     """Exits without waiting for threads that a function left running, and ends processes that it did."""
     atexit._run_exitfuncs()
-    _flush()
+    flush()
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     with suppress(OSError):
         os.killpg(os.getpid(), signal.SIGTERM)

@@ -6,10 +6,11 @@ import struct
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NoReturn
 
 from pyferry.worker import frames, logs, process, shapes, sources, spark, tasks
 from pyferry.worker.connection import Connection, Parts
-from pyferry.worker.errors import Cancelled, Failed, described, unusable
+from pyferry.worker.errors import Cancelled, Failed, Forked, described, unusable
 from pyferry.worker.frames import Json, ProtocolError
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Broken, Handler, Turn
@@ -23,11 +24,11 @@ _OF_CALLS = frozenset({frames.DATA, frames.END, frames.CANCEL, frames.RESUME})
 class Server:
     """Takes frames one at a time, in order, on the main thread."""
 
-    def __init__(self, connection: Connection, guard: Guard) -> None:
+    def __init__(self, connection: Connection, guard: Guard, targets: Targets) -> None:
         self._connection = connection
         self._calls = connection.calls
         self._guard = guard
-        self._targets = Targets()
+        self._targets = targets
         self._profiles = Profiles()
         self._plan_requests: dict[int, Json] = {}
         self._plans: dict[int, Handler] = {}
@@ -37,6 +38,8 @@ class Server:
         self._opened = 0, 0
         """The latest call, and its flags. They apply to the DATA that follows its OPEN."""
         self._fault: BaseException | None = None
+        self.answer: Callable[[Json], Json] = self._request
+        """Gives the reply to a request. A template puts its own in front."""
         connection.serve_frame = self._serve_inside_call
 
     def serve(self) -> None:
@@ -55,6 +58,7 @@ class Server:
                 connection.send(answer(guard.call, body))
             except Cancelled:
                 connection.send([frames.frame(frames.DONE, guard.call)])
+            del answer  # It would keep the function's object alive after the host has dropped it.
 
     def _serve_inside_call(self) -> bool:
         """A fault must not pass through the user's code, which might catch it. It is raised afterwards."""
@@ -90,7 +94,7 @@ class Server:
             connection.release(payload)
         elif kind == frames.REQUEST:
             self._guard.journal.begin(call, 0)
-            connection.send([frames.message(frames.REPLY, call, self._request(frames.fields(payload)))])
+            connection.send([frames.message(frames.REPLY, call, self.answer(frames.fields(payload)))])
         elif kind in (frames.RETURN, frames.THROW):
             pass  # The relay has delivered it, or it crossed its call's DONE.
         elif kind == frames.ERROR:
@@ -229,22 +233,45 @@ def _hello(guard: Guard) -> Json:
 
 
 def main() -> None:
+    process.configure()
+    targets = Targets()
+    with suppress(Forked):
+        _serve_host(targets, _set_up)
+    # This is a template's fork. It starts again with a connection of its own, and keeps what was loaded.
+    _serve_host(targets, lambda server, welcome: None)
+
+
+def _set_up(server: Server, welcome: Json) -> None:
+    logs.forward(welcome.get("logLevel", "WARNING"))
+    if port := os.environ.pop("PYFERRY_DEBUG_PORT", None):
+        from pyferry.worker import debugging
+
+        debugging.listen(int(port))
+    process.use_zone(welcome.get("zone", "UTC"))
+    spark.stand_in(welcome.get("zone", "UTC"))
+    sources.prepare(welcome.get("path", []), welcome.get("zone", "UTC"))
+    if os.environ.pop("PYFERRY_TEMPLATE", None):
+        from pyferry.worker.template import Template
+
+        server.answer = Template(server.answer).answer
+
+
+def _serve_host(targets: Targets, set_up: Callable[[Server, Json], None]) -> NoReturn:
     directory = os.environ.pop("PYFERRY_DIRECTORY", None)
     process.prepare(directory)
     guard = Guard(directory)
     connection = Connection(os.environ.pop("PYFERRY_ADDRESS"))
-    server = Server(connection, guard)
+    server = Server(connection, guard, targets)
     status = 1
     try:
         welcome = connection.handshake(_hello(guard))
-        logs.forward(welcome.get("logLevel", "WARNING"))
+        set_up(server, welcome)
         if welcome.get("logOrigins"):
             logs.note_origins(guard.running_call)
-        process.use_zone(welcome.get("zone", "UTC"))
-        spark.stand_in(welcome.get("zone", "UTC"))
-        sources.prepare(welcome.get("path", []), welcome.get("zone", "UTC"))
         server.serve()
         status = 0
+    except Forked:
+        raise
     except ConnectionError:
         status = 0
     except (ProtocolError, struct.error) as error:

@@ -41,6 +41,8 @@ public final class PoolBuilder {
     private boolean sharedMemory = true;
     private boolean merging = true;
     private boolean watch;
+    private boolean preload;
+    private int debugPort;
     private ZoneId zone = ZoneId.systemDefault();
     private int queueLimit = 100_000;
     private long queueBytes = Runtime.getRuntime().maxMemory() / 16;
@@ -186,6 +188,29 @@ public final class PoolBuilder {
         return this;
     }
 
+    /**
+     * Whether code and objects are loaded once, in a template process from which the workers are forked. They then share
+     * a model's memory, and a new worker is ready at once. Code that leaves a socket, a GPU, a thread or a child process
+     * behind when it loads is refused, since a fork cannot use those. It needs Linux, and is off by default.
+     */
+    public PoolBuilder preload(boolean on) {
+        preload = on;
+        return this;
+    }
+
+    /**
+     * Lets a debugger attach, through debugpy, on this port of 127.0.0.1. Whatever the other settings say, the pool then
+     * has one worker, does not preload or merge, and sets no limit on the time of a call or a load. Any local user who
+     * connects to the port can run code, so this is for development.
+     */
+    public PoolBuilder debug(int port) {
+        if (port < 1 || port > 65_535) {
+            throw new IllegalArgumentException("The port for debug must be from 1 to 65535, not " + port);
+        }
+        debugPort = port;
+        return this;
+    }
+
     /** Replaces a worker after so many single calls or batches. It serves on until its successor is ready. */
     public PoolBuilder maxCallsPerWorker(long calls) {
         maxCallsPerWorker = positive(calls, "maxCallsPerWorker");
@@ -264,8 +289,17 @@ public final class PoolBuilder {
 
     /** Starts the workers, and returns once they are ready. */
     public PythonPool build() {
+        boolean debugging = debugPort > 0;
+        if ((preload || debugging) && !command.isEmpty()) {
+            throw new IllegalStateException((debugging ? "debug" : "preload")
+                    + " needs pyferry's own worker, so it cannot be used with workerCommand.");
+        }
+        if (preload && !debugging && !System.getProperty("os.name").equals("Linux")) {
+            throw new UnsupportedOperationException("preload needs Linux. " + System.getProperty("os.name")
+                    + " cannot safely fork a process that has loaded libraries.");
+        }
         Settings settings = new Settings(
-                workers,
+                debugging ? 1 : workers,
                 python,
                 environment,
                 command,
@@ -287,7 +321,9 @@ public final class PoolBuilder {
                 maxWorkerMemory,
                 queueLimit,
                 queueBytes,
-                merging);
+                merging && !debugging,
+                preload && !debugging,
+                debugPort);
         return new PythonPool(new Pool(settings), options, watch);
     }
 }

@@ -25,6 +25,8 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class ClosingTest {
@@ -138,21 +140,23 @@ class ClosingTest {
 
     /** Run in a JVM of its own, with no flags. */
     public static void main(String[] arguments) {
-        PythonPool pool = pool(1).workDirectory(Path.of(arguments[0])).build();
+        PythonPool pool = pool(1).workDirectory(Path.of(arguments[0])).preload(Boolean.parseBoolean(arguments[1])).build();
         Plain plain = pool.bind(Plain.class, "plain");
         System.out.println(plain.pid() + " " + plain.litter());
         plain.holdGil(arguments[0] + "/in").join();
     }
 
-    @Test
-    void noWorkerSurvivesAKilledJvmEvenInNativeCodeAndTheNextPoolCleansUp() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void noWorkerSurvivesAKilledJvmEvenInNativeCodeAndTheNextPoolCleansUp(boolean preload) throws Exception {
         Process jvm = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Dtest.python=" + Support.PYTHON,
                         "-cp",
                         System.getProperty("java.class.path"),
                         getClass().getName(),
-                        directory.toString())
+                        directory.toString(),
+                        Boolean.toString(preload))
                 .start();
         try (BufferedReader output = jvm.inputReader()) {
             List<Long> pids = Stream.of(output.readLine().split(" ", -1))
@@ -163,8 +167,10 @@ class ClosingTest {
             pool(1).workDirectory(directory).build().close();
             assertThat(directory).isDirectoryContaining("glob:**/pyferry-*");
 
+            List<Long> all = jvm.descendants().map(ProcessHandle::pid).toList();
+            assertThat(all).containsAll(pids);
             jvm.destroyForcibly().waitFor();
-            eventually("the worker and its child are gone", () -> pids.stream().noneMatch(Support::isRunning));
+            eventually("the worker and its child are gone", () -> all.stream().noneMatch(Support::isRunning));
             pool(1).workDirectory(directory).build().close();
             assertThat(directory).isDirectoryNotContaining("glob:**/pyferry-*");
         } finally {

@@ -276,7 +276,12 @@ final class Connection {
         asked = null;
         link.reader().answered();
         PyFerryException outcome = failure;
-        pool.event(scheduler -> scheduler.replied(worker, outcome));
+        pool.event(scheduler -> {
+            if (worker.isTemplate() && reply.has("spoiled")) {
+                scheduler.wornOut(worker);
+            }
+            scheduler.replied(worker, outcome);
+        });
     }
 
     private void receive(Sent entry, Frame frame) {

@@ -11,6 +11,7 @@ import dev.pyferry.internal.transport.Listener;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -18,7 +19,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Spawns a worker and takes it through the handshake. Owns what all of a pool's workers share. */
+/** Spawns or forks a worker, and takes it through the handshake. Owns what all of a pool's workers share. */
 final class Launcher implements AutoCloseable {
     private static final int CORES = Runtime.getRuntime().availableProcessors();
 
@@ -52,7 +53,7 @@ final class Launcher implements AutoCloseable {
         Listener listener;
         try (Listener open = new Listener(settings.transport(), directory)) {
             listener = open;
-            process = new WorkerProcess(command(directory, listener), directory);
+            process = new WorkerProcess(start(worker, directory, listener), directory, worker.isTemplate());
             awaitHello(process, listener);
         } catch (RuntimeException | Error e) {
             WorkDirectory.delete(directory);
@@ -135,7 +136,22 @@ final class Launcher implements AutoCloseable {
                 .toList();
     }
 
-    private ProcessBuilder command(Path directory, Listener listener) {
+    private Process start(Worker worker, Path directory, Listener listener) {
+        Map<String, String> own = new HashMap<>(listener.environment());
+        own.put("PYFERRY_DIRECTORY", directory.toString());
+        if (worker.fork() instanceof Request request) {
+            return Fork.start(request, own, settings.startTimeout());
+        }
+        if (worker.isTemplate()) {
+            own.put("PYFERRY_TEMPLATE", "1");
+        }
+        if (settings.debugPort() > 0) {
+            own.put("PYFERRY_DEBUG_PORT", Integer.toString(settings.debugPort()));
+        }
+        return WorkerProcess.start(command(directory, own));
+    }
+
+    private ProcessBuilder command(Path directory, Map<String, String> own) {
         ProcessBuilder builder = new ProcessBuilder(
                 settings.command().isEmpty()
                         ? List.of(
@@ -155,8 +171,7 @@ final class Launcher implements AutoCloseable {
         // Else malloc hands a batch's arrays back to the kernel, and faults them in again for the next batch.
         env.putIfAbsent("MALLOC_MMAP_THRESHOLD_", Integer.toString(32 << 20));
         env.putIfAbsent("MALLOC_TRIM_THRESHOLD_", Integer.toString(64 << 20));
-        env.putAll(listener.environment());
-        env.put("PYFERRY_DIRECTORY", directory.toString());
+        env.putAll(own);
         return builder;
     }
 

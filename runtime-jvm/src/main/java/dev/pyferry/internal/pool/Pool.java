@@ -73,8 +73,12 @@ public final class Pool implements AutoCloseable {
                 settings.grace().toNanos(),
                 settings.stuckAfter().toNanos(),
                 settings.startTimeout().toNanos(),
-                settings.maxCallsPerWorker());
+                settings.maxCallsPerWorker(),
+                settings.debugPort() > 0);
         scheduler = new Scheduler(limits, new Code(), queueLimit::calls, System.nanoTime());
+        if (settings.preload()) {
+            scheduler.preload(Fork::request);
+        }
         supervisor = new Supervisor(this, settings);
         callbacks = new Callbacks();
         try {
@@ -135,7 +139,7 @@ public final class Pool implements AutoCloseable {
         } else if (action instanceof Action.Settle settle) {
             settle(awaited.remove(settle.subject()), settle.failure());
         } else if (action instanceof Action.Start start) {
-            supervisor.keep(start.worker(), beforeStart);
+            supervisor.keep(start.worker(), start.worker().fork() == null ? beforeStart : () -> {});
         } else if (action instanceof Action.Kill kill) {
             with(kill.worker(), connection -> {
                 // One that is dying already has a cause of its own, which the report must not hide.
@@ -206,7 +210,7 @@ public final class Pool implements AutoCloseable {
         return hello;
     }
 
-    /** Sets what runs before each new worker starts, on that worker's own thread. */
+    /** Sets what runs before each new process that has to load the code, on that process's own thread. */
     public void beforeStart(Runnable action) {
         beforeStart = action;
     }
@@ -227,7 +231,7 @@ public final class Pool implements AutoCloseable {
     /** A request that runs too long gets its worker killed. This limit is for one that waits behind an endless call. */
     private void await(CompletableFuture<Void> future, Request request) {
         long millis = 2 * settings.startTimeout().toMillis() + settings.grace().toMillis();
-        if (!Threads.upTo(future, millis)) {
+        if (settings.debugPort() == 0 && !Threads.upTo(future, millis)) {
             throw new CallTimeoutException(
                     "Gave up " + request.activity + " after " + millis + " ms: the workers are busy.", null);
         }

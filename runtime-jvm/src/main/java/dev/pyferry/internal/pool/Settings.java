@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param command empty for pyferry's own worker
  * @param trace makes a tap for the worker with a process id
+ * @param debugPort 0 unless the pool is being debugged
  */
 public record Settings(
         int workers,
@@ -37,4 +38,6 @@ public record Settings(
         long maxWorkerMemory,
         int queueLimit,
         long queueBytes,
-        boolean merging) {}
+        boolean merging,
+        boolean preload,
+        int debugPort) {}

@@ -30,6 +30,7 @@ final class WorkerProcess {
     final LogContexts logContexts = new LogContexts();
 
     private final Process process;
+    private final boolean isTemplate;
     private final WorkerFiles files;
     private final Output stdout;
     private final Output stderr;
@@ -39,9 +40,10 @@ final class WorkerProcess {
     private long awakeAt = System.nanoTime();
 
     /** Takes over the directory, and deletes it in {@link #report}. */
-    WorkerProcess(ProcessBuilder command, Path directory) {
+    WorkerProcess(Process process, Path directory, boolean isTemplate) {
         files = new WorkerFiles(directory);
-        process = start(command);
+        this.process = process;
+        this.isTemplate = isTemplate;
         stdout = new Output(process.getInputStream(), "stdout", Level.INFO, logContexts);
         stderr = new Output(process.getErrorStream(), "stderr", Level.WARN, logContexts);
     }
@@ -130,7 +132,8 @@ final class WorkerProcess {
         explain(because);
         if (!killed) {
             killed = true;
-            List<ProcessHandle> descendants = process.descendants().toList();
+            // A template's descendants include workers, which go on serving.
+            List<ProcessHandle> descendants = isTemplate ? List.of() : process.descendants().toList();
             process.toHandle().destroyForcibly();
             killAllButTrackers(descendants);
         }
@@ -176,7 +179,7 @@ final class WorkerProcess {
                 + (stack.isEmpty() ? "" : "\n" + stack)
                 + (lastLines.isEmpty() ? "" : "\nIts last output on stderr:\n" + lastLines);
         return activity ->
-                new WorkerCrashedException("Worker " + pid() + " " + fate + " while " + activity + details, status);
+                new WorkerCrashedException((isTemplate ? "The template process " : "Worker ") + pid() + " " + fate + " while " + activity + details, status);
     }
 
     private static String withoutOwnFrames(String stack) {

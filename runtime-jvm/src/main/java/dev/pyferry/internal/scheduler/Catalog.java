@@ -102,9 +102,7 @@ final class Catalog {
                     if (next.kind == Kind.OBJECT) {
                         state.workers.forEach(other -> other.untold.remove(next));
                     }
-                    worker.asked = next;
-                    worker.changedAt = state.now;
-                    state.emit(new Action.Tell(worker, ++worker.lastCall, next));
+                    ask(worker, next);
                 }
             }
         }
@@ -113,10 +111,16 @@ final class Catalog {
         }
     }
 
+    void ask(Worker worker, Definition definition) {
+        worker.asked = definition;
+        worker.changedAt = state.now;
+        state.emit(new Action.Tell(worker, ++worker.lastCall, definition));
+    }
+
     /** A request may take long, so the last worker that could take a quick call waits for the others' to end. */
     private boolean mayTell(Worker worker) {
         if (worker.state != Worker.State.SERVING) {
-            return worker.state == Worker.State.STARTING || worker.state == Worker.State.RETIRED;
+            return worker.state == Worker.State.TEMPLATE || worker.state == Worker.State.STARTING || worker.state == Worker.State.RETIRED;
         }
         List<Worker> others = state.serving().stream()
                 .filter(other -> !other.equals(worker) && !other.isTiedUp(state.now))
@@ -130,17 +134,27 @@ final class Catalog {
             boolean mayTry = definition.proven
                     ? worker.state != Worker.State.RETIRED || definition.kind == Kind.ONCE
                     : unproven.contains(definition) && suitsFirstTry(worker, definition);
-            if (mayTry && definition.needs.stream().allMatch(need -> need.withdrawn || worker.told.contains(need))) {
+            if (mayTry && isFor(worker, definition) && definition.needs.stream().allMatch(need -> need.withdrawn || worker.told.contains(need))) {
                 return definition;
             }
         }
         return null;
     }
 
+    /** Where there are templates, they do all the loading, and need nothing that serves only jobs. */
+    private boolean isFor(Worker worker, Definition definition) {
+        return definition.kind == Kind.LOAD
+                ? !state.preloads || (worker.isTemplate && !worker.wornOut)
+                : !worker.isTemplate || definition.kind == Kind.ONCE;
+    }
+
     /** Code that nobody has loaded yet may crash, so it keeps away from awaiting calls if it can. */
     private boolean suitsFirstTry(Worker worker, Definition definition) {
         if (definition.kind == Kind.OBJECT) {
             return Home.isBest(worker, definition, state);
+        }
+        if (worker.isTemplate) {
+            return worker.version.equals(state.version);
         }
         return worker.state == Worker.State.SERVING
                 && (worker.awaiting.isEmpty() || state.serving().stream().noneMatch(Worker::isIdle));
@@ -210,6 +224,11 @@ final class Catalog {
             awaited.forEach(definition -> state.emit(new Action.Settle(definition, true, failure)));
             awaited.clear();
         }
+    }
+
+    /** For when no worker will start, in a pool where only a new worker can have a new load. */
+    void abortLoads(PyFerryException failure) {
+        List.copyOf(lasting).forEach(definition -> abort(definition, failure));
     }
 
     void retryDefects() {

@@ -35,7 +35,7 @@ final class Deadlines {
 
     private boolean isLate(JobSource source, Span span, int row) {
         long age = Math.min(state.now - span.input().submittedAt(row), state.now - source.turnAt);
-        return source.traits.timeout() > 0 && age > source.traits.timeout();
+        return source.traits.timeout() > 0 && age > source.traits.timeout() && !state.limits.debugging();
     }
 
     /** Only single calls have a time for each row. */
@@ -84,6 +84,9 @@ final class Deadlines {
 
     private void watch(Worker worker) {
         Limits limits = state.limits;
+        if (limits.debugging()) {
+            return;
+        }
         long silence = state.now - worker.changedAt;
         if (worker.asked != null && silence > limits.startTimeout()) {
             fleet.kill(worker, "it took longer than the start timeout of " + limits.startTimeout() / 1_000_000 + " ms");

@@ -41,10 +41,15 @@ final class Fleet {
     }
 
     Worker start(Object version, boolean trial) {
-        Worker worker = new Worker(version, trial);
+        return launch(new Worker(version, trial, false));
+    }
+
+    Worker launch(Worker worker) {
         catalog.enrol(worker);
         state.workers.add(worker);
-        state.emit(new Action.Start(worker));
+        if (worker.isTemplate || !state.preloads) {
+            state.emit(new Action.Start(worker));
+        }
         return worker;
     }
 
@@ -57,7 +62,7 @@ final class Fleet {
 
     private long starting() {
         return state.workers.stream()
-                .filter(worker -> worker.state.compareTo(Worker.State.STARTING) <= 0)
+                .filter(worker -> !worker.isTemplate && worker.state.compareTo(Worker.State.STARTING) <= 0)
                 .count();
     }
 
@@ -96,8 +101,9 @@ final class Fleet {
 
     /** Whether something may change with time alone. */
     boolean isChanging() {
-        return state.workers.size() != state.limits.size()
+        return state.processesBesideTemplates() != state.limits.size()
                 || state.workers.stream()
+                        .filter(w -> w.state != Worker.State.TEMPLATE)
                         .anyMatch(w -> w.state != Worker.State.SERVING || isStale(w) || !w.defects.isEmpty());
     }
 
@@ -116,7 +122,7 @@ final class Fleet {
 
     private boolean isStale(Worker worker) {
         boolean worn = worker.wornOut || worker.callsServed >= state.limits.maxCalls();
-        return (worn && mayRecycle(worker)) || !worker.version.equals(state.version);
+        return (worn && mayRecycle(worker)) || !worker.version.equals(state.version) || Templates.isOutdated(worker);
     }
 
     /** A retired worker stays until its last object is closed, so recycling alone could add processes without end. */

@@ -4,8 +4,9 @@ package dev.pyferry.internal.scheduler;
  * The pool's settings that the scheduler applies. Times are in nanoseconds, and PoolBuilder documents each.
  *
  * @param size the number of workers that the pool wants
+ * @param debugging whether a worker may stand at a breakpoint, so that no limit on a call or a load applies
  */
-public record Limits(int size, boolean merging, long grace, long stuckAfter, long startTimeout, long maxCalls) {
+public record Limits(int size, boolean merging, long grace, long stuckAfter, long startTimeout, long maxCalls, boolean debugging) {
     /** How long one job should keep a worker from a single call. */
     static final long SLICE = 20_000_000;
 

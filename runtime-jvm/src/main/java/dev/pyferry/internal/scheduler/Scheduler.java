@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Its owner calls {@link #at} with the time, then one method for an event, then {@link #actions} for what to do.
  * The rules stand in six parts: {@link Placement} (whose rows go next, and where), {@link Recovery} (the rows of a job
  * that hangs or is lost), {@link Deadlines} (every limit on time), {@link Catalog} (what workers have loaded), {@link
- * Nesting} (calls that callbacks make), and {@link
- * Fleet} with {@link Growth} (which workers there are). It is not thread-safe.
+ * Nesting} (calls that callbacks make), and {@link Fleet} with {@link Growth} and {@link Templates} (which workers
+ * there are). It is not thread-safe.
  */
 public final class Scheduler {
     public static final String POOL_CLOSED = "the pool was closed";
@@ -56,6 +56,7 @@ public final class Scheduler {
     private final Recovery recovery;
     private final Deadlines deadlines;
     private final IntSupplier queued;
+    private @Nullable Templates templates;
 
     /** The job whose callback is the cause of the current event. */
     private @Nullable Job within;
@@ -96,6 +97,9 @@ public final class Scheduler {
     /** Puts free workers to work, and returns all that has been decided since the last time. */
     public List<Action> actions() {
         if (!state.closed) {
+            if (templates != null) {
+                templates.advance();
+            }
             catalog.tell();
             placement.fill();
         }
@@ -105,6 +109,16 @@ public final class Scheduler {
     }
 
     // What callers do.
+
+    /**
+     * Has the workers forked from a template. This must come before {@link #open}.
+     *
+     * @param forks makes a new request, of kind ONCE, for each fork
+     */
+    public void preload(Supplier<Definition> forks) {
+        state.preloads = true;
+        templates = new Templates(state, catalog, fleet, forks);
+    }
 
     /** Starts the first workers. Each is settled when it is ready. */
     public List<Worker> open() {
@@ -223,6 +237,9 @@ public final class Scheduler {
                 fleet.dismiss(worker, POOL_CLOSED);
             }
         }
+        if (templates != null) {
+            templates.close();
+        }
     }
 
     // What workers do.
@@ -230,7 +247,7 @@ public final class Scheduler {
     public void connected(Worker worker, long pid, boolean hasJournal) {
         worker.pid = pid;
         worker.hasJournal = hasJournal;
-        worker.state = Worker.State.STARTING;
+        worker.state = worker.isTemplate ? Worker.State.TEMPLATE : Worker.State.STARTING;
         if (state.closed) {
             fleet.dismiss(worker, POOL_CLOSED);
         }
@@ -240,6 +257,9 @@ public final class Scheduler {
     public void notStarted(Worker worker, PyFerryException failure) {
         state.workers.remove(worker);
         fleet.failed(worker, failure);
+        if (worker.isTemplate) {
+            Objects.requireNonNull(templates).lost(worker, failure);
+        }
         refuseIfHopeless();
     }
 
@@ -249,6 +269,14 @@ public final class Scheduler {
         worker.asked = null;
         worker.deaf = false;
         worker.changedAt = state.now;
+        if (worker.isTemplate) {
+            Objects.requireNonNull(templates).replied(worker, definition, failure);
+            if (failure != null) {
+                refuseIfHopeless();
+            }
+            fleet.reconcile();
+            return;
+        }
         int failures = catalog.replied(worker, definition, failure);
         if (failure != null && failures == 1 && !worker.isTrial() && !definition.withdrawn) {
             state.emit(new Action.Warn("Worker " + worker.pid + " will try again. " + failure.getMessage()));
@@ -342,7 +370,7 @@ public final class Scheduler {
         recovery.read(worker, call, progress);
     }
 
-    /** Tells that a worker has outgrown its limit on memory. */
+    /** Tells that a worker has outgrown its limit on memory, or that a template can no longer be forked. */
     public void wornOut(Worker worker) {
         worker.wornOut = true;
     }
@@ -392,6 +420,9 @@ public final class Scheduler {
         }
         PyFerryException cause = report.apply(activity);
         fleet.died(worker, cause);
+        if (worker.isTemplate) {
+            Objects.requireNonNull(templates).lost(worker, cause);
+        }
         if (worker.asked != null) {
             catalog.unanswered(worker.asked, progress != null && progress.begun() < worker.lastCall ? null : cause);
         }
@@ -583,13 +614,16 @@ public final class Scheduler {
             if (state.serving().stream().allMatch(Worker::isKept)) {
                 catalog.abortAll(cause.get());
             }
+            if (state.preloads) {
+                catalog.abortLoads(cause.get());
+            }
         }
     }
 
     private boolean mayServe(Worker worker, JobSource source) {
         return !worker.isKept()
                 && (placement.canRun(worker, source)
-                        || (worker.state == Worker.State.SERVING && source.version == null));
+                        || (worker.state == Worker.State.SERVING && source.version == null && !Templates.cameBefore(worker, source.plan)));
     }
 
     private void refuseAll(Predicate<JobSource> which, Supplier<PyFerryException> cause) {

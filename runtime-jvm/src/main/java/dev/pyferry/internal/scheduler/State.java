@@ -25,6 +25,9 @@ final class State {
     /** Whether any single call has been quick. Without one, keeping a worker free would help nobody. */
     boolean servesQuickCalls;
 
+    /** Whether workers are forked from a template. */
+    boolean preloads;
+
     boolean closed;
 
     State(Limits limits, Object version, long now) {
@@ -54,7 +57,11 @@ final class State {
             }
         }
         // The last worker of a pool that cannot start others has to do everything.
-        return workers.size() > 1;
+        return processesBesideTemplates() > 1;
+    }
+
+    long processesBesideTemplates() {
+        return workers.stream().filter(worker -> !worker.isTemplate).count();
     }
 
     /** The wait before another try, after so many failures in a row. */

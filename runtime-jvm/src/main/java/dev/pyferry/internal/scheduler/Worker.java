@@ -18,6 +18,8 @@ public final class Worker {
         /** It is being told the pool's definitions. */
         STARTING,
         SERVING,
+        /** It is a template that has connected. It stays in this state until it stops. */
+        TEMPLATE,
         /** It finishes what it has, and the callers that are bound to its version of the code. */
         RETIRED,
         /** It has been told to exit, or is no longer connected. */
@@ -31,6 +33,16 @@ public final class Worker {
 
     /** Whether it is the first with new code, and so decides whether a reload goes ahead. */
     final boolean trial;
+
+    /** Whether it only loads code and forks workers, as {@link Templates} describes. */
+    final boolean isTemplate;
+
+    /** In a pool that preloads, the template that was asked to fork it, and that request. */
+    @Nullable
+    Worker template;
+
+    @Nullable
+    Definition fork;
 
     State state = State.LAUNCHING;
     long pid;
@@ -75,13 +87,23 @@ public final class Worker {
     @Nullable
     Stream stream;
 
-    Worker(Object version, boolean trial) {
+    Worker(Object version, boolean trial, boolean isTemplate) {
+        this.isTemplate = isTemplate;
         this.version = version;
         this.trial = trial;
     }
 
     public Object version() {
         return version;
+    }
+
+    public boolean isTemplate() {
+        return isTemplate;
+    }
+
+    /** The request whose reply says where its process is, or null if the process has to be spawned. */
+    public @Nullable Definition fork() {
+        return fork;
     }
 
     public boolean isTrial() {

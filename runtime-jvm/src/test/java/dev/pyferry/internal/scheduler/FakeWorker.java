@@ -59,10 +59,14 @@ final class FakeWorker {
                     knows.contains(job.plan()) || rows(job).caller.plan.isWithdrawn(), () -> this + " lacks a plan");
             world.check(
                     stream == null || !job.opens() || job.object() != null, () -> this + " got a call beside a stream");
+            world.check(!worker.isTemplate, () -> "a template got a job");
             lastSent = job.call();
             owed.add(job);
             enqueue(() -> begin(job));
         } else if (action instanceof Action.Tell tell) {
+            world.check(
+                    tell.definition().kind != Definition.Kind.LOAD || worker.isTemplate == world.preloads,
+                    () -> this + " loads for itself");
             lastSent = tell.call();
             enqueue(() -> {
                 begun = Math.max(begun, tell.call());
@@ -138,7 +142,7 @@ final class FakeWorker {
             boolean fails = loads && world.now < world.outageEnds;
             if (thing.forgets != null) {
                 knows.remove(thing.forgets);
-            } else if (!fails) {
+            } else if (!fails && thing.kind != Definition.Kind.ONCE) {
                 knows.add(thing);
             }
             free();

@@ -34,8 +34,12 @@ class SimulationTest {
     private final List<Thing> plans = new ArrayList<>();
 
     private void open(long seed, int size, long maxCalls) {
-        world = new World(seed, size, maxCalls);
-        world.journals = seed % 7 != 0;
+        open(new World(seed, size, maxCalls, false, false));
+    }
+
+    private void open(World fresh) {
+        world = fresh;
+        world.journals = world.seed % 7 != 0;
         callers.clear();
         plans.clear();
         code = new Thing("code", Definition.Kind.LOAD, List.of(), null);
@@ -98,7 +102,7 @@ class SimulationTest {
     }
 
     private void storm(long seed) {
-        open(seed, 1 + (int) (seed % 4), seed % 5 == 0 ? 2000 : Long.MAX_VALUE);
+        open(new World(seed, 1 + (int) (seed % 4), seed % 5 == 0 ? 2000 : Long.MAX_VALUE, seed % 3 == 0, false));
         long end = world.now + 20 * SECOND;
         List<Caller> methods = new ArrayList<>();
         for (String form : List.of("", "p", "pv", "v", "a", "pa")) {
@@ -118,7 +122,7 @@ class SimulationTest {
         world.runFor(30 * SECOND);
         Health health = world.scheduler.health();
         world.check(
-                health.isHealthy() && health.busy() == 0 && world.workers.size() == world.size,
+                health.isHealthy() && health.busy() == 0 && world.workers.size() == world.size + (world.preloads ? 1 : 0),
                 () -> "it did not settle: " + health);
         world.workers
                 .values()
@@ -378,6 +382,40 @@ class SimulationTest {
         assertThat(made.stream().filter(each -> each.refusal != null))
                 .isNotEmpty()
                 .allSatisfy(each -> assertThat(each.refusal).hasMessageContaining("would deadlock"));
+    }
+
+    @Test
+    void aCallForNewCodeFailsIfNoWorkerCanBeForkedWithIt() {
+        open(new World(1, 2, Long.MAX_VALUE, true, false));
+        Caller old = caller(Kind.CALLS, "", 0);
+        world.shortageEnds = world.now + 10 * SECOND;
+        code = new Thing("new code", Definition.Kind.LOAD, List.of(), null);
+        world.tell(() -> "load", scheduler -> scheduler.define(code));
+        world.runFor(SECOND / 5);
+        List<Rows.Row> rows = List.of(caller(Kind.CALLS, "", 0).call(Fate.FINE, MS), old.call(Fate.FINE, MS));
+        rows.get(0).excused = true;
+        world.runFor(5 * SECOND);
+        assertThat(rows).allMatch(row -> row.ended);
+
+        world.runFor(20 * SECOND);
+        assertThat(world.workers.values()).hasSize(3).allMatch(worker -> worker.knows.contains(code));
+    }
+
+    @Test
+    void aWorkerAtABreakpointIsLeftAlone() {
+        open(new World(1, 1, Long.MAX_VALUE, false, true));
+        List<Long> pids = world.scheduler.health().pids();
+        Caller method = caller(Kind.CALLS, "", SECOND);
+        Rows.Row stopped = method.call(Fate.HANGS_IN_NATIVE_CODE, MS);
+        world.runFor(300 * SECOND);
+        assertThat(stopped.ended).isFalse();
+
+        stopped.cancelled = true;
+        world.runFor(300 * SECOND);
+        assertThat(world.scheduler.health().pids()).isEqualTo(pids);
+        world.tell(() -> "close", Scheduler::close);
+        world.runFor(5 * SECOND);
+        assertThat(world.scheduler.isOver()).isTrue();
     }
 
     @Test

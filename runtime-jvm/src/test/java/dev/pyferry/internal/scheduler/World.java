@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -48,6 +49,7 @@ final class World {
     final long seed;
     final Random random;
     final int size;
+    final boolean preloads;
     final Scheduler scheduler;
     final Map<Worker, FakeWorker> workers = new LinkedHashMap<>();
     final Map<Object, Consumer<PyFerryException>> awaited = new HashMap<>();
@@ -71,12 +73,16 @@ final class World {
     private long lastPid;
     private boolean ticking;
 
-    World(long seed, int size, long maxCalls) {
+    World(long seed, int size, long maxCalls, boolean preloads, boolean debugging) {
+        this.preloads = preloads;
         this.seed = seed;
         this.size = size;
         random = new Random(seed);
         scheduler = new Scheduler(
-                new Limits(size, true, 2 * SECOND, 60 * SECOND, 120 * SECOND, maxCalls), "v1", () -> 0, epoch);
+                new Limits(size, true, 2 * SECOND, 60 * SECOND, 120 * SECOND, maxCalls, debugging), "v1", () -> 0, epoch);
+        if (preloads) {
+            scheduler.preload(() -> new Thing("fork", Definition.Kind.ONCE, List.of(), null));
+        }
         tell(() -> "open", Scheduler::open);
     }
 
@@ -187,12 +193,15 @@ final class World {
     }
 
     private void start(Worker worker) {
-        after(between(30 * MS, 300 * MS), () -> {
+        check(!preloads || worker.isTemplate || worker.template != null, () -> "a worker was not forked");
+        Set<Thing> inherited = worker.template == null ? Set.of() : Set.copyOf(workers.get(worker.template).knows);
+        after(worker.template == null ? between(30 * MS, 300 * MS) : between(5 * MS, 30 * MS), () -> {
             if (now < shortageEnds) {
                 tell(() -> "a start fails", each -> each.notStarted(worker, new PyFerryException("shortage")));
                 return;
             }
             FakeWorker fake = new FakeWorker(this, worker, ++lastPid);
+            fake.knows.addAll(inherited);
             workers.put(worker, fake);
             tell(() -> fake + " connects", each -> each.connected(worker, fake.pid, journals));
         });

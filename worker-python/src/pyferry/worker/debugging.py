@@ -1,0 +1,41 @@
+"""Lets a debugger attach to the worker, through debugpy."""
+
+import logging
+import os
+import socket
+import sys
+import threading
+import time
+
+_HOST = "127.0.0.1"
+
+
+def listen(port: int) -> None:
+    """After a reload, the worker that this one replaces has the port until it exits. So this one waits."""
+    os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
+    try:
+        import debugpy
+    except ModuleNotFoundError:
+        sys.exit(f"debug(...) needs debugpy. Run: {sys.executable} -m pip install debugpy")
+    debugpy.configure(subProcess=False)
+    logger = logging.getLogger("pyferry")
+
+    def when_free() -> None:
+        while not _is_free(port):
+            time.sleep(0.05)
+        debugpy.listen((_HOST, port))
+        logger.warning("A debugger can attach to %s:%d. No time limits apply.", _HOST, port)
+
+    if _is_free(port):
+        when_free()
+    else:
+        logger.warning("Port %d is in use. This worker will listen for a debugger once it is free.", port)
+        threading.Thread(target=when_free, name="pyferry-debug", daemon=True).start()
+
+
+def _is_free(port: int) -> bool:
+    try:
+        socket.create_server((_HOST, port)).close()
+    except OSError:
+        return False
+    return True
