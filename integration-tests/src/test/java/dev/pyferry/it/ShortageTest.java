@@ -4,6 +4,7 @@ import static dev.pyferry.it.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pyferry.PythonPool;
+import dev.pyferry.Source;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -20,13 +21,17 @@ import org.junit.jupiter.api.condition.OS;
 /** The application uses up its descriptors for a while. That needs a JVM of its own, with a low limit. */
 @EnabledOnOs(OS.LINUX)
 class ShortageTest {
+    interface Deaf {
+        CompletableFuture<Long> hang();
+    }
+
     public static void main(String[] unused) throws IOException {
         try (PythonPool pool = Support.pool(1).grace(Duration.ofMillis(50)).build()) {
             Plain plain = pool.bind(Plain.class, "plain");
+            Deaf deaf = pool.bind(Deaf.class, Source.text("def hang() -> int: return sum(range(1 << 60))"));
             // Classes cannot be read from a directory without a descriptor, so one round loads them all.
             for (boolean isShort : new boolean[] {false, true}) {
                 long pid = plain.pid();
-                ProcessHandle worker = ProcessHandle.of(pid).orElseThrow();
                 eventually("it is whole", () -> pool.health().isHealthy());
                 List<FileInputStream> held = new ArrayList<>();
                 try {
@@ -36,7 +41,10 @@ class ShortageTest {
                 } catch (IOException e) {
                     System.out.println("none left");
                 }
-                worker.destroyForcibly();
+                // It cannot be interrupted, so the pool has to kill its worker, and then to start another.
+                var stuck = deaf.hang();
+                LockSupport.parkNanos(200_000_000);
+                stuck.cancel(true);
                 CompletableFuture<Long> during = plain.failOn(1, 9);
                 LockSupport.parkNanos(isShort ? 500_000_000 : 0);
                 for (FileInputStream each : held) {

@@ -130,13 +130,12 @@ final class WorkerProcess {
     /** Through the handle, since Process.destroy would close stderr before it has been read. */
     void kill(String because) {
         explain(because);
-        if (!killed) {
-            killed = true;
-            // A template's descendants include workers, which go on serving.
-            List<ProcessHandle> descendants = isTemplate ? List.of() : process.descendants().toList();
-            process.toHandle().destroyForcibly();
-            killAllButTrackers(descendants);
-        }
+        killed = true;
+        // A template's descendants include workers, which go on serving.
+        List<ProcessHandle> descendants = isTemplate ? List.of() : process.descendants().toList();
+        // The JDK needs a descriptor for this, and does nothing without one. The scheduler then asks again.
+        process.toHandle().destroyForcibly();
+        killAllButTrackers(descendants);
     }
 
     void interrupt(long call) {
