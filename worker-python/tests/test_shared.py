@@ -1,6 +1,7 @@
 import bisect
 import copy
 import dataclasses
+import heapq
 import json
 import operator
 import pickle
@@ -55,6 +56,8 @@ WRITES = {
     "+=": lambda v: operator.iadd(v["list"], [1]),
     "shuffle": lambda v: random.shuffle(v["list"]),
     "insort": lambda v: bisect.insort(v["list"], 0),
+    "heappush": lambda v: heapq.heappush(v["list"], 0),
+    "heapify": lambda v: heapq.heapify(v["grid"][0]),
     "setdefault": lambda v: v["dict"].setdefault("b", 2),
     "del": lambda v: operator.delitem(v["dict"], "a"),
     "|=": lambda v: operator.ior(v["dict"], {"b": 2}),
@@ -109,6 +112,7 @@ READS = {
         isinstance(v["pair"], Pair),
     ],
     "json": lambda v: json.dumps([v["list"], v["dict"], v["rows"]]),
+    "nsmallest": lambda v: heapq.nsmallest(2, v["list"]),
     "row": lambda v: v["rows"][0].update,
     "map": lambda v: pd.Series(["a", "b"]).map(v["dict"]),
     "replace": lambda v: pd.Series(["a", "b"], dtype=object).replace(v["dict"]),

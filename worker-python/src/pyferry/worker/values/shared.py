@@ -6,13 +6,15 @@ subclass that inherits all the reading methods and refuses the writing ones. Wha
 """
 
 import copy
+import heapq
+import sys
 from collections.abc import Callable, Iterable
 from enum import Enum
-from functools import lru_cache
+from functools import cache, lru_cache, wraps
 from typing import Any, NoReturn
 
 from pyferry.row import Row
-from pyferry.worker import classes, hints
+from pyferry.worker import classes, hints, importer
 
 _SEQUENCE = "__setitem__ __delitem__ __iadd__ __imul__ append clear extend insert pop remove reverse"
 _WRITERS: dict[type, str] = {
@@ -60,6 +62,8 @@ def read_only(value: Any, found_frame: Callable[[Any], None] = lambda _: None) -
             items = dict.values(value)
             return _filled(kind, dict, value if (parts := each(items)) is items else zip(value, parts))
         if kind in _WRITERS:
+            if kind is list:
+                _guard_heapq()
             return _filled(kind, kind, each(value))
         if isinstance(value, tuple):
             return value if (parts := each(value)) is value else tuple.__new__(kind, parts)
@@ -86,6 +90,30 @@ def _refuse(value: Any, *arguments: Any, **keywords: Any) -> NoReturn:
         f"This {type(value).__base__.__name__} came from with() or a Broadcast. "  # type: ignore[union-attr]
         "All calls share it, so none may change it. Change a copy, such as copy.deepcopy(value)."
     )
+
+
+@cache
+def _guard_heapq() -> None:
+    """heapq writes to a list from C, without calling its methods, so its own functions have to refuse.
+
+    That adds a Python call to each of them, which only a worker that holds a shared list has to pay.
+    """
+
+    def guarded(write: Any) -> Any:
+        @wraps(write)
+        def guard(heap: Any, /, *item: Any) -> Any:
+            if type(heap) is not list and getattr(type(heap), "append", None) is _refuse:
+                _refuse(heap)
+            return write(heap, *item)
+
+        return guard
+
+    writers = [getattr(heapq, name) for name in heapq.__all__ if name.startswith("heap")]
+    guards = {id(write): guarded(write) for write in writers}
+    # The user's modules may hold the functions already, after "from heapq import heappush".
+    for module in filter(None, [heapq, *map(sys.modules.get, importer.executed)]):
+        names = vars(module)
+        names.update({name: guards[id(value)] for name, value in names.items() if id(value) in guards})
 
 
 def _filled(kind: type, builtin: Any, items: Any) -> Any:

@@ -26,6 +26,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SharedValuesTest extends ShapeTest {
     private static final Source MODULE = Source.text("""
             from dataclasses import dataclass, field
+            from heapq import heappop
+
+            def take(skip: int, heap: list[int]) -> int:
+                return heappop(heap[skip:] if skip else heap)
 
             def append(user: str, base: list[str]) -> list[str]:
                 base.append(user)
@@ -61,6 +65,13 @@ class SharedValuesTest extends ShapeTest {
             """);
 
     record Limits(Map<String, List<Integer>> byUser) {}
+
+    @Test
+    void heapqWritesOnlyToAFunctionsOwnList() {
+        Udf take = POOL.udf(MODULE, "take").with("heap", List.of(1, 2));
+        assertThatThrownBy(() -> take.call(0)).hasMessageContaining("Change a copy");
+        assertThat(take.call(1)).isEqualTo(2L);
+    }
 
     @Test
     void aWriteToABoundValueOrABroadcastFailsAndLeavesItAsItWas() {
