@@ -56,6 +56,10 @@ def in_pyarrow(sales: pa.Table) -> pa.Table:
     return sales.slice(1)
 
 
+def unchanged(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows
+
+
 def sales_of(store: str) -> pd.DataFrame:
     return pd.DataFrame({"store": store, "amount": [1.0, 2.0]})
 

@@ -97,7 +97,8 @@ def _check_declared(names: list[Any], absent: list[Place], place: Place, rows: i
         lacking = " and ".join(repr(field.type.name) for field in absent)
         raise mismatch(
             f"returned the columns {names}",
-            f"its declared type is {place.type.ddl}. Add {lacking}, even if only as nulls.",
+            f"its declared type is {place.type.ddl}. Add {lacking}, even if only as nulls. "
+            "An index is no column until reset_index().",
         )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from pyferry.worker import logs
+from pyferry.worker import hints, logs
 from pyferry.worker.answers import Clock, Outcome
 from pyferry.worker.arrow import objects, results
 from pyferry.worker.arrow.types import arrow_type
@@ -74,6 +74,10 @@ class WholeStep:
         kind = self._use.result
         if kind.kind not in _LISTS or not _is_column_or_table(value):
             return results.from_values([value], self._place)
+        if hasattr(value, "columns") and _may_be_map(kind.children[0]):
+            if hints.library(type(value)) == "pandas":  # NaN is null here, as it is in a list of records.
+                value = value.astype(object).where(value.notna(), None)
+            return results.from_values([value], self._place)
         items = copied(self._items.result(value, [], None))
         if kind.kind == "list":
             return pa.ListArray.from_arrays([0, len(items)], items, arrow_type(kind))
@@ -92,10 +96,17 @@ def _is_column_or_table(value: Any) -> bool:
     )
 
 
+def _may_be_map(item: Type) -> bool:
+    """Only the values tell the columns of a table of such items, so no view can convert it from Arrow."""
+    return item.kind == "map" or item.is_free_form
+
+
 def _parameter(use: Use, kind: Type, hint: Hint) -> Convert:
     # Where no parameter names a view, the view was chosen for those that have no hint at all.
     follows_view = hint.value is None and not any(each.view for each in use.hints)
-    if kind.kind in _LISTS and (hint.view or (follows_view and use.signature.view != "values")):
+    is_column = kind.kind in _LISTS and (hint.view or (follows_view and use.signature.view != "values"))
+    # The plain conversion makes a table of a list of maps, and refuses to make one of a list of lists.
+    if is_column and not (hint.frame and (_may_be_map(item := kind.children[0]) or item.kind in _LISTS)):
         columns = _columns(use, [kind], hint)
         return lambda arrays: None if arrays[0].null_count else columns(arrays)
     values = objects.as_list(kind, hint.value)

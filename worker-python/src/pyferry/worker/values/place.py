@@ -48,7 +48,9 @@ def plain(value: Any) -> Any:
 
 
 def table_rows(value: Any) -> list[dict[str, Any]] | None:
-    """The rows of a pandas or polars DataFrame that is inside a result. It is None for anything else."""
+    """The rows of a DataFrame or a pyarrow table that is inside a result. It is None for anything else."""
+    if type(value).__name__ in ("Table", "RecordBatch") and hasattr(value, "to_pylist"):
+        return list(value.to_pylist())
     if type(value).__name__ != "DataFrame":
         return None
     if hasattr(value, "to_dicts"):

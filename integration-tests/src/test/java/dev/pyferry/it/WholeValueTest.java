@@ -59,6 +59,18 @@ class WholeValueTest extends ShapeTest {
         double[] products(double[] prices, int[] quantities);
     }
 
+    interface Maps {
+        List<Map<String, Object>> totals(List<Map<String, Object>> sales, double least);
+
+        List<Map<String, Double>> inPolars(List<Map<String, Double>> rows);
+
+        List<Map<String, Object>> inPyarrow(List<Sale> sales);
+
+        List<Map<String, Object>> unchanged(List<Map<String, Object>> rows);
+
+        double[] products(double[][] rows);
+    }
+
     interface Batches {
         @Batched
         String shapes(double[] row);
@@ -141,6 +153,22 @@ class WholeValueTest extends ShapeTest {
         assertThatThrownBy(() -> WHOLE.nested(List.of(), new Document(new float[][] {{1}, {}})))
                 .isInstanceOf(ConversionException.class)
                 .hasMessageContaining("different lengths");
+    }
+
+    @Test
+    void aListOfMapsIsATableInBothDirections() {
+        Maps maps = POOL.bind(Maps.class, "whole");
+        Map<String, Object> sale = Map.of("store", "a", "amount", 2);
+        assertThat(maps.totals(List.of(sale, sale), 1)).containsExactly(Map.of("store", "a", "amount", 4));
+        assertThat(maps.inPolars(List.of(Map.of("x", 1.0), Map.of("x", 2.0))))
+                .containsExactly(Map.of("x", 2.0), Map.of("x", 1.0));
+        assertThat(maps.inPyarrow(SALES)).startsWith(Map.of("store", "b", "amount", 5.0));
+        assertThat(maps.unchanged(List.of(sale, Map.of("price", 1.5))))
+                .map(row -> Arrays.asList(row.get("store"), row.get("amount"), row.get("price")))
+                .containsExactly(Arrays.asList("a", 2, null), Arrays.asList(null, null, 1.5));
+        assertThatThrownBy(() -> maps.products(new double[][] {{1, 2}, {3, 4}}))
+                .isInstanceOf(ConversionException.class)
+                .hasMessageContaining("is made of records");
     }
 
     @Test
