@@ -27,7 +27,7 @@ class Unresolved(type):
 
 
 def unresolved(text: str, reason: object) -> Unresolved:
-    return Unresolved(text, (), {"reason": str(reason)})
+    return Unresolved(text, (), {"reason": str(reason), "__module__": "builtins"})  # It prints as its text.
 
 
 def signature(function: Any) -> inspect.Signature:

@@ -106,8 +106,13 @@ def is_fixed_tuple(kind: Any, arguments: tuple[Any, ...]) -> bool:
 
 
 def named(hint: Any) -> str:
-    """A hint much as it was written."""
-    return hint.__name__ if isinstance(hint, type) and not typing.get_args(hint) else str(hint)
+    """A hint much as it was written, with the reason if a part of it cannot be resolved."""
+    text = hint.__name__ if isinstance(hint, type) and not typing.get_args(hint) else str(hint)
+    for part in (parts := [hint]):
+        if isinstance(part, annotations.Unresolved):
+            return f"{text} (which cannot be resolved: {part.reason})"
+        parts += typing.get_args(part)
+    return text
 
 
 def unusable(hint: Any, enclosing: tuple[Any, ...] = ()) -> str | None:

@@ -42,6 +42,7 @@ class HintsTest {
                 return {each.colour.name.lower(): each.id for each in orders}
             def number(x: not_installed.Number) -> int: return x
             def lost(orders: list[Client]) -> int: return 0
+            def result() -> list[Client]: return []
             def column(x: Series) -> int: return 0
             def batch(x: pd.Series) -> pd.Series[int]: return x
             class Shop:
@@ -71,6 +72,8 @@ class HintsTest {
             assertThatThrownBy(() -> pool.udf(source, "lost").call(List.of(order)))
                     .isInstanceOf(BindingException.class)
                     .hasMessageContainingAll("'Client'", "No module named 'only_stubs'");
+            assertThatThrownBy(() -> pool.udf(source, "result").call())
+                    .hasMessageContainingAll("list[Client]", "No module named 'only_stubs'");
             assertThatThrownBy(() -> pool.udf(source, "column").call(1)).hasMessageContaining("'Series'");
         }
     }
