@@ -23,14 +23,17 @@ import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -66,6 +69,7 @@ class RecordsTest {
             def large(sales: pd.DataFrame) -> pd.DataFrame: return sales[sales.unit_price > 2]
             def head(sales: pd.DataFrame) -> pd.DataFrame: return sales.head(1)
             def both(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame: return pd.concat([left, right])
+            def count(values: pd.Series) -> int: return len(values)
             def total(prices: pd.Series) -> float: return prices.sum()
             """);
 
@@ -73,6 +77,8 @@ class RecordsTest {
     private static final PythonPool POOL = Support.pool(1).build();
 
     record Sale(String store, int unitPrice) {}
+
+    record Held(Object value) {}
 
     record Word(int position, String word) {}
 
@@ -204,13 +210,41 @@ class RecordsTest {
     }
 
     @Test
-    void textThatStandsForANumberIsNoOrder() {
+    void numbersAndTimesThatTravelAsTextAreOrderedByValue() {
+        assertOrdered(
+                BigDecimal.class,
+                BigDecimal::new,
+                "-1E+3 -10 -9.51 -9.5 -0.001 0.00 1E-9 0.09 0.1 9.5 9.51 10.0 1E+40");
+        assertOrdered(BigInteger.class, BigInteger::new, "-256 -15 0 9 10 16 100000000000000000000");
+        assertOrdered(
+                ZonedDateTime.class,
+                ZonedDateTime::parse,
+                "1969-12-31T23:59:59.5Z 2024-03-01T10:00+09:00[Asia/Tokyo] 2024-03-01T02:00Z 2024-03-01T02:00:00.1Z");
+    }
+
+    private static <T> void assertOrdered(Class<T> type, Function<String, T> parse, String ascending) {
+        List<T> expected = Stream.of(ascending.split(" ")).map(parse).toList();
+        List<T> shuffled = new ArrayList<>(expected);
+        Collections.shuffle(shuffled, new Random(1));
+        Groups order = Groups.by().orderBy("value");
+        for (Map.Entry<Groups, List<T>> input :
+                Map.of(order, shuffled, order.sorted(), expected).entrySet()) {
+            ArrowReader rows = Records.of(type, input.getValue());
+            ArrowReader ordered = udf("count").window(rows, Window.over(input.getKey()), "n", "value");
+            assertThat(Records.list(Held.class, ordered))
+                    .map(row -> parse.apply(row.value().toString()))
+                    .isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void anEnumIsNoOrder() {
         ArrowReader input = Records.of(Rich.class, List.of(RICH));
         assertThatThrownBy(() -> udf("head")
                         .returns(Rich.class)
-                        .mapGroups(input, Groups.by().orderBy("amount")))
+                        .mapGroups(input, Groups.by().orderBy("size")))
                 .isInstanceOf(BindingException.class)
-                .hasMessageContaining("cannot be ordered by \"amount\"");
+                .hasMessageContaining("cannot be ordered by \"size\"");
     }
 
     private static <T> T read(Class<T> type, String ddl, String code) {

@@ -3,12 +3,12 @@ package dev.pyferry.internal.vectors;
 import dev.pyferry.BindingException;
 import dev.pyferry.Shape;
 import dev.pyferry.internal.columns.Column;
-import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.groups.GroupFeeder;
 import dev.pyferry.internal.groups.GroupFeeder.Side;
 import dev.pyferry.internal.groups.Grouping;
 import dev.pyferry.internal.groups.HashGrouping;
+import dev.pyferry.internal.groups.OrderColumns;
 import dev.pyferry.internal.groups.Rows;
 import dev.pyferry.internal.groups.SortedGrouping;
 import dev.pyferry.internal.plan.Library;
@@ -45,7 +45,7 @@ public final class Grouped {
             Inputs side = Readers.inputs(reader);
             inputs.add(side);
             keysOfSides.add(Type.struct(side.addAll(by.keys)));
-            side.addAll(by.order).forEach(column -> checkOrder(column, column.name()));
+            side.addAll(by.order).forEach(OrderColumns::check);
         }
         Type left = keysOfSides.get(0);
         Type right = keysOfSides.get(readers.size() - 1);
@@ -59,16 +59,6 @@ public final class Grouped {
                     + ". Cast one side.");
         }
         keys = left.union(right).children();
-    }
-
-    /** Some Java types travel as text, in which 10 would come before 9. A UUID's text does have the UUID's order. */
-    private static void checkOrder(Type type, String column) {
-        if (type.kind() == Kind.STRING && !List.of("", "uuid").contains(type.detail())) {
-            throw new BindingException("Rows cannot be ordered by \"" + column + "\", whose " + type.detail()
-                    + " values travel as text. Order by a primitive, a String or an Instant, or sort the input first:"
-                    + " rows keep their order within a group.");
-        }
-        type.children().forEach(child -> checkOrder(child, column));
     }
 
     /** With no columns named, the function gets all of them. */
@@ -140,8 +130,10 @@ public final class Grouped {
             if (columns == null) {
                 return null;
             }
+            List<Column> keysAndOrder = new ArrayList<>(columns.subList(0, keyColumns));
+            keysAndOrder.subList(by.keys.size(), keyColumns).replaceAll(OrderColumns::sortable);
             return new Rows(
-                    List.copyOf(columns.subList(0, keyColumns)),
+                    keysAndOrder,
                     List.copyOf(columns.subList(keyColumns, columns.size())),
                     reader.getVectorSchemaRoot().getRowCount());
         };
