@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.IntVector;
@@ -40,7 +39,6 @@ final class Job {
     private final PythonPool pool;
     private final ShapeOptions grouping;
     private final Input input;
-    private final Consumer<String> notes;
     private final int batchRows;
     /** Its columns are the keys, then the order, then the arguments. */
     private final Calls calls;
@@ -52,11 +50,13 @@ final class Job {
     /** Whether an aggregate is only a guess, which a return type of several columns overturns. */
     private final boolean mayReturnRows;
 
-    Job(PythonPool pool, Udf udf, FunctionOptions options, ShapeOptions grouping, Input input, Consumer<String> notes) {
+    private final boolean namesYieldedColumns;
+
+    Job(PythonPool pool, Udf udf, FunctionOptions options, ShapeOptions grouping, Input input) {
         this.pool = pool;
         this.grouping = grouping;
         this.input = input;
-        this.notes = notes;
+        namesYieldedColumns = options.returns != null;
         batchRows = Objects.requireNonNullElse(options.batchRows, Request.BATCH_ROWS);
         List<Argument> given = ArgumentParser.arguments(String.join(",", options.arguments), input);
         List<Argument> arguments = Calls.withoutConstants(given);
@@ -216,11 +216,15 @@ final class Job {
         if (udf.signature().takesBatches()) {
             return alone;
         }
-        Fields.of(alone).stream()
+        Optional<String> replaced = Fields.of(alone).stream()
                 .map(Field::getName)
                 .filter(input.columns()::contains)
-                .forEach(name -> notes.accept("The function's column '" + name + "' replaces the input's."));
+                .findFirst();
         alone.close(false);
+        if (replaced.isPresent() && !namesYieldedColumns) {
+            throw new UsageException("The function yields a column '" + replaced.get()
+                    + "', and the input already has one. Rename it, or replace the input's by naming it in --returns.");
+        }
         return arguments.isEmpty()
                 ? udf.lateral(rows.reader())
                 : udf.lateral(rows.reader(), first(arguments, rows), rest(arguments, rows));

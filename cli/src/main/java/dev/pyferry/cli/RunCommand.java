@@ -69,7 +69,7 @@ final class RunCommand implements Callable<Integer> {
                 Input input = open(inputFile, allocator);
                 Input second = shapeOptions.second == null ? null : open(shapeOptions.second, allocator)) {
             readOptions.requireUse(second == null ? List.of(input) : List.of(input, second));
-            Job job = new Job(pool, udf, functionOptions, shapeOptions, input, main.terminal::say);
+            Job job = new Job(pool, udf, functionOptions, shapeOptions, input);
             if (ShapeOptions.isGrouped(job.shape)) {
                 // Groups are gathered in memory. An error that names --sorted is better than being killed.
                 // The files' readers stay outside the limit, because they cannot give that error.

@@ -137,7 +137,7 @@ class ShapesTest extends CommandTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            Last                                          | {"price":1.5,"day":-2};{"price":null,"day":2}
+            Last --returns day:long                       | {"price":1.5,"day":-2};{"price":null,"day":2}
             total --group-by day                          | {"day":2,"result":1.5}
             centre --shape map                            | {"day":2,"price":0.0}
             total --order-by day --window :0              | {"day": 2, "price": 1.50,"result":1.5}
@@ -160,7 +160,7 @@ class ShapesTest extends CommandTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            0 | Last in.csv                                       | 'day' replaces the input's
+            2 | Last in.csv                                       | 'day', and the input already has
             1 | total mixed.csv --group-by price                  | the keys 1.1 and 1.10
             1 | total mixed.csv --order-by day                    | '03/04/2024'
             2 | total in.csv --sorted                             | --sorted needs

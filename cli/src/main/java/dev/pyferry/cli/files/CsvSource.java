@@ -180,8 +180,15 @@ final class CsvSource implements Source {
                 }
                 return cast(value, hint instanceof ArrowType.Decimal ? type.decimal() : type.name());
             }
+            case Bool -> {
+                // Python would take any text for true, even "no".
+                if (type.isText() && !type.empty()) {
+                    throw new IOException("the function expects true or false in column '" + name + "', but "
+                            + example(name, value, "lower(v) NOT IN ('true', 'false')"));
+                }
+            }
             case Date, Timestamp -> {
-                if (!type.empty() && !type.name().matches("DATE|TIMESTAMP.*")) {
+                if (!type.empty() && !type.isTime()) {
                     throw new IOException(
                             "the function expects dates or times in column '" + name + "', but they are not all"
                                     + " written as 2024-03-31, or all as 2024-03-31 12:00. See --date-format and --null.");

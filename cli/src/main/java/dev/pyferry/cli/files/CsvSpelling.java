@@ -24,7 +24,9 @@ record CsvSpelling(ReadOptions options, boolean semicolons) {
     String value(String cell) {
         // trim is slow, so it is spared the values that plainly have no space around them.
         String bare = "ascii($) BETWEEN 33 AND 126 AND NOT suffix($, ' ') AND NOT suffix($, chr(160))";
-        String value = orNull(("CASE WHEN " + bare + " THEN $ ELSE nullif(trim($), '') END").replace("$", cell));
+        // A typographic minus is not ASCII, so it too takes the slow way.
+        String tidied = "nullif(" + replace("trim($)", "^\\x{2212}([\\d.,])", "-\\1") + ", '')";
+        String value = orNull(("CASE WHEN " + bare + " THEN $ ELSE " + tidied + " END").replace("$", cell));
         if (options.dateFormat != null) {
             String parsed = "try_strptime(" + value + ", " + Sql.literal(options.dateFormat) + ")";
             String type = options.dateFormat.matches(".*%-?[HIXT].*") ? "" : "::DATE";
@@ -43,7 +45,7 @@ record CsvSpelling(ReadOptions options, boolean semicolons) {
 
     /** For a column that is known to be numbers, where 007 and +5 cannot be a code or a telephone number. */
     String number(String cell) {
-        String value = replace(value(cell), "^\\x{2212}", "-");
+        String value = value(cell);
         if (options.decimalComma || options.decimalPoint) {
             value = "CASE WHEN regexp_full_match(" + value + ", '[-+]?[1-9]\\d{0,2}(,\\d{3})+(\\.\\d+)?') THEN replace("
                     + value + ", ',', '') ELSE " + value + " END";

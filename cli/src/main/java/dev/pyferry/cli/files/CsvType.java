@@ -136,6 +136,10 @@ record CsvType(String name, String exact, String decimal, boolean doubtful, bool
         return name.equals(TEXT);
     }
 
+    boolean isTime() {
+        return name.matches("DATE|TIMESTAMP.*");
+    }
+
     /** SQL that makes a value of this type from its text. */
     String cast(String value) {
         return name.equals("DATE") && !exact.equals(name)

@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.arrow.vector.types.pojo.ArrowType.ArrowTypeID;
 
@@ -25,8 +24,6 @@ final class JsonSource implements Source {
      * JSON Lines too. Nothing else keeps 1.10, an absent key or a mixed column as they are.
      */
     static final String LINE = "pyferry:line";
-
-    private static final Set<ArrowTypeID> NUMBERS = Set.of(ArrowTypeID.Int, ArrowTypeID.FloatingPoint);
 
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
@@ -121,18 +118,6 @@ final class JsonSource implements Source {
         } else {
             selection.keep(LINE, "json::VARCHAR");
         }
-        for (int index = 0; index < arguments.size(); index++) {
-            String name = arguments.get(index);
-            if (NUMBERS.contains(request.hints().get(index).getTypeID())
-                    && type(name).hasStrings()) {
-                throw new IOException(
-                        "the function expects numbers in column '" + name + "', but it has text in quotes.");
-            }
-            selection.pass(name, value(name));
-            if (type(name).mixed()) {
-                notes.accept("Column '" + name + "' is passed as text, because no other type holds all its values.");
-            }
-        }
         String lines = scans.table();
         if (!parsed.isEmpty()) {
             String structure = parsed.stream()
@@ -141,7 +126,66 @@ final class JsonSource implements Source {
                     .collect(joining(", ", "to_json({", "})"));
             lines = "(SELECT json, json_transform(json, " + structure + ") AS parsed FROM " + lines + ")";
         }
+        for (int index = 0; index < arguments.size(); index++) {
+            String name = arguments.get(index);
+            selection.pass(name, argument(name, request.hints().get(index).getTypeID(), lines));
+        }
         return selection.from(database, lines, request.batchRows());
+    }
+
+    /** JSON has no dates or decimals, so a hint makes them. A hint for anything but text must not be given text. */
+    private String argument(String name, ArrowTypeID hint, String lines) throws IOException {
+        JsonType type = type(name);
+        boolean isText = type.hasStrings() || type.mixed();
+        String text = value(name) + "::VARCHAR";
+        switch (hint) {
+            case Int, FloatingPoint, Bool -> {
+                if (isText) {
+                    throw unexpected(
+                            hint == ArrowTypeID.Bool ? "true or false" : "numbers",
+                            name,
+                            type.hasStrings() ? "it has text in quotes" : "no one type holds all its values");
+                }
+            }
+            case Decimal -> {
+                if (isText || type.isNumber()) {
+                    String decimal = survey(text, lines).decimal();
+                    if (!decimal.matches("DECIMAL.*|DOUBLE")) {
+                        throw unexpected("numbers", name, "it has other values");
+                    }
+                    return "CAST(" + text + " AS " + decimal + ")";
+                }
+            }
+            case Date, Timestamp -> {
+                if (isText) {
+                    CsvType times = survey(text, lines);
+                    if (!times.isTime()) {
+                        throw unexpected(
+                                "dates or times",
+                                name,
+                                "they are not all written as 2024-03-31, or all as 2024-03-31T12:00");
+                    }
+                    return times.cast(text);
+                }
+            }
+            default -> {
+                if (type.mixed()) {
+                    notes.accept(
+                            "Column '" + name + "' is passed as text, because no other type holds all its values.");
+                }
+            }
+        }
+        return value(name);
+    }
+
+    /** Text in JSON is typed by the same rules as a CSV cell. */
+    private CsvType survey(String text, String lines) {
+        String query = "SELECT " + CsvType.survey("v") + " FROM (SELECT " + text + " AS v FROM " + lines + ")";
+        return database.list(query, CsvType::of).get(0);
+    }
+
+    private static IOException unexpected(String wanted, String name, String reason) {
+        return new IOException("the function expects " + wanted + " in column '" + name + "', but " + reason + ".");
     }
 
     private void requireDoubles(List<String> names) throws IOException {

@@ -107,6 +107,10 @@ final class JsonType {
         return found;
     }
 
+    boolean isNumber() {
+        return sql().matches("BIGINT|DOUBLE");
+    }
+
     boolean hasStrings() {
         return kinds.contains(Kind.STRING);
     }

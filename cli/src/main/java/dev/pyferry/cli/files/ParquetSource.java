@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -39,7 +40,7 @@ final class ParquetSource implements Source {
         }
     }
 
-    private final @Nullable Path partitions;
+    private @Nullable Path partitions;
     private final DuckDb database;
     private final BufferAllocator allocator;
     private final StringJoiner files = new StringJoiner(", ", "[", "]");
@@ -85,10 +86,28 @@ final class ParquetSource implements Source {
             columns.add(column.name());
         }
         if (partitions != null) {
-            columns.addAll(database.list(
-                    "FROM (DESCRIBE FROM " + table("timestamp") + ") OFFSET " + columns.size(),
-                    row -> row.getString(1)));
+            addFolderColumns(partitions);
         }
+    }
+
+    /** DuckDB would put a folder's value in place of the files' own column of that name, which may differ from it. */
+    private void addFolderColumns(Path pattern) throws IOException {
+        List<String> added = database.list(
+                "FROM (DESCRIBE FROM " + table("timestamp") + ") OFFSET " + columns.size(), row -> row.getString(1));
+        String first = database.list(
+                        "FROM glob(" + Sql.literal(pattern.toAbsolutePath()) + ") LIMIT 1", row -> row.getString(1))
+                .get(0)
+                .toLowerCase(Locale.ROOT);
+        for (String column : columns) {
+            if (first.contains("/" + column.toLowerCase(Locale.ROOT) + "=")) {
+                if (!added.isEmpty()) {
+                    throw new IOException("column '" + column + "' is both in the file and in a folder's name, while '"
+                            + added.get(0) + "' is only in a folder's name. Read one folder at a time.");
+                }
+                partitions = null;
+            }
+        }
+        columns.addAll(added);
     }
 
     private static void requireAlike(List<?> found, List<?> first) throws IOException {

@@ -122,6 +122,21 @@ class CsvValuesTest extends FileTest {
     }
 
     @Test
+    void aTypographicMinusNeedsNoHint() throws IOException {
+        Path file = write("in.csv", "a,b\n\u22125,\u2212\n7,\u2212x\n");
+        assertThat(argument(file, "a")).containsExactly(-5L, 7L);
+        assertThat(argument(file, "b")).containsExactly("\u2212", "\u2212x");
+    }
+
+    @Test
+    void aFunctionThatExpectsBooleansGetsNoText() throws IOException {
+        Path file = write("in.csv", "a,b\nTRUE,true\nfalse,no\n");
+        hint = ArrowType.Bool.INSTANCE;
+        assertThat(argument(file, "a")).containsExactly(true, false);
+        assertThatThrownBy(() -> argument(file, "b")).hasMessageContainingAll("true or false", "'b'", "'no'");
+    }
+
+    @Test
     void defusesFormulasAndLeavesNumbersAlone() throws IOException {
         String content = "=a,b\n=1+1,-5\n@SUM(A1),-1e-3\n+A1,+49 (30) 12-34\n-B2,-\n =1,a=b\n";
         Path file = write("in.csv", content);

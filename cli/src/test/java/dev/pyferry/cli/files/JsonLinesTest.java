@@ -4,12 +4,36 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
+import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class JsonLinesTest extends FileTest {
+    @Test
+    void aHintMakesDatesAndDecimalsAndIsNeverGivenText() throws IOException {
+        Path file = write("in.jsonl", """
+                {"price":"1.50","rate":0.1,"day":"1970-01-03","flag":"false","huge":1.5,"none":null}
+                {"price":"2","rate":3,"huge":12345678901234567890}
+                """);
+        hint = new ArrowType.Decimal(38, 18, 128);
+        assertThat(argument(file, "price")).containsExactly(new BigDecimal("1.50"), new BigDecimal("2.00"));
+        assertThat(argument(file, "rate")).containsExactly(new BigDecimal("0.1"), new BigDecimal("3.0"));
+        assertThat(argument(file, "none")).containsExactly(null, null);
+        assertThatThrownBy(() -> argument(file, "day")).hasMessageContainingAll("numbers", "'day'");
+        hint = new ArrowType.Date(DateUnit.DAY);
+        assertThat(argument(file, "day")).containsExactly(2, null);
+        assertThatThrownBy(() -> argument(file, "price")).hasMessageContainingAll("dates", "'price'");
+        hint = ArrowType.Bool.INSTANCE;
+        assertThatThrownBy(() -> argument(file, "flag")).hasMessageContainingAll("true or false", "'flag'");
+        hint = new ArrowType.Int(64, true);
+        assertThatThrownBy(() -> argument(file, "price")).hasMessageContaining("text in quotes");
+        assertThatThrownBy(() -> argument(file, "huge")).hasMessageContaining("no one type");
+    }
+
     @Test
     void looksAtEveryRow() throws IOException {
         Path file = write("in.jsonl", "{\"a\":1,\"b\":1}\n".repeat(100_000) + "{\"a\":1.9,\"b\":\"007\",\"c\":true}\n");

@@ -58,6 +58,17 @@ class ManyFilesTest extends FileTest {
         assertThatThrownBy(() -> argument(directory.resolve("*/*.csv"), "a")).hasMessageContaining("folders");
     }
 
+    @Test
+    void aFolderNeverReplacesTheFilesOwnColumn() throws IOException {
+        Files.createDirectories(directory.resolve("region=eu/year=2024"));
+        Path rows = write("in.csv", "Region\nEurope\n");
+        convert(rows, "region=eu/in.parquet");
+        assertThat(argument(directory.resolve("*/*.parquet"), "Region")).containsExactly("Europe");
+        convert(rows, "region=eu/year=2024/in.parquet");
+        assertThatThrownBy(() -> argument(directory.resolve("*/*/*.parquet"), "year"))
+                .hasMessageContaining("'Region' is both in the file and in a folder's name");
+    }
+
     @ParameterizedTest
     @CsvSource({"gz, gz", "zst, zstd", "bz2, bzip2"})
     void readsACompressedFileWholeOrNotAtAll(String extension, String codec) throws IOException {
