@@ -11,6 +11,7 @@ import dev.pyferry.internal.pool.Watcher;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.vectors.Grouped;
 import dev.pyferry.internal.vectors.OneBatch;
+import dev.pyferry.internal.vectors.Readers;
 import dev.pyferry.internal.vectors.ScalarStream;
 import java.util.Arrays;
 import java.util.List;
@@ -172,12 +173,12 @@ public final class PythonPool implements AutoCloseable {
 
     /** Streams the results of several scalar calls, which may be nested, computed in one trip to Python. */
     public ArrowReader select(ArrowReader input, Expression first, Expression... more) {
-        return ScalarStream.open(library, input, Expression.terms(first, more), false);
+        return Readers.open(() -> ScalarStream.open(library, input, Expression.terms(first, more), false), input);
     }
 
     /** The same, with the results after the input's columns, or in place of those with their names. */
     public ArrowReader append(ArrowReader input, Expression first, Expression... more) {
-        return ScalarStream.open(library, input, Expression.terms(first, more), true);
+        return Readers.open(() -> ScalarStream.open(library, input, Expression.terms(first, more), true), input);
     }
 
     /** {@link #select(ArrowReader, Expression, Expression...)} for one batch. */
@@ -192,14 +193,18 @@ public final class PythonPool implements AutoCloseable {
 
     /** Gives one row for each group: its keys, and the value of each aggregate. */
     public ArrowReader aggregate(ArrowReader input, Groups groups, Expression first, Expression... more) {
-        return new Grouped(library, groups.by, List.of(input))
-                .aggregate(Shape.AGGREGATE, Expression.terms(first, more), Json.EMPTY);
+        return Readers.open(
+                () -> new Grouped(library, groups.by, List.of(input))
+                        .aggregate(Shape.AGGREGATE, Expression.terms(first, more), Json.EMPTY),
+                input);
     }
 
     /** Gives the input's rows, partition by partition, each with several aggregates of its window. */
     public ArrowReader window(ArrowReader input, Window window, Expression first, Expression... more) {
-        return new Grouped(library, window.partitions.by, List.of(input))
-                .aggregate(Shape.WINDOW, Expression.terms(first, more), window.bounds);
+        return Readers.open(
+                () -> new Grouped(library, window.partitions.by, List.of(input))
+                        .aggregate(Shape.WINDOW, Expression.terms(first, more), window.bounds),
+                input);
     }
 
     /** Sends a value, of any type that a bound interface could pass, to every worker, present and future. */

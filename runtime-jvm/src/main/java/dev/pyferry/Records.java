@@ -3,6 +3,7 @@ package dev.pyferry;
 import dev.pyferry.internal.binding.RecordInput;
 import dev.pyferry.internal.binding.RecordOutput;
 import dev.pyferry.internal.binding.ResultSetInput;
+import dev.pyferry.internal.vectors.Readers;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -17,9 +18,9 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  * List<Ranked> ranked = Records.list(Ranked.class, rank.mapGroups(Records.of(Sale.class, sales), Groups.by("store")));
  * }</pre>
  *
- * A record or bean has a column for each component, named in snake_case. Any other type that a bound interface could pass is one
- * column, named {@code value} in an input. An input is read a batch at a time. It holds no memory until then, so a call
- * that is refused with a {@link BindingException} leaves nothing to close but the caller's own stream or result set.
+ * A record or bean has a column for each property, named in snake_case. Any other type that a bound interface could pass
+ * is one column, named {@code value} in an input. An input is read a batch at a time. It is closed with its result, or
+ * at once if the call is refused, and its stream or result set is closed with it.
  */
 public final class Records {
     private Records() {}
@@ -31,7 +32,12 @@ public final class Records {
 
     /** An input with a row for each item. Closing it closes the stream. */
     public static <T> ArrowReader of(Class<T> type, Stream<? extends T> rows) {
-        return RecordInput.open(type, rows);
+        try {
+            return RecordInput.open(type, rows);
+        } catch (RuntimeException e) {
+            Readers.closeAfter(e, rows);
+            throw e;
+        }
     }
 
     /**
@@ -40,7 +46,12 @@ public final class Records {
      * @throws BindingException if a column has a type that cannot be passed
      */
     public static ArrowReader of(ResultSet rows) throws SQLException {
-        return ResultSetInput.open(rows);
+        try {
+            return ResultSetInput.open(rows);
+        } catch (SQLException | RuntimeException e) {
+            Readers.closeAfter(e, rows);
+            throw e;
+        }
     }
 
     /** Reads all rows as {@link #stream} does, and closes the reader. */

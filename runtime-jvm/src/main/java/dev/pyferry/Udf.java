@@ -11,6 +11,7 @@ import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.vectors.ArrowTypes;
 import dev.pyferry.internal.vectors.Grouped;
 import dev.pyferry.internal.vectors.OneBatch;
+import dev.pyferry.internal.vectors.Readers;
 import dev.pyferry.internal.vectors.ResultTypes;
 import dev.pyferry.internal.vectors.RowStream;
 import dev.pyferry.internal.vectors.ScalarStream;
@@ -170,12 +171,12 @@ public final class Udf {
      * #applyAsync}.
      */
     public ArrowReader apply(ArrowReader input, String... columns) {
-        return ScalarStream.open(library, input, named(RESULT, columns), false);
+        return Readers.open(() -> ScalarStream.open(library, input, named(RESULT, columns), false), input);
     }
 
     /** Streams the input with the result as a last column, or in place of the column of that name. */
     public ArrowReader append(ArrowReader input, String name, String... columns) {
-        return ScalarStream.open(library, input, named(name, columns), true);
+        return Readers.open(() -> ScalarStream.open(library, input, named(name, columns), true), input);
     }
 
     /** Runs the function over one batch. */
@@ -229,17 +230,20 @@ public final class Udf {
      * iterator, or one without hints, is a single generator that sees every batch. One of a table is called per batch.
      */
     public ArrowReader map(ArrowReader input, String... columns) {
-        return RowStream.open(library, input, Shape.MAP, on(columns), false);
+        return Readers.open(() -> RowStream.open(library, input, Shape.MAP, on(columns), false), input);
     }
 
     /** Streams the rows that a generator, or a class with {@code eval} and {@code terminate}, yields for each row. */
     public ArrowReader flatMap(ArrowReader input, String... columns) {
-        return RowStream.open(library, input, Shape.TABLE, on(columns), false);
+        return Readers.open(() -> RowStream.open(library, input, Shape.TABLE, on(columns), false), input);
     }
 
     /** The same, with constants, structs or keywords among the arguments. */
     public ArrowReader flatMap(ArrowReader input, Expression first, Expression... more) {
-        return RowStream.open(library, input, Shape.TABLE, new Term.Call(spec, Expression.terms(first, more)), false);
+        return Readers.open(
+                () -> RowStream.open(
+                        library, input, Shape.TABLE, new Term.Call(spec, Expression.terms(first, more)), false),
+                input);
     }
 
     /**
@@ -247,12 +251,15 @@ public final class Udf {
      * They are null for a row that {@code terminate} yields.
      */
     public ArrowReader lateral(ArrowReader input, String... columns) {
-        return RowStream.open(library, input, Shape.TABLE, on(columns), true);
+        return Readers.open(() -> RowStream.open(library, input, Shape.TABLE, on(columns), true), input);
     }
 
     /** The same, with constants, structs or keywords among the arguments. */
     public ArrowReader lateral(ArrowReader input, Expression first, Expression... more) {
-        return RowStream.open(library, input, Shape.TABLE, new Term.Call(spec, Expression.terms(first, more)), true);
+        return Readers.open(
+                () -> RowStream.open(
+                        library, input, Shape.TABLE, new Term.Call(spec, Expression.terms(first, more)), true),
+                input);
     }
 
     /**
@@ -260,24 +267,29 @@ public final class Udf {
      * gets the named columns, or all if none is named, and the key as a tuple first if it has a parameter for that.
      */
     public ArrowReader mapGroups(ArrowReader input, Groups groups, String... columns) {
-        return new Grouped(library, groups.by, List.of(input)).map(spec, List.of(columns));
+        return Readers.open(() -> new Grouped(library, groups.by, List.of(input)).map(spec, List.of(columns)), input);
     }
 
     /** Like {@link #mapGroups}, with a table from each input. A key that one of them lacks has an empty table there. */
     public ArrowReader cogroup(ArrowReader left, ArrowReader right, Groups groups) {
-        return new Grouped(library, groups.by, List.of(left, right)).map(spec, List.of());
+        return Readers.open(
+                () -> new Grouped(library, groups.by, List.of(left, right)).map(spec, List.of()), left, right);
     }
 
     /** Gives one row for each group: its keys, and the function's value as {@code result}. */
     public ArrowReader aggregate(ArrowReader input, Groups groups, String... columns) {
-        return new Grouped(library, groups.by, List.of(input))
-                .aggregate(Shape.AGGREGATE, named(RESULT, columns), Json.EMPTY);
+        return Readers.open(
+                () -> new Grouped(library, groups.by, List.of(input))
+                        .aggregate(Shape.AGGREGATE, named(RESULT, columns), Json.EMPTY),
+                input);
     }
 
     /** Gives the input's rows, partition by partition, each with the aggregate of its window as a last column. */
     public ArrowReader window(ArrowReader input, Window window, String name, String... columns) {
-        return new Grouped(library, window.partitions.by, List.of(input))
-                .aggregate(Shape.WINDOW, named(name, columns), window.bounds);
+        return Readers.open(
+                () -> new Grouped(library, window.partitions.by, List.of(input))
+                        .aggregate(Shape.WINDOW, named(name, columns), window.bounds),
+                input);
     }
 
     private Term.Call on(String... columns) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The results of any shape, as an ArrowReader. It owns its inputs, which are pulled only inside loadNextBatch. */
 final class ResultReader extends ArrowReader {
-    private final List<ArrowReader> inputs;
+    final List<ArrowReader> inputs;
     private final Runnable release;
     private final Schema schema;
     private final Producer producer;
