@@ -78,7 +78,8 @@ def _model_fields(kind: Any) -> dict[str, Field]:
     kind.model_rebuild(raise_errors=False)
     found = {}
     for name, field in kind.model_fields.items():
-        alias = field.validation_alias if isinstance(field.validation_alias, str) else name
+        choices = getattr(field.validation_alias, "choices", [field.validation_alias])
+        alias = name if name in choices else next((each for each in choices if isinstance(each, str)), name)
         found[alias] = Field(field.annotation, field.is_required(), name)
     for name, field in kind.model_computed_fields.items():
         getter = kind.__pydantic_decorators__.computed_fields[name].func
@@ -95,6 +96,15 @@ def named_values(value: Any) -> list[tuple[str, Any]] | None:
         return None
     extra = getattr(value, "__pydantic_extra__", None) or {}
     return [*((name, getattr(value, field.attribute)) for name, field in known.items()), *extra.items()]
+
+
+def excluded(value: Any) -> set[str]:
+    """The fields that a model keeps out of its JSON, such as a password."""
+    kind = type(value)
+    if not is_model(kind):
+        return set()
+    known = (fields(kind) or {}).items()
+    return {name for name, field in known if field.init and kind.model_fields[field.attribute].exclude}
 
 
 def keeps_extras(kind: Any) -> bool:

@@ -41,6 +41,11 @@ class Ticket(pydantic.BaseModel):
     tags: set[str] = set()
 
 
+class User(pydantic.BaseModel):
+    name: str = pydantic.Field("nobody", validation_alias=pydantic.AliasChoices("login", "user"))
+    password: str = pydantic.Field("secret", exclude=True)
+
+
 class Sizes(pydantic.RootModel[list[Size]]):
     pass
 

@@ -6,6 +6,7 @@ The text is JSON with NaN and the infinities, in which ``{"$": [tag, ...]}`` sta
 import binascii
 import enum
 import json
+import os
 from collections.abc import Callable, ItemsView, KeysView, Mapping, Sequence, Set, ValuesView
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -15,7 +16,7 @@ from uuid import UUID
 
 from pyferry.row import Row, row_class
 from pyferry.worker import classes
-from pyferry.worker.errors import Cancelled, Failed, described, mismatch, show
+from pyferry.worker.errors import Cancelled, Failed, brief, described, mismatch, show
 from pyferry.worker.types import Type
 from pyferry.worker.values import exact, hinted
 from pyferry.worker.values.place import Place, in_order, plain, table_rows
@@ -102,7 +103,9 @@ def writer(place: Place) -> Callable[[Any], str | None]:
                 _tagged("enum", value.name, _member(value, depth)) if names_classes else _member(value, depth)
             )
         if (fields := classes.named_values(value)) is not None:
-            record = tree(dict(fields), depth - 1)
+            # A Java class names the fields that it wants. A Map would take them all, and may be sent on.
+            hidden = () if names_classes else classes.excluded(value)
+            record = tree({name: item for name, item in fields if name not in hidden}, depth - 1)
             return _tagged("record", kind.__name__) | record if names_classes else record
         if (simpler := _simpler(value)) is not value:
             return tree(simpler, depth)
@@ -139,12 +142,17 @@ def _tagged(*parts: Any) -> dict[str, Any]:
 
 def _simpler(value: Any) -> Any:
     """The value in one of Python's own classes, or else the value itself."""
+    if type(value).__name__ == "DataFrame" and _has_labels(value):
+        raise mismatch(
+            f"returned a DataFrame with the index {brief(list(value.index[:5]))}",
+            "a list of its rows would lose that. Call reset_index() or to_dict(...) on it.",
+        )
     if (rows := table_rows(value)) is not None:
         return rows
     if type(value).__name__ == "Series":
-        index = getattr(value, "index", None)
-        is_labelled = index is not None and index.dtype.kind not in "iu"
-        return hinted.as_dict(list(value.items())) if is_labelled else value.to_list()
+        return hinted.as_dict(list(value.items())) if _has_labels(value) else value.to_list()
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if type(python := plain(value)) is not type(value):
         return python
     if isinstance(value, str):
@@ -158,6 +166,14 @@ def _simpler(value: Any) -> Any:
     if isinstance(value, KeysView | ItemsView):
         return list(value)
     return in_order(value) if isinstance(value, Set) else value
+
+
+def _has_labels(value: Any) -> bool:
+    """Whether a pandas index holds data, as the keys of a groupby do, and not just the numbers of rows."""
+    index = getattr(value, "index", None)
+    if index is None:
+        return False
+    return index.name is not None or (len(index) > 0 and index.dtype.kind not in "iu")
 
 
 def _leaf(value: Any, place: Place) -> Any:

@@ -73,6 +73,9 @@ def _list(place: Place) -> Freeze:
         if isinstance(value, Set) and place.type.detail == "set":
             return in_order(value)
         if not is_map and (rows := table_rows(value)) is not None:
+            for field in place.type.children[0].children if rows else ():
+                if not any(name in rows[0] for name in field.spellings):
+                    raise place.refuse(given, f"Add the column {field.name!r}, even if only as nulls.")
             return rows
         # The order of a set differs from one pool to the next.
         raise place.refuse(given, "Return sorted(...) of it." if isinstance(value, Set) else "")

@@ -267,6 +267,9 @@ class ModelTest {
 
         @Bulk("make")
         List<Size> sizes(List<String> code);
+
+        @Bulk("make")
+        List<Report> reports(List<String> code);
     }
 
     interface Wrong {
@@ -404,6 +407,7 @@ class ModelTest {
                 arguments("dict[str, list[Ticket]]", Map.of("k", List.of(ticket)), "{'k': [" + model + "]}"),
                 arguments("Seat", new Seat(1, 2), "Seat(_row=1, price=2.0)"),
                 arguments("Sizes", List.of(Size.BIG), "Sizes(root=[<Size.BIG: 'b'>])"),
+                arguments("User", Map.of("login", "ada"), "name='ada'"),
                 arguments("Level", Size.BIG, "<Level.BIG: 2>"),
                 arguments("Level | None", 1, "<Level.SMALL: 1>"),
                 arguments("Tone", "low", "<Tone.LOW: 'low'>"),
@@ -472,6 +476,11 @@ class ModelTest {
                 arguments("Seat", "Seat(1)", Map.of("row", 1L, "price", 1.0)),
                 arguments("Sizes", "Sizes(['b'])", List.of("b")),
                 arguments("int | float", "1", 1.0),
+                arguments("list[Any]", "[User(login='ada')]", List.of(Map.of("login", "ada"))),
+                arguments("pydantic.PastDate", "np.datetime64('2024-02-29')", LocalDate.of(2024, 2, 29)),
+                arguments("pydantic.AwareDatetime", "pd.Timestamp(0, tz='UTC')", Instant.EPOCH),
+                arguments("list[Any]", "[pd.Series([7, 7], name='n').value_counts()]", List.of(Map.of(7, 2))),
+                arguments("list[Any]", "[pd.Series([7, 8])[1:]]", List.of(List.of(8))),
                 arguments("list[Any]", "[np.datetime64('2024-02-29')]", List.of(LocalDate.of(2024, 2, 29))),
                 arguments("Tone", "Tone.LOW", "low"),
                 arguments("Level", "Level.BIG", 2L),
@@ -578,11 +587,14 @@ class ModelTest {
                 .forEach((code, message) -> assertThatThrownBy(() -> made.shapes(List.of(code)))
                         .isInstanceOf(ConversionException.class)
                         .hasMessageContaining(message));
+        assertThatThrownBy(() -> made.reports(List.of("Report([], pd.DataFrame({'price': [1]}))")))
+                .hasMessageContaining("Add the column 'row'");
         assertThatThrownBy(() -> made.sets(List.of("[1, 1]"))).hasMessageContaining("twice in one list");
         assertThatThrownBy(() -> made.swapped(List.of("{'first': 'a', 'last': 'b'}")))
                 .hasMessageContaining("order of its parameters is in doubt");
         Map.of(
                         "object()", "no Java value stands for that",
+                        "pd.DataFrame({'k': [1], 'v': [2]}).groupby('k').sum()", "Call reset_index()",
                         "chr(0xd800)", "lone surrogate",
                         "(a := [], a.append(a))", "contains itself",
                         "pd.Timedelta(1)", "finer than that")
