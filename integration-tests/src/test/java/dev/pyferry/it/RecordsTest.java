@@ -38,6 +38,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -299,6 +300,34 @@ class RecordsTest {
         assertThatThrownBy(() -> Records.list(Sale.class, Records.of(Sale.class, Arrays.asList(SALES.get(0), null))))
                 .isInstanceOf(ConversionException.class)
                 .hasMessageContaining("null for row 1");
+    }
+
+    @Test
+    void aRefusedCallClosesItsRecords() {
+        List<ThrowingCallable> refused = List.of(
+                () -> udf("double").apply(numbers(LongStream.of(1)), "absent"),
+                () -> udf("same").map(udf("double").apply(numbers(LongStream.of(1)), "value"), "absent"),
+                () -> udf("both").cogroup(numbers(LongStream.of(1)), sales(), BY_STORE),
+                () -> POOL.select(numbers(LongStream.of(1)), udf("double").of("absent")),
+                () -> Records.of(Thread.class, Stream.<Thread>of().onClose(closes::incrementAndGet)));
+        refused.forEach(call ->
+                assertThatThrownBy(call).isInstanceOf(BindingException.class).hasNoSuppressedExceptions());
+        assertThat(closes).hasValue(refused.size());
+    }
+
+    public static final class Shelf {
+        public String store = "";
+
+        public boolean isShared() {
+            return store.contains(" ");
+        }
+    }
+
+    @Test
+    void aComputedPropertyNeedsNoColumn() {
+        assertThat(Records.list(Shelf.class, sales()))
+                .extracting(Shelf::isShared)
+                .containsExactly(true, false, true);
     }
 
     @Test

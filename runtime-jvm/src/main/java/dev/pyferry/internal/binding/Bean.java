@@ -2,7 +2,6 @@ package dev.pyferry.internal.binding;
 
 import dev.pyferry.BindingException;
 import java.lang.reflect.AccessibleObject;
-import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Member;
@@ -27,15 +26,14 @@ record Bean(
     private static final ClassValue<Bean> KNOWN = new ClassValue<>() {
         @Override
         protected Bean computeValue(Class<?> type) {
-            // Loading Jackson's databind would slow the start of a program that passes only plain records.
-            return type.isRecord() && !usesJackson(type) ? ofRecord(type) : JacksonBeans.introspect(type);
+            return type.isRecord() && !JacksonAnnotations.areOn(type) ? ofRecord(type) : JacksonBeans.introspect(type);
         }
     };
 
     /**
      * @param name as Python sees it
      * @param alias another spelling that Python may use, or empty
-     * @param derived whether the class computes it, so that a result need not have it
+     * @param derived whether the class computes it, so that it is never read from a result
      */
     record Property(String name, String alias, Type type, Getter getter, boolean derived) {}
 
@@ -51,14 +49,17 @@ record Bean(
 
     /** The getters of the JDK's own classes, such as Thread or Date, are not their state. */
     static boolean isBean(Class<?> type) {
-        ClassLoader loader = type.getClassLoader();
-        boolean ofJdk = loader == null || loader == ClassLoader.getPlatformClassLoader();
         return type.isRecord()
-                || !(ofJdk
+                || !(isOfJdk(type)
                         || Modifier.isAbstract(type.getModifiers())
                         || type.isHidden()
                         || Iterable.class.isAssignableFrom(type)
                         || Map.class.isAssignableFrom(type));
+    }
+
+    static boolean isOfJdk(Class<?> type) {
+        ClassLoader loader = type.getClassLoader();
+        return loader == null || loader == ClassLoader.getPlatformClassLoader();
     }
 
     static Bean of(Class<?> type) {
@@ -108,15 +109,8 @@ record Bean(
 
     String whyUnbuildable() {
         return "pyferry cannot build a " + type.getSimpleName() + ". Give it a constructor of all its properties, a"
-                + " builder(), or setters and a constructor without parameters.";
-    }
-
-    private static boolean usesJackson(Class<?> record) {
-        List<AnnotatedElement> places = new ArrayList<>(List.of(record));
-        Arrays.stream(record.getRecordComponents()).forEach(component -> places.add(component.getAccessor()));
-        return places.stream()
-                .flatMap(place -> Arrays.stream(place.getAnnotations()))
-                .anyMatch(annotation -> annotation.annotationType().getName().startsWith("com.fasterxml.jackson."));
+                + " builder(), or setters and a constructor without parameters. Each field must be a property, be"
+                + " transient or have @JsonIgnore.";
     }
 
     private static Bean ofRecord(Class<?> record) {

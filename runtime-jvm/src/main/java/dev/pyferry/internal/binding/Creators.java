@@ -16,9 +16,11 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -37,29 +39,50 @@ record Creators(Class<?> type, List<BeanPropertyDefinition> properties) {
         void set(Object target, @Nullable Object value) throws ReflectiveOperationException;
     }
 
-    Bean.@Nullable Creator find() {
+    /** @param given the places of the properties that the creator uses. The class computes the others. */
+    record Way(Bean.Creator creator, Set<Integer> given) {}
+
+    @Nullable
+    Way find() {
         if (type.isRecord()) {
             return calling(Bean.canonical(type));
         }
         Stream<Executable> factories = Arrays.stream(type.getDeclaredMethods())
                 .filter(Creators::isStatic)
                 .map(Executable.class::cast);
-        Stream<Bean.@Nullable Creator> marked = Stream.concat(Arrays.stream(type.getDeclaredConstructors()), factories)
+        Stream<@Nullable Way> marked = Stream.concat(Arrays.stream(type.getDeclaredConstructors()), factories)
                 .filter(each -> each.isAnnotationPresent(JsonCreator.class))
                 .map(this::calling);
-        Stream<Bean.@Nullable Creator> builders = Arrays.stream(type.getMethods())
+        Stream<@Nullable Way> builders = Arrays.stream(type.getMethods())
                 .filter(method -> isStatic(method) && method.getParameterCount() == 0)
                 .filter(method -> method.getName().matches("builder|newBuilder"))
                 .map(this::building);
-        Stream<Bean.@Nullable Creator> constructors = Arrays.stream(type.getDeclaredConstructors())
+        Stream<@Nullable Way> constructors = Arrays.stream(type.getDeclaredConstructors())
                 .filter(each -> !each.isSynthetic())
                 .sorted(Comparator.comparing(Executable::getParameterCount))
                 .map(this::calling);
         return Stream.of(marked, builders, constructors)
                 .flatMap(Function.identity())
-                .filter(Objects::nonNull)
+                .filter(way -> way != null && !losesState(way))
                 .findFirst()
                 .orElse(null);
+    }
+
+    /**
+     * A getter without a field of its name looks computed, but may only return a field that has another name. So if a
+     * way leaves such a getter out, each field that no property is named after must have a property that could set it.
+     */
+    private boolean losesState(Way way) {
+        List<@Nullable Field> named = new ArrayList<>();
+        properties.forEach(property -> named.add(JacksonBeans.fieldOf(property)));
+        long unnamed = JacksonBeans.fields(type).stream()
+                // Kotlin keeps a lazy property in a field with a dollar sign in its name.
+                .filter(field -> !field.getName().contains("$"))
+                .filter(field -> !named.contains(field) && !JacksonBeans.isIgnored(type, field))
+                .count();
+        return way.given.size() < properties.size()
+                && unnamed
+                        > way.given.stream().filter(i -> named.get(i) == null).count();
     }
 
     /**
@@ -88,7 +111,7 @@ record Creators(Class<?> type, List<BeanPropertyDefinition> properties) {
         return alike ? first : List.of();
     }
 
-    private Bean.@Nullable Creator calling(Executable creator) {
+    private @Nullable Way calling(Executable creator) {
         Parameter[] parameters = creator.getParameters();
         List<String> names = parameterNames(creator);
         int[] sources = new int[parameters.length];
@@ -107,9 +130,8 @@ record Creators(Class<?> type, List<BeanPropertyDefinition> properties) {
                     guessed.put(sources[i], Bean.open(fieldsInOrder(creator).get(i)));
                 }
             }
-            // A parameter without a property is fine only if it stands for a field that Jackson was told to ignore.
             if (sources[i] == IGNORED
-                    ? fieldsInOrder(creator).isEmpty()
+                    ? !isIgnored(creator, i)
                     : !accepts(parameters[i].getType(), properties.get(sources[i]))) {
                 return null;
             }
@@ -120,7 +142,9 @@ record Creators(Class<?> type, List<BeanPropertyDefinition> properties) {
         }
         Bean.open(creator);
         Class<?>[] types = creator.getParameterTypes();
-        return values -> {
+        Set<Integer> given = new HashSet<>(setters.keySet());
+        Arrays.stream(sources).filter(source -> source != IGNORED).forEach(given::add);
+        Bean.Creator create = values -> {
             @Nullable Object[] arguments = new Object[sources.length];
             for (int i = 0; i < arguments.length; i++) {
                 arguments[i] =
@@ -132,6 +156,13 @@ record Creators(Class<?> type, List<BeanPropertyDefinition> properties) {
             checkGuesses(bean, guessed, values);
             return fill(bean, setters, values);
         };
+        return new Way(create, given);
+    }
+
+    /** A parameter without a property is fine only if it stands for a field that Jackson was told to ignore. */
+    private boolean isIgnored(Executable creator, int parameter) {
+        List<Field> fields = fieldsInOrder(creator);
+        return type.isRecord() || (!fields.isEmpty() && JacksonBeans.isIgnored(type, fields.get(parameter)));
     }
 
     private boolean isAmbiguous(Executable creator, Parameter parameter) {
@@ -154,7 +185,7 @@ record Creators(Class<?> type, List<BeanPropertyDefinition> properties) {
         }
     }
 
-    private Bean.@Nullable Creator building(Method start) {
+    private @Nullable Way building(Method start) {
         List<Method> methods = List.of(start.getReturnType().getMethods());
         Method build = methods.stream()
                 .filter(method -> method.getName().equals("build") && method.getParameterCount() == 0)
@@ -176,7 +207,7 @@ record Creators(Class<?> type, List<BeanPropertyDefinition> properties) {
         }
         Bean.open(start);
         Bean.open(build);
-        return values -> build.invoke(fill(start.invoke(null), setters, values));
+        return new Way(values -> build.invoke(fill(start.invoke(null), setters, values)), setters.keySet());
     }
 
     /** A setter for each property that is neither given nor derived, or null if one has none. */
@@ -190,7 +221,7 @@ record Creators(Class<?> type, List<BeanPropertyDefinition> properties) {
             Setter setter = finder.apply(properties.get(index));
             if (setter != null) {
                 setters.put(index, setter);
-            } else if (!JacksonBeans.isDerived(properties.get(index))) {
+            } else if (!JacksonBeans.mayBeDerived(properties.get(index))) {
                 return null;
             }
         }

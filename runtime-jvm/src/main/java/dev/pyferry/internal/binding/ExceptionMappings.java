@@ -82,7 +82,7 @@ final class ExceptionMappings {
         }
         // Of two unrelated interfaces that are bound as one, neither speaks for the other's methods.
         Class<?> home = method.getDeclaringClass();
-        lineage(type)
+        Variants.lineage(type)
                 .filter(owner -> home.isAssignableFrom(owner) || owner.isAssignableFrom(home))
                 .forEach(owner -> add(owner, method, rules));
         return rules;
@@ -108,11 +108,6 @@ final class ExceptionMappings {
             }
         }
         return misfits;
-    }
-
-    private static Stream<Class<?>> lineage(Class<?> type) {
-        return Stream.concat(
-                Stream.of(type), Arrays.stream(type.getInterfaces()).flatMap(ExceptionMappings::lineage));
     }
 
     /** A proxy would wrap a checked exception that its method does not declare. A future can hold any. */

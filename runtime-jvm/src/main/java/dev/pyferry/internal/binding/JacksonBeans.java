@@ -1,6 +1,8 @@
 package dev.pyferry.internal.binding;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
@@ -9,6 +11,7 @@ import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import dev.pyferry.BindingException;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -16,7 +19,10 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,19 +39,39 @@ final class JacksonBeans {
                     + " since it has no getters or public fields. Add them, or mark its fields with @JsonProperty.");
         }
         List<String> names = found.stream().map(JacksonBeans::name).toList();
-        List<Bean.Property> properties =
-                found.stream().map(each -> property(each, names)).toList();
-        return new Bean(type, properties, new Creators(type, found).find(), Variants.tag(type));
+        Creators.Way way = new Creators(type, found).find();
+        List<Bean.Property> properties = IntStream.range(0, found.size())
+                .mapToObj(i -> property(
+                        found.get(i), names, way != null && !way.given().contains(i)))
+                .toList();
+        return new Bean(type, properties, way == null ? null : way.creator(), Variants.tag(type));
+    }
+
+    /** The field or getter that is marked {@code @JsonValue}, or null. */
+    static Bean.@Nullable Property jsonValue(Class<?> type) {
+        AnnotatedMember member = describe(type, BeanDescription::findJsonValueAccessor);
+        return member == null ? null : property(member.getName(), "", member, false);
     }
 
     private static List<BeanPropertyDefinition> properties(Class<?> type) {
+        List<String> ignored = ignoredNames(type);
+        return describe(type, BeanDescription::findProperties).stream()
+                .filter(property -> property.getAccessor() != null && !ignored.contains(property.getName()))
+                .toList();
+    }
+
+    private static List<String> ignoredNames(Class<?> type) {
+        return Variants.lineage(type)
+                .map(owner -> owner.getDeclaredAnnotation(JsonIgnoreProperties.class))
+                .filter(Objects::nonNull)
+                .limit(1)
+                .flatMap(ignored -> Arrays.stream(ignored.value()))
+                .toList();
+    }
+
+    private static <T extends @Nullable Object> T describe(Class<?> type, Function<BeanDescription, T> question) {
         try {
-            BeanDescription description = MAPPER.getSerializationConfig().introspect(MAPPER.constructType(type));
-            JsonIgnoreProperties ignored = description.getClassAnnotations().get(JsonIgnoreProperties.class);
-            List<String> names = ignored == null ? List.of() : List.of(ignored.value());
-            return description.findProperties().stream()
-                    .filter(property -> property.getAccessor() != null && !names.contains(property.getName()))
-                    .toList();
+            return question.apply(MAPPER.getSerializationConfig().introspect(MAPPER.constructType(type)));
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new BindingException("Jackson cannot read " + type.getName() + ": " + e.getMessage(), e);
         }
@@ -57,27 +83,49 @@ final class JacksonBeans {
         return told ? property.getName() : Mappings.snakeCase(property.getName());
     }
 
-    private static Bean.Property property(BeanPropertyDefinition property, List<String> names) {
+    private static Bean.Property property(BeanPropertyDefinition property, List<String> names, boolean derived) {
         String name = name(property);
         String java = property.getInternalName();
         String alias = Stream.of(Mappings.snakeCase(java), java)
                 .filter(spelling -> !names.contains(spelling))
                 .findFirst()
                 .orElse("");
-        if (property.getAccessor().getMember() instanceof Field field) {
-            return new Bean.Property(name, alias, field.getGenericType(), Bean.open(field)::get, false);
-        }
-        Method getter = Bean.open(property.getGetter().getAnnotated());
-        return new Bean.Property(name, alias, getter.getGenericReturnType(), getter::invoke, isDerived(property));
+        return property(name, alias, property.getAccessor(), derived);
     }
 
-    /** Whether the class computes the property, and so has no way to be given it. */
-    static boolean isDerived(BeanPropertyDefinition property) {
+    private static Bean.Property property(String name, String alias, AnnotatedMember accessor, boolean derived) {
+        if (accessor.getMember() instanceof Field field) {
+            return new Bean.Property(name, alias, field.getGenericType(), Bean.open(field)::get, derived);
+        }
+        Method getter = Bean.open((Method) accessor.getMember());
+        return new Bean.Property(name, alias, getter.getGenericReturnType(), getter::invoke, derived);
+    }
+
+    /** Whether Jackson was told to leave this field's property out. */
+    static boolean isIgnored(Class<?> type, Field field) {
+        Stream<Method> getters = Arrays.stream(type.getMethods()).filter(method -> field.equals(fieldOf(method)));
+        return ignoredNames(type).contains(field.getName())
+                || Stream.<AnnotatedElement>concat(Stream.of(field), getters).anyMatch(place -> {
+                    JsonProperty told = place.getAnnotation(JsonProperty.class);
+                    return place.isAnnotationPresent(JsonIgnore.class)
+                            || (told != null && told.access() == JsonProperty.Access.WRITE_ONLY);
+                });
+    }
+
+    /** The field that holds a property, or null if no field is named like it. */
+    static @Nullable Field fieldOf(BeanPropertyDefinition property) {
+        return property.hasField()
+                ? property.getField().getAnnotated()
+                : fieldOf(property.getGetter().getAnnotated());
+    }
+
+    /** Whether the class may compute the property, so that it can be built without being given it. */
+    static boolean mayBeDerived(BeanPropertyDefinition property) {
         if (property.hasSetter() || !property.hasGetter()) {
             return false;
         }
         Method getter = property.getGetter().getAnnotated();
-        Field field = property.hasField() ? property.getField().getAnnotated() : fieldOf(getter);
+        Field field = fieldOf(property);
         if (field == null) {
             return !property.hasConstructorParameter();
         }

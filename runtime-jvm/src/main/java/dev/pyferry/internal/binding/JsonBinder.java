@@ -47,9 +47,13 @@ final class JsonBinder {
 
     private Conversion conversion(JavaType type) {
         Class<?> raw = type.raw();
+        Wrapper wrapper = Wrapper.of(raw);
         Mapping scalar = Scalars.of(raw);
         JavaType item = type.item();
-        if (scalar != null) {
+        if (wrapper != null) {
+            JavaType content = wrapper.contentType(type);
+            return value -> wrapper.wrap(bind(value, content));
+        } else if (scalar != null) {
             return value -> scalar(Objects.requireNonNull(value), type, scalar);
         } else if (raw == Object.class) {
             return JsonBinder::plain;
@@ -60,10 +64,10 @@ final class JsonBinder {
         } else if (JsonNodes.isNode(raw)) {
             return value -> JsonNodes.of(plain(value), raw);
         }
-        List<JavaType> variants = Variants.of(type);
         if (!Variants.hasVariants(raw)) {
             return bean(type);
         }
+        List<JavaType> variants = Variants.of(type);
         Map<JavaType, Conversion> beans = new ConcurrentHashMap<>();
         return value -> {
             JavaType variant = variants.stream()
@@ -125,8 +129,7 @@ final class JsonBinder {
                 throw isNo(value, type);
             }
             for (int i = 0; i < values.length; i++) {
-                values[i] =
-                        values[i] == null && bean.properties().get(i).derived() ? null : bind(values[i], types.get(i));
+                values[i] = bean.properties().get(i).derived() ? null : bind(values[i], types.get(i));
             }
             return bean.create(values);
         };

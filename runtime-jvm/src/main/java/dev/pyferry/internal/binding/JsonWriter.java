@@ -58,6 +58,19 @@ final class JsonWriter {
             throw new Unfit(
                     "a " + value.getClass().getSimpleName(),
                     "it is nested more than " + MAX_DEPTH + " deep, or contains itself.");
+        } else {
+            try {
+                other(value, depth);
+            } catch (BindingException e) {
+                throw new Unfit(value, "that cannot be read. " + e.getMessage());
+            }
+        }
+    }
+
+    private void other(Object value, int depth) {
+        Wrapper wrapper = Wrapper.of(JavaType.classOf(value));
+        if (wrapper != null) {
+            write(wrapper.unwrap(value), depth + 1);
         } else if (value instanceof Map<?, ?> map) {
             map(map, depth);
         } else if (value instanceof Collection<?> items) {
@@ -150,12 +163,7 @@ final class JsonWriter {
     }
 
     private void bean(Object value, int depth) {
-        Bean bean;
-        try {
-            bean = Bean.of(value.getClass());
-        } catch (BindingException e) {
-            throw new Unfit(value, "that cannot be read. " + e.getMessage());
-        }
+        Bean bean = Bean.of(value.getClass());
         Map<String, String> aliases = new LinkedHashMap<>();
         for (Bean.Property property : bean.properties()) {
             if (!property.alias().isEmpty()) {

@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,43 +22,59 @@ import org.jspecify.annotations.Nullable;
  * itself.
  */
 final class Mappings {
+    private enum Use {
+        ARGUMENT,
+        /** Python may return a bean's computed properties, since it may have been given them. */
+        RESULT,
+        /** Columns that already exist need not have the computed properties. */
+        COLUMNS
+    }
+
     private Mappings() {}
 
     static Mapping of(JavaType type) {
-        return of(type, List.of(), false);
+        return of(type, List.of(), Use.ARGUMENT);
     }
 
     /** The same mapping, for a type that has to be built from Python's values. */
     static Mapping ofResult(JavaType type) {
-        return of(type, List.of(), true);
+        return of(type, List.of(), Use.RESULT);
     }
 
-    private static Mapping of(JavaType type, List<Class<?>> enclosing, boolean built) {
+    /** The mapping of a result that has no fields for the properties that beans compute. */
+    static Mapping ofColumns(JavaType type) {
+        return of(type, List.of(), Use.COLUMNS);
+    }
+
+    private static Mapping of(JavaType type, List<Class<?>> enclosing, Use use) {
         Class<?> raw = type.raw();
+        Wrapper wrapper = Wrapper.of(raw);
         Mapping scalar = Scalars.of(raw);
         JavaType item = type.item();
-        if (scalar != null) {
+        List<Class<?>> path = new ArrayList<>(enclosing);
+        path.add(raw);
+        if (wrapper != null && !enclosing.contains(raw)) {
+            return wrapped(wrapper, of(wrapper.contentType(type), path, use), use);
+        } else if (scalar != null) {
             return scalar;
         } else if (item != null) {
-            return list(new Sequence(raw, of(item, enclosing, built)));
+            return list(new Sequence(raw, of(item, enclosing, use)));
         } else if (raw == Optional.class) {
-            return optional(of(type.argument(0), enclosing, built));
+            return optional(of(type.argument(0), enclosing, use));
         } else if (Containers.isMap(raw)) {
-            return map(raw, of(type.argument(0), enclosing, built), of(type.argument(1), enclosing, built));
+            return map(raw, of(type.argument(0), enclosing, use), of(type.argument(1), enclosing, use));
         } else if (enclosing.contains(raw)) {
             return freeForm(type, Type.OBJECT);
         } else if (raw == Object.class || (!raw.isRecord() && JsonNodes.isNode(raw))) {
             return freeForm(type, Type.JSON);
+        } else if (!Variants.hasVariants(raw)) {
+            return bean(type, path, use);
         }
-        List<Class<?>> path = new ArrayList<>(enclosing);
-        path.add(raw);
-        if (!Variants.hasVariants(raw)) {
-            return bean(type, path, built);
-        }
-        // Their mappings are not used, but a variant that cannot cross is then refused before any call.
+        Variants.checkNames(type);
+        // The variants' mappings are thrown away. Making them refuses, before any call, a variant that cannot cross.
         Variants.of(type).stream()
                 .filter(variant -> !variant.raw().isEnum())
-                .forEach(variant -> bean(variant, path, built));
+                .forEach(variant -> bean(variant, path, use));
         return freeForm(type, Type.OBJECT);
     }
 
@@ -76,6 +93,18 @@ final class Mappings {
     static String snakeCase(String name) {
         return name.replaceAll("(?<=[\\p{Ll}\\d])(?=\\p{Lu})|(?<=\\p{Lu})(?=\\p{Lu}\\p{Ll})", "_")
                 .toLowerCase(Locale.ROOT);
+    }
+
+    private static Mapping wrapped(Wrapper wrapper, Mapping content, Use use) {
+        if (use != Use.ARGUMENT && wrapper.bean().creator() == null) {
+            throw new BindingException(
+                    "pyferry cannot build a " + wrapper.bean().type().getSimpleName()
+                            + " from its @JsonValue. Give it a constructor or a @JsonCreator of that one value.");
+        }
+        return new Mapping(
+                content.type().nullable(true),
+                (out, value) -> content.write(out, wrapper.unwrap(value)),
+                (column, row) -> wrapper.wrap(content.read(column, row)));
     }
 
     private static Mapping optional(Mapping inner) {
@@ -131,23 +160,26 @@ final class Mappings {
         return map;
     }
 
-    private static Mapping bean(JavaType type, List<Class<?>> path, boolean built) {
+    private static Mapping bean(JavaType type, List<Class<?>> path, Use use) {
         if (!Bean.isBean(type.raw())) {
             throw new BindingException("The Java type " + type + " cannot be passed to or from Python. Use a primitive,"
                     + " String, byte[], ByteBuffer, BigDecimal, BigInteger, java.time, UUID, enum, Optional, array,"
                     + " collection, Map, record, bean, sealed type, JsonNode or Object.");
         }
         Bean bean = Bean.of(type.raw());
-        if (built && bean.creator() == null) {
+        if (use != Use.ARGUMENT && bean.creator() == null) {
             throw new BindingException(bean.whyUnbuildable());
         }
         Bean.Property[] properties = bean.properties().toArray(Bean.Property[]::new);
-        Mapping[] parts = new Mapping[properties.length];
+        int[] places = IntStream.range(0, properties.length)
+                .filter(i -> use != Use.COLUMNS || !properties[i].derived())
+                .toArray();
+        Mapping[] parts = new Mapping[places.length];
         List<JavaType> types = bean.types(type);
         List<Type> fields = new ArrayList<>();
         for (int i = 0; i < parts.length; i++) {
-            Bean.Property property = properties[i];
-            parts[i] = of(types.get(i), path, built && !property.derived());
+            Bean.Property property = properties[places[i]];
+            parts[i] = of(types.get(places[i]), path, property.derived() ? Use.ARGUMENT : use);
             Type field = parts[i].type().named(property.name(), property.alias());
             fields.add(property.derived() ? field.nullable(true) : field);
         }
@@ -157,14 +189,16 @@ final class Mappings {
                 (out, value) -> {
                     Object checked = type.raw().cast(value);
                     for (int i = 0; i < parts.length; i++) {
-                        parts[i].write(out.child(i), bean.get(checked, properties[i]));
+                        parts[i].write(out.child(i), bean.get(checked, properties[places[i]]));
                     }
                     out.appendNested();
                 },
                 (column, row) -> {
-                    @Nullable Object[] values = new Object[parts.length];
-                    for (int i = 0; i < values.length; i++) {
-                        values[i] = parts[i].read(column.children().get(i), row);
+                    @Nullable Object[] values = new Object[properties.length];
+                    for (int i = 0; i < parts.length; i++) {
+                        if (!properties[places[i]].derived()) {
+                            values[places[i]] = parts[i].read(column.children().get(i), row);
+                        }
                     }
                     return bean.create(values);
                 });

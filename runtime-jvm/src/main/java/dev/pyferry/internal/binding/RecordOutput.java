@@ -7,6 +7,7 @@ import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.memory.Bytes;
 import dev.pyferry.internal.vectors.ReaderColumns;
+import dev.pyferry.internal.vectors.Readers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ public final class RecordOutput<T> implements Spliterator<T> {
 
     private RecordOutput(Class<T> type, ArrowReader reader) {
         columns = new ReaderColumns(reader);
-        mapping = Values.resultMapping(type);
+        mapping = Mappings.ofColumns(new JavaType(type, List.of()));
         String name = type.getSimpleName();
         List<String> names = columns.names();
         List<Type> fields = mapping.type().children();
@@ -72,7 +73,7 @@ public final class RecordOutput<T> implements Spliterator<T> {
             RecordOutput<T> rows = new RecordOutput<>(type, reader);
             return StreamSupport.stream(rows, false).onClose(rows::close);
         } catch (RuntimeException | Error e) {
-            closeAfter(e, reader);
+            Readers.closeAfter(e, reader);
             throw e;
         }
     }
@@ -102,7 +103,7 @@ public final class RecordOutput<T> implements Spliterator<T> {
             action.accept((T) row);
             return true;
         } catch (RuntimeException | Error e) {
-            closeAfter(e, this::close);
+            Readers.closeAfter(e, this::close);
             throw e;
         }
     }
@@ -150,14 +151,6 @@ public final class RecordOutput<T> implements Spliterator<T> {
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-        }
-    }
-
-    private static void closeAfter(Throwable failure, AutoCloseable resource) {
-        try {
-            resource.close();
-        } catch (Exception e) {
-            failure.addSuppressed(e);
         }
     }
 

@@ -21,11 +21,7 @@ public final class Values {
 
     /** The column type of a class that results are to become. */
     public static Type resultType(Class<?> type) {
-        return resultMapping(type).type();
-    }
-
-    static Mapping resultMapping(Class<?> type) {
-        return Mappings.ofResult(JavaType.of(type, Map.of()));
+        return Mappings.ofResult(JavaType.of(type, Map.of())).type();
     }
 
     static Mapping mapping(Class<?> type) {

@@ -3,10 +3,13 @@ package dev.pyferry.internal.binding;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
+import dev.pyferry.BindingException;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +40,27 @@ final class Variants {
                 .toList();
     }
 
+    /** Python tells the variants apart by name alone, so each needs one of its own. */
+    static void checkNames(JavaType type) {
+        Set<String> seen = new HashSet<>();
+        for (JavaType variant : of(type)) {
+            Class<?> raw = variant.raw();
+            if (Wrapper.of(raw) != null) {
+                throw new BindingException(variant + " crosses as a bare value, by its @JsonValue or @JsonProperty, so"
+                        + " nothing would say which variant of " + type + " it is.");
+            }
+            Stream<String> names = raw.isEnum()
+                    ? Arrays.stream(raw.getEnumConstants()).map(constant -> ((Enum<?>) constant).name())
+                    : Stream.of(Objects.requireNonNull(tag(raw)).name());
+            names.forEach(name -> {
+                if (!seen.add(name)) {
+                    throw new BindingException(type + " has two variants called " + name
+                            + ", which Python could not tell apart. Rename one.");
+                }
+            });
+        }
+    }
+
     /** Null for a class that is no variant of anything. */
     static @Nullable Tag tag(Class<?> variant) {
         List<Class<?>> parents = lineage(variant).filter(Variants::hasVariants).toList();
@@ -65,7 +89,8 @@ final class Variants {
                 .flatMap(listed -> Arrays.stream(listed.value()));
     }
 
-    private static Stream<Class<?>> lineage(Class<?> type) {
+    /** A class and all its supertypes, the class itself first. */
+    static Stream<Class<?>> lineage(Class<?> type) {
         Stream<Class<?>> parents =
                 Stream.concat(Stream.<Class<?>>ofNullable(type.getSuperclass()), Arrays.stream(type.getInterfaces()));
         return Stream.concat(Stream.of(type), parents.flatMap(Variants::lineage));
