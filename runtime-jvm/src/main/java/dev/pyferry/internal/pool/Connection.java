@@ -14,6 +14,7 @@ import dev.pyferry.internal.transport.DirectReader;
 import dev.pyferry.internal.transport.Lease;
 import dev.pyferry.internal.transport.Link;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -93,7 +94,8 @@ final class Connection {
     }
 
     void act() {
-        while (!actions.isEmpty() && acting.tryLock()) {
+        // An action may cause an event, whose own actions the loop below then finds in the queue.
+        while (!actions.isEmpty() && !acting.isHeldByCurrentThread() && acting.tryLock()) {
             try {
                 for (Action.ToWorker action = actions.poll(); action != null && !dead; action = actions.poll()) {
                     act(action);
@@ -358,23 +360,32 @@ final class Connection {
         }
 
         Progress progress = lastProgress();
-        keepInputs(job -> job.mayGoAgain(progress));
-        callingBack.values().stream().filter(job -> !job.isUnbegun(progress)).forEach(Connection::endCallbacks);
-        for (Sent entry : sent.values()) {
+        // Unless the scheduler hears of the death, the worker's calls never end.
+        Threads.persist(() -> {
+            keepInputs(job -> job.mayGoAgain(progress));
+            callingBack.values().stream().filter(job -> !job.isUnbegun(progress)).forEach(Connection::endCallbacks);
+        });
+        Threads.persist(this::releaseAll);
+        List<Function<String, WorkerCrashedException>> report = new ArrayList<>(1);
+        Threads.persist(() -> report.add(process.report()));
+        pool.event(scheduler -> scheduler.died(worker, progress, report.get(0), each -> ((Request) each).activity));
+    }
+
+    private void releaseAll() {
+        sent.values().removeIf(entry -> {
             if (entry.trip != null) {
                 entry.trip.complete(0, 0, 0);
             }
             release(entry);
-        }
+            return true;
+        });
         link.releaseMemory();
-        Function<String, WorkerCrashedException> report = process.report();
-        pool.event(scheduler -> scheduler.died(worker, progress, report, each -> ((Request) each).activity));
     }
 
     private @Nullable Progress lastProgress() {
         try (journal) {
             return readJournal();
-        } catch (IOException e) {
+        } catch (IOException | OutOfMemoryError e) {
             LOG.warn("Could not read the journal of worker {}, so all its calls count as started.", process.pid(), e);
             return null;
         }

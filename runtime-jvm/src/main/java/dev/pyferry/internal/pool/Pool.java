@@ -135,7 +135,9 @@ public final class Pool implements AutoCloseable {
             ((Work) recover.input()).recover(recover.from(), recover.entries());
         } else if (action instanceof Action.Settle settle && settle.subject() instanceof Request request) {
             settle(request.onFirstWorker, settle.failure());
-            settle(settle.everywhere() ? request.everywhere : null, settle.failure());
+            CompletableFuture<Void> everywhere = request.everywhere;
+            request.everywhere = settle.failure() == null ? everywhere : new CompletableFuture<>();
+            settle(settle.everywhere() ? everywhere : null, settle.failure());
         } else if (action instanceof Action.Settle settle) {
             settle(awaited.remove(settle.subject()), settle.failure());
         } else if (action instanceof Action.Start start) {
@@ -222,10 +224,11 @@ public final class Pool implements AutoCloseable {
 
     /** Waits until every worker has replied, except those that other callers keep for an unknown time. */
     public void awaitAll(Request request) {
-        if (!request.everywhere.isDone()) {
+        CompletableFuture<Void> everywhere = request.everywhere;
+        if (!everywhere.isDone()) {
             event(each -> each.await(request));
         }
-        await(request.everywhere, request);
+        await(everywhere, request);
     }
 
     /** A request that runs too long gets its worker killed. This limit is for one that waits behind an endless call. */

@@ -26,7 +26,10 @@ public final class Request extends Definition {
 
     final Listener listener;
     final CompletableFuture<Void> onFirstWorker = new CompletableFuture<>();
-    final CompletableFuture<Void> everywhere = new CompletableFuture<>();
+
+    /** It is replaced after a failure, since a worker may yet recover. */
+    volatile CompletableFuture<Void> everywhere = new CompletableFuture<>();
+
     private final @Nullable Request undo;
     private final List<Request> needs;
 

@@ -197,7 +197,7 @@ public final class Batch implements Work {
                 }
             }
 
-            /** A batch loses only the end of a job's rows, which have no answers, or else all of them. */
+            /** The range is either all the rows that have answers, or empty if the job was given up. */
             @Override
             void deliver(int from, int to) {
                 settle(from, from < to ? answers : List.of(), leases);

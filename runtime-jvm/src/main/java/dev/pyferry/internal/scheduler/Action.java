@@ -51,7 +51,7 @@ public sealed interface Action {
     /** Hands rows the answers that they have in a journal. */
     record Recover(Input input, int from, List<byte[]> entries) implements Action {}
 
-    /** @param lost whether a job with these rows was lost. Otherwise their time is up, or the pool cannot run them. */
+    /** @param lost whether only a job with these rows was lost, so that the caller's other rows may go on */
     record Fail(Input input, int from, int to, Supplier<PyFerryException> cause, boolean lost) implements Action {}
 
     /**

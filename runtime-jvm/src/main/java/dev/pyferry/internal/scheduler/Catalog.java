@@ -94,7 +94,7 @@ final class Catalog {
     /** Gives each free worker the next definition that it lacks. */
     void tell() {
         for (Worker worker : state.workers) {
-            if (!worker.untold.isEmpty() && worker.isFree() && mayTell(worker)) {
+            if (!worker.untold.isEmpty() && worker.isFree() && worker.state != Worker.State.LAUNCHING && worker.state != Worker.State.STOPPING) {
                 Definition next = next(worker);
                 if (next != null) {
                     worker.untold.remove(next);
@@ -117,15 +117,15 @@ final class Catalog {
         state.emit(new Action.Tell(worker, ++worker.lastCall, definition));
     }
 
-    /** A request may take long, so the last worker that could take a quick call waits for the others' to end. */
-    private boolean mayTell(Worker worker) {
-        if (worker.state != Worker.State.SERVING) {
-            return worker.state == Worker.State.TEMPLATE || worker.state == Worker.State.STARTING || worker.state == Worker.State.RETIRED;
+    /** A load may take long, so the last worker that could take a quick call waits for the others' loads to end. */
+    private boolean mayLoad(Worker worker) {
+        if (worker.state != Worker.State.SERVING || !state.servesQuickCalls) {
+            return true;
         }
         List<Worker> others = state.serving().stream()
                 .filter(other -> !other.equals(worker) && !other.isTiedUp(state.now))
                 .toList();
-        return !state.servesQuickCalls || others.isEmpty() || others.stream().anyMatch(other -> other.asked == null);
+        return others.isEmpty() || others.stream().anyMatch(other -> other.asked == null || other.asked.kind != Kind.LOAD);
     }
 
     private @Nullable Definition next(Worker worker) {
@@ -134,7 +134,7 @@ final class Catalog {
             boolean mayTry = definition.proven
                     ? worker.state != Worker.State.RETIRED || definition.kind == Kind.ONCE
                     : unproven.contains(definition) && suitsFirstTry(worker, definition);
-            if (mayTry && isFor(worker, definition) && definition.needs.stream().allMatch(need -> need.withdrawn || worker.told.contains(need))) {
+            if (mayTry && isFor(worker, definition) && (definition.kind != Kind.LOAD || mayLoad(worker)) && definition.needs.stream().allMatch(need -> need.withdrawn || worker.told.contains(need))) {
                 return definition;
             }
         }

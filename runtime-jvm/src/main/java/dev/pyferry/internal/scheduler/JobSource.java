@@ -54,6 +54,10 @@ public final class JobSource {
     /** Whether any of its rows wait or run, or one of its stream calls is open. */
     boolean active;
 
+    /** Its group in a {@link Line}, while it waits in one. */
+    @Nullable
+    Object group;
+
     boolean usesPlan;
     boolean ended;
 

@@ -14,6 +14,11 @@ public final class Pace {
     /** About what a job costs however few rows it has. */
     private long overhead = Long.MAX_VALUE;
 
+    /** The time for a row in each of the last few jobs. */
+    private final long[] recent = {Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE};
+
+    private int jobs;
+
     /** The size of the next job. Any thread may ask. */
     public int rows() {
         return rows;
@@ -21,6 +26,11 @@ public final class Pace {
 
     boolean isKnown() {
         return lastRows > 0;
+    }
+
+    /** The least that a row has lately taken, or 0. One slow call says nothing of the next caller's. */
+    long quickestOfLate() {
+        return isKnown() ? Math.min(Math.min(recent[0], recent[1]), Math.min(recent[2], recent[3])) : 0;
     }
 
     /** How long a job of so many rows is likely to take, or 0 if nothing has been measured. */
@@ -36,6 +46,7 @@ public final class Pace {
     void measured(int jobRows, long nanos, long wanted, boolean vectorised) {
         lastRows = jobRows;
         lastNanos = Math.max(1, nanos);
+        recent[jobs++ & 3] = lastNanos / jobRows;
         overhead = jobRows == 1 ? lastNanos : Math.min(overhead, lastNanos);
         double fitting = (double) Math.max(wanted, vectorised ? 2 * overhead : 0) * jobRows / lastNanos;
         rows = (int) Math.max(1, Math.min(fitting, Math.max(rows, (double) GROWTH * jobRows)));

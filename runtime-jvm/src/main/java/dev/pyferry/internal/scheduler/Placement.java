@@ -3,9 +3,7 @@ package dev.pyferry.internal.scheduler;
 import dev.pyferry.internal.scheduler.Job.Care;
 import dev.pyferry.internal.scheduler.JobSource.Kind;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +19,8 @@ final class Placement {
     private final State state;
     private final Fleet fleet;
     private final Nesting nesting;
-    private final Set<JobSource> calls = new LinkedHashSet<>();
-    private final Set<JobSource> others = new LinkedHashSet<>();
+    private final Line calls = new Line();
+    private final Line others = new Line();
 
     /** How much more of the workers' time single calls have had lately than other work. */
     private long callsLead;
@@ -49,9 +47,17 @@ final class Placement {
     }
 
     List<JobSource> waiting() {
-        List<JobSource> all = new ArrayList<>(calls);
-        all.addAll(others);
+        List<JobSource> all = new ArrayList<>();
+        calls.addAllTo(all);
+        others.addAllTo(all);
         return all;
+    }
+
+    /** The waiting sources that could be next. */
+    List<JobSource> candidates() {
+        List<JobSource> first = new ArrayList<>();
+        List.of(calls, others).forEach(line -> line.find(source -> !first.add(source)));
+        return first;
     }
 
     void charge(JobSource source, long nanos) {
@@ -67,38 +73,40 @@ final class Placement {
         }
     }
 
-    private boolean placeOne(Set<JobSource> turns) {
-        if (turns.isEmpty()) {
+    private boolean placeOne(Line line) {
+        if (line.isEmpty()) {
             return false;
         }
         boolean anyFree = false;
         for (Worker worker : state.workers) {
             anyFree |= worker.admitted && (worker.objects.isEmpty() ? worker.isFree() : worker.isFreeForObjects());
         }
+        boolean stopsAtFirst = !anyFree;
         // A job that is sent ahead keeps its worker from ever being free, so nobody may be passed over for it.
-        boolean mayGoAhead = calls.isEmpty();
-        JobSource served = null;
-        for (JobSource source : turns) {
+        boolean[] mayGoAhead = {calls.isEmpty()};
+        boolean[] placed = {false};
+        JobSource last = line.find(source -> {
             Span head = source.head();
             if (head == null) {
-                continue;
+                return false;
             }
             Worker worker = source.home != null
                     ? atHome(source, source.home, head)
-                    : choose(source, isLong(source, head), mayGoAhead);
+                    : choose(source, isLong(source, head), mayGoAhead[0]);
+            mayGoAhead[0] = false;
             if (worker != null) {
                 send(source, head, worker);
-                served = source;
+                placed[0] = true;
             }
-            if (served != null || !anyFree) {
-                break;
+            return placed[0] || stopsAtFirst;
+        });
+        if (last != null && placed[0]) {
+            line.remove(last);
+            if (!last.spans.isEmpty()) {
+                line.add(last);
             }
-            mayGoAhead = false;
         }
-        if (served != null && turns.remove(served) && !served.spans.isEmpty()) {
-            turns.add(served);
-        }
-        return served != null;
+        return placed[0];
     }
 
     boolean isLong(JobSource source, Span head) {
@@ -106,7 +114,7 @@ final class Placement {
         if (source.kind.isStream() || source.traits.awaits()) {
             return source.kind.isStream();
         } else if (source.kind == Kind.CALLS) {
-            return pace.expect(1) > Limits.PATIENCE;
+            return pace.quickestOfLate() > Limits.PATIENCE;
         } else if (source.traits.cuttable()) {
             return pace.expect(pace.rows()) > 2 * Limits.SLICE;
         }
@@ -189,14 +197,18 @@ final class Placement {
 
     private boolean mayAwait(Worker worker, JobSource source) {
         if (worker.awaiting.isEmpty()) {
-            // A worker beyond the pool's size was started for long work, and stays clear for it.
-            return state.serving().stream().filter(w -> !w.awaiting.isEmpty()).count() < state.limits.size();
+            // Any other call would stall those that await on its worker, so one worker stays clear for such calls.
+            List<Worker> usable = state.serving().stream().filter(w -> !w.isTiedUp(state.now)).toList();
+            int most = Math.min(state.limits.size(), usable.size() - (state.servesPlainCalls ? 1 : 0));
+            return usable.stream().filter(w -> !w.awaiting.isEmpty()).count() < Math.max(1, most);
         }
         int own = 0;
+        int ofPlan = 0;
         for (Job job : worker.awaiting) {
             own += job.source.equals(source) ? 1 : 0;
+            ofPlan += job.source.plan.equals(source.plan) ? 1 : 0;
         }
-        return own < (source.kind == Kind.CALLS ? source.traits.concurrency() : 2);
+        return ofPlan < source.traits.concurrency() && (source.kind == Kind.CALLS || own < 2);
     }
 
     private void send(JobSource source, Span head, Worker worker) {

@@ -141,6 +141,7 @@ public final class Scheduler {
             state.emit(new Action.Send(stream.worker, job));
         } else {
             state.servesCalls |= source.kind == Kind.CALLS;
+            state.servesPlainCalls |= source.kind == Kind.CALLS && !source.traits.awaits();
             source.spans.add(span);
             if (state.closed || source.used().withdrawn) {
                 refuse(
@@ -285,7 +286,7 @@ public final class Scheduler {
             refuseAll(
                     source -> source.home == null
                             && source.plan.dependsOn(definition)
-                            && state.workers.stream().noneMatch(other -> placement.canRun(other, source)),
+                            && state.serving().stream().noneMatch(other -> other.told.contains(definition)),
                     () -> new PyFerryException("No worker can run this call. " + failure.getMessage(), failure));
         }
         admitIfReady(worker);
@@ -320,7 +321,7 @@ public final class Scheduler {
             long nanos = pythonNanos > 0 ? pythonNanos : workerNanos;
             source.measured(work, nanos);
             worker.warm.add(source.plan);
-            state.servesQuickCalls |= source.kind == Kind.CALLS && nanos < Limits.SLICE;
+            state.servesQuickCalls |= source.kind == Kind.CALLS && nanos < Limits.PATIENCE;
         }
         if (!job.awaits()) {
             placement.charge(source, workerNanos);
@@ -470,14 +471,15 @@ public final class Scheduler {
                                 + ", which would deadlock: that object, or its worker, is busy with a call that waits for this"
                                 + " callback. Call the object after the callback has returned."));
             }
-            Span head = source.head();
-            if (head == null) {
+            if (source.head() == null) {
                 placement.remove(source);
                 deactivate(source);
-                continue;
             }
+        }
+        for (JobSource source : placement.candidates()) {
+            Span head = source.head();
             busy = true;
-            boolean isLong = placement.isLong(source, head);
+            boolean isLong = head != null && placement.isLong(source, head);
             longWorkWaits |= isLong && source.home == null;
             switch (growth.of(source, isLong)) {
                 case WORKER -> fleet.grow(Objects.requireNonNullElse(source.version, state.version));

@@ -28,6 +28,9 @@ final class State {
     /** Whether workers are forked from a template. */
     boolean preloads;
 
+    /** Whether any single call has been of a function that is not async. */
+    boolean servesPlainCalls;
+
     boolean closed;
 
     State(Limits limits, Object version, long now) {

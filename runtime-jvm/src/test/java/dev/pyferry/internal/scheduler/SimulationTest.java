@@ -419,6 +419,36 @@ class SimulationTest {
     }
 
     @Test
+    void oneSlowCallDoesNotMakeTheNextOneLongWork() {
+        open(1, 2, Long.MAX_VALUE);
+        Caller method = caller(Kind.CALLS, "", 0);
+        for (long nanos : new long[] {25 * MS, 25 * MS, 300 * MS}) {
+            method.call(Fate.FINE, nanos);
+            world.runFor(SECOND);
+        }
+        for (int i = 0; i < 2; i++) {
+            caller(Kind.BULK, "v", 0).batches(1, 1, () -> Fate.FINE, () -> 5 * SECOND);
+        }
+        world.runFor(10 * MS);
+        Rows.Row next = method.call(Fate.FINE, 25 * MS);
+        world.runFor(30 * MS);
+        assertThat(next.ended).isTrue();
+    }
+
+    @Test
+    void aCallThatHangsKeepsAwayFromThoseThatAwait() {
+        open(1, 2, Long.MAX_VALUE);
+        Caller plain = caller(Kind.CALLS, "", 0);
+        Caller async = caller(Kind.CALLS, "a", 0);
+        plain.call(Fate.FINE, MS);
+        every(10 * MS, world.now + SECOND, () -> async.call(Fate.FINE, 300 * MS));
+        world.runFor(500 * MS);
+        plain.call(Fate.HANGS_IN_NATIVE_CODE, 0);
+        world.runFor(SECOND);
+        async.inputs.forEach(Rows::checkAllEnded);
+    }
+
+    @Test
     void aWorkerThatCannotLoadTakesNoCallAndReplacesNoGoodOne() {
         open(1, 2, 10);
         Caller method = caller(Kind.CALLS, "", 0);

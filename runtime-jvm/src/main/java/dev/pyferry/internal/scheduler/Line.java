@@ -1,0 +1,70 @@
+package dev.pyferry.internal.scheduler;
+
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The order in which waiting sources take turns. The sources of one plan form a group, and the groups take turns too.
+ * So thousands of queued batches of one function neither crowd out another function nor make each decision slow.
+ */
+final class Line {
+    /** The sources of a group are alike. If this many of them find no worker, the rest will not either. */
+    private static final int CANDIDATES = 8;
+
+    private final Map<Object, Set<JobSource>> groups = new LinkedHashMap<>();
+
+    /** A source that waits for reasons of its own must not hide others, and so is a group by itself. */
+    private static Object groupOf(JobSource source) {
+        return source.home != null || source.kind.isStream() || source.isNested() ? source : source.plan;
+    }
+
+    boolean isEmpty() {
+        return groups.isEmpty();
+    }
+
+    void add(JobSource source) {
+        if (source.group == null) {
+            source.group = groupOf(source);
+            groups.computeIfAbsent(source.group, unused -> new LinkedHashSet<>()).add(source);
+        }
+    }
+
+    /** Its group goes to the back. */
+    void remove(JobSource source) {
+        Object key = source.group;
+        if (key != null) {
+            source.group = null;
+            Set<JobSource> group = Objects.requireNonNull(groups.remove(key));
+            group.remove(source);
+            if (!group.isEmpty()) {
+                groups.put(key, group);
+            }
+        }
+    }
+
+    /** Offers the first few sources of each group, in order, until one is accepted. Returns that one. */
+    @Nullable
+    JobSource find(Predicate<JobSource> accepts) {
+        for (Set<JobSource> group : groups.values()) {
+            int offered = 0;
+            for (Iterator<JobSource> sources = group.iterator(); sources.hasNext() && offered++ < CANDIDATES; ) {
+                JobSource source = sources.next();
+                if (accepts.test(source)) {
+                    return source;
+                }
+            }
+        }
+        return null;
+    }
+
+    void addAllTo(List<JobSource> all) {
+        groups.values().forEach(all::addAll);
+    }
+}
