@@ -27,6 +27,8 @@ import org.springframework.util.unit.DataSize;
  * @param env Environment variables of the workers, on top of the application's own.
  * @param workDirectory The only place where the pool writes. By default the temporary directory and ~/.cache/pyferry.
  * @param workers Number of worker processes. By default one for each core.
+ * @param preload Whether code is loaded once, in a template from which the workers are forked. Off by default.
+ * @param debug Port of 127.0.0.1 on which a debugger can attach through debugpy. For development only.
  * @param watch Whether saving a loaded Python file reloads the code. Off by default.
  * @param timeout Time allowed for a single call, and for each batch of a stream. None by default.
  * @param startTimeout Time allowed for a worker to connect, and for each module or object to load. Two minutes by
@@ -54,6 +56,8 @@ public record PyFerryProperties(
         @Nullable Map<String, String> env,
         @Nullable String workDirectory,
         @Nullable Integer workers,
+        @Nullable Boolean preload,
+        @Nullable Integer debug,
         @Nullable Boolean watch,
         @Nullable Duration timeout,
         @Nullable Duration startTimeout,
@@ -106,6 +110,8 @@ public record PyFerryProperties(
         set(env, all -> all.forEach(builder::env));
         set(workDirectory, directory -> builder.workDirectory(Path.of(directory)));
         set(workers, builder::workers);
+        set(preload, builder::preload);
+        set(debug, builder::debug);
         set(watch, builder::watch);
         set(timeout, builder::timeout);
         set(startTimeout, builder::startTimeout);

@@ -227,6 +227,13 @@ class StarterTest {
     }
 
     @Test
+    void theReportOfAFailedImportHasItsTraceback(@TempDir Path exists) {
+        small.withPropertyValues("pyferry.env.BROKEN=" + exists)
+                .run(context -> assertThat(new BindingFailureAnalyzer().analyze(context.getStartupFailure()).getDescription())
+                        .contains("Cannot load shop", "shop.py\", line", "the model is missing"));
+    }
+
+    @Test
     void everySettingOfTheBuilderIsAPropertyWithADescription() throws IOException {
         List<String> properties = Arrays.stream(PyFerryProperties.class.getRecordComponents())
                 .map(RecordComponent::getName)
