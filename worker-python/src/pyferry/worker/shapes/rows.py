@@ -89,7 +89,7 @@ class RowStep:
         self.guard = guard
         self.lower = lowerer(self._result, encoding.packs)
         self._pure = use.pure
-        self._loop = partial(_loop, len(use.arguments), self.freeze is not None, frozen_width(self._result))
+        self._loop = partial(_loop, len(use.arguments), self.freeze is not None, _frozen_test(self._result))
         self._entry = partial(_entry, lowerer(self._result))
         self._plain = None if use.result.detail else _PLAIN.get(use.result.kind)
 
@@ -186,9 +186,17 @@ _BETWEEN_ROWS = """
 """
 
 
+def _frozen_test(result: Place) -> str | None:
+    """Code to follow ``type(r)``, which picks the usual results that are spared the call of ``freeze``."""
+    if result.type.kind == "string" and not result.type.detail and freezer(result):
+        return "is str"
+    width = frozen_width(result)
+    return None if width is None else f"is tuple and len(r) == {width}"
+
+
 @cache
 def _loop(
-    arity: int, freezes: bool, width: int | None, care: int, pure: bool, plain: str | None
+    arity: int, freezes: bool, is_frozen: str | None, care: int, pure: bool, plain: str | None
 ) -> Callable[..., bool | None]:
     """Writes the loop for one kind of function and of call. It returns True if the call has to stop.
 
@@ -197,8 +205,8 @@ def _loop(
     """
     names = ", ".join(f"a{position}" for position in range(arity))
     result = f"freeze(function({names}))" if freezes else f"function({names})"
-    if width is not None:
-        result = f"r if type(r := function({names})) is tuple and len(r) == {width} else freeze(r)"
+    if is_frozen:
+        result = f"r if type(r := function({names})) {is_frozen} else freeze(r)"
     note = ""
     if care & frames.JOURNALED and pure:
         note = "marks[row] = end; row += 1"
