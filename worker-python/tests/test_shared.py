@@ -88,6 +88,13 @@ def test_a_derived_array_is_read_only():
         read_only(Settings([])).weights[0] = 2
 
 
+def test_the_objects_in_an_array_are_read_only():
+    shared = read_only(np.fromiter([["a"], ["b"]], object))
+    with pytest.raises(TypeError, match="All calls share it"):
+        shared[0].append("c")
+    assert shared.tolist() == [["a"], ["b"]]
+
+
 def test_what_is_made_from_it_belongs_to_the_function():
     shared = read_only(ordinary())
     items, entries, settings = shared["list"], shared["dict"], shared["settings"]

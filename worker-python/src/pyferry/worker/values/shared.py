@@ -74,6 +74,8 @@ def read_only(value: Any, found_frame: Callable[[Any], None] = lambda _: None) -
                     object.__setattr__(instances[id(value)], name, protect(field))
             return instances[id(value)]
         if kind.__name__ == "ndarray":
+            if value.dtype == object:
+                value = sys.modules["numpy"].frompyfunc(protect, 1, 1)(value, out=value.copy())
             value = value.view()
             value.flags.writeable = False
         elif (library := hints.library(kind)) in ("pandas", "polars"):

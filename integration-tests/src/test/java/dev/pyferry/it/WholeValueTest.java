@@ -156,6 +156,13 @@ class WholeValueTest extends ShapeTest {
     }
 
     @Test
+    void bytesAreNotTakenForABatchOfNumpy() {
+        assertThatThrownBy(() -> function("descending").returns("binary").call((Object) new byte[] {1, 3, 2}))
+                .isInstanceOf(BindingException.class)
+                .hasMessageContainingAll("np.frombuffer", "@Batched");
+    }
+
+    @Test
     void aListOfMapsIsATableInBothDirections() {
         Maps maps = POOL.bind(Maps.class, "whole");
         Map<String, Object> sale = Map.of("store", "a", "amount", 2);

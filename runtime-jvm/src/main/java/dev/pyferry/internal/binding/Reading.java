@@ -53,6 +53,11 @@ final class Reading {
         for (int i = arguments.size() - 1; i >= 0; i--) {
             boolean column = i < positional && takesColumn(spec, i, positional);
             anyColumn |= column;
+            if (column && signature.view() == View.NUMPY && arguments.get(i).kind() == Kind.BINARY) {
+                // The function more likely expects an array of the bytes than a batch with one bytes object in it.
+                throw new BindingException(spec.function().label() + " is given bytes as argument " + (i + 1)
+                        + ", which is hinted as a numpy array. Hint bytes, and call np.frombuffer on them. " + MARK);
+            }
             if (isList(arguments.get(i))) {
                 list = i;
             } else if (column && (arguments.get(i).kind() != Kind.NULL || isPacked(signature, positional))) {
