@@ -109,7 +109,7 @@ class NeighbourPropertyTest extends ShapeTest {
     }
 
     private ArrowReader reader(List<Row> rows, int batchRows, int repeats) {
-        byte[] stream = (byte[]) POOL.udf("neighbours:stream").call(rows, batchRows, repeats);
+        byte[] stream = (byte[]) POOL.udf("row_forms:stream").call(rows, batchRows, repeats);
         return new ArrowStreamReader(new ByteArrayInputStream(stream), allocator);
     }
 
@@ -118,7 +118,7 @@ class NeighbourPropertyTest extends ShapeTest {
     }
 
     private static Udf function(PythonPool pool, String name, View view) {
-        return pool.udf("neighbours:" + name).view(view);
+        return pool.udf("row_forms:" + name).view(view);
     }
 
     private static List<String> texts(ArrowReader reader) throws IOException {
@@ -164,11 +164,11 @@ class NeighbourPropertyTest extends ShapeTest {
         for (long seed : SEEDS) {
             List<Row> rows = new Maker(new Random(-seed), 0.06 * seed).rows(0, 36);
             PythonPool pool = seed == 1 ? ONE_WORKER : POOL;
-            Typed typed = pool.bind(Typed.class, "neighbours:Typed", view);
+            Typed typed = pool.bind(Typed.class, "row_forms:Typed", view);
             List<String> alone =
                     rows.stream().map(row -> typed.call(row).join()).toList();
 
-            String label = "neighbours:Typed.describe";
+            String label = "row_forms:Typed.describe";
             long before = pool.statistics().get(label).batches();
             // Calls are made far faster than they are answered, so most of them queue and leave together.
             List<CompletableFuture<String>> merged =
@@ -260,7 +260,7 @@ class NeighbourPropertyTest extends ShapeTest {
 
     @Test
     void aGroupsTimeIsJudgedByItsOwnClass() throws IOException {
-        Udf epoch = POOL.udf("neighbours:epoch");
+        Udf epoch = POOL.udf("row_forms:epoch");
         assertThat(drain(epoch.aggregate(tables.of("key=[0, 1]"), BY_KEY, "key"), "result"))
                 .containsExactly(0L, 0L);
         assertThatThrownBy(() -> drain(epoch.aggregate(tables.of("key=[0, 2]"), BY_KEY, "key"), "result"))
@@ -269,14 +269,14 @@ class NeighbourPropertyTest extends ShapeTest {
 
     @Test
     void anIntegerStaysExactBesideANull() throws IOException {
-        assertThat(drain(POOL.udf("neighbours:bucket").apply(tables.of("id=[123456789, None]"), "id"), "result"))
+        assertThat(drain(POOL.udf("row_forms:bucket").apply(tables.of("id=[123456789, None]"), "id"), "result"))
                 .containsExactly(429L, null);
     }
 
     @Test
     void onlyAColumnWithANullIsMaskedUnlessTheFunctionIsPure() throws IOException {
         String table = "a=[1, None], b=[True, None], c=[1, 2], d=[nan, None]";
-        Udf dtypes = POOL.udf("neighbours:dtypes");
+        Udf dtypes = POOL.udf("row_forms:dtypes");
         assertThat(texts(dtypes.apply(tables.of(table), "a", "b", "c", "d")))
                 .isEqualTo(Collections.nCopies(2, "Int64 boolean int64 Float64"));
         assertThat(texts(dtypes.pure().apply(tables.of(table), "a", "b", "c", "d")))
@@ -285,7 +285,7 @@ class NeighbourPropertyTest extends ShapeTest {
 
     @Test
     void aNullItemMasksOnlyItsOwnList() throws IOException {
-        assertThat(texts(POOL.udf("neighbours:vectors").apply(tables.of("x=[[1, 2], [2**60 + 1, None]]"), "x")))
+        assertThat(texts(POOL.udf("row_forms:vectors").apply(tables.of("x=[[1, 2], [2**60 + 1, None]]"), "x")))
                 .containsExactly("ndarray int64 [1, 2]", "MaskedArray int64 [1152921504606846977, None]");
     }
 }
