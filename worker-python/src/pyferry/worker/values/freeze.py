@@ -73,7 +73,8 @@ def _list(place: Place) -> Freeze:
         if isinstance(value, Set) and place.type.detail == "set":
             return in_order(value)
         if not is_map and (rows := table_rows(value)) is not None:
-            for field in place.type.children[0].children if rows else ():
+            record = place.type.children[0]
+            for field in record.children if rows and record.kind == "struct" else ():
                 if not any(name in rows[0] for name in field.spellings):
                     raise place.refuse(given, f"Add the column {field.name!r}, even if only as nulls.")
             return rows
