@@ -1,6 +1,6 @@
 """The functions that the cases call, for a worker that runs Python. SPEC.md defines them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
 
@@ -25,6 +25,16 @@ def stream(batches: Any) -> Any:
 def repeat(n: int) -> Iterator[tuple[int]]:
     for _ in range(checked(n)):
         yield (n,)
+
+
+def countdown(n: int) -> Iterator[int]:
+    yield from range(abs(n), 0, -1)
+    checked(n)
+
+
+async def async_countdown(n: int) -> AsyncIterator[int]:
+    for item in countdown(n):
+        yield item
 
 
 def count(column: Any) -> int:

@@ -17,6 +17,7 @@ from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
 from pyferry.worker.plans import Function, Plan
 from pyferry.worker.relay import Answer
+from pyferry.worker.shapes.generator import async_iterable_of, iterator_of
 from pyferry.worker.signatures import Hint
 from pyferry.worker.types import Type
 from pyferry.worker.values.freeze import freezer
@@ -58,12 +59,12 @@ def attach(plan: Plan, connection: Connection, guard: Guard) -> Plan:
         def yielding(*row: Any) -> Generator[Any, None, None]:
             dialogue, arguments = begin(row)
             with dialogue:
-                yield from function(*arguments)
+                yield from iterator_of(function(*arguments))
 
         async def awaited_yielding(*row: Any) -> AsyncGenerator[Any, None]:
             dialogue, arguments = begin(row)
             with dialogue:
-                async with aclosing(function(*arguments)) as items:
+                async with aclosing(await async_iterable_of(function(*arguments))) as items:
                     async for item in items:
                         yield item
                 await dialogue.settle()

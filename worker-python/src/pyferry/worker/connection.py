@@ -146,19 +146,24 @@ class Connection:
             parts.append(frames.frame(frames.DONE, call))
         return parts
 
-    def result(self, call: int, rows: int, body: Body, clock: Clock, flags: int) -> Parts:
-        """A RESULT, with the time that the clock has counted since the last one."""
-        shared, payload = self._place(body)
+    def result(
+        self, call: int, rows: int, body: Body, clock: Clock, flags: int, inline: bool = False
+    ) -> Parts:
+        """A RESULT, with the time that the clock has counted since the last one.
+
+        Off the main thread, which alone allocates shared memory, it has to be ``inline``.
+        """
+        shared, payload = self._place(body, inline)
         times = clock.decode, clock.function, clock.encode + clock.lap()
         clock.decode = clock.function = clock.encode = 0
         return [frames.result_head(call, rows, times, len(payload), flags | shared), payload]
 
-    def _place(self, body: Body) -> tuple[int, bytes | bytearray]:
+    def _place(self, body: Body, inline: bool) -> tuple[int, bytes | bytearray]:
         size = size_of(body)
         if size > frames.MAX_RESULT_BODY:
             raise mismatch(f"returned {size:,} bytes", "the limit for one row is 1 GiB.")
         room = None
-        if size >= SHARED_BODY_BYTES and self._shared is not None:
+        if size >= SHARED_BODY_BYTES and self._shared is not None and not inline:
             room = self._shared.allocate(size)
         if room is not None:
             offset, target = room
@@ -168,16 +173,18 @@ class Connection:
                 target[:] = body
             return frames.SHARED, frames.PLACE.pack(offset, size)
         if isinstance(body, Unwritten):
-            inline = bytearray(size)
-            body.write(memoryview(inline))
-            return 0, inline
+            written = bytearray(size)
+            body.write(memoryview(written))
+            return 0, written
         return 0, body
 
     def send(self, parts: Parts) -> None:
         with self._sending:
             # RELEASE goes first, so that the host can put its next body in memory that is still warm.
             while self._shared is not None and self._shared.returned:
-                parts.insert(0, frames.frame(frames.RELEASE, 0, frames.NUMBER.pack(self._shared.returned.pop())))
+                parts.insert(
+                    0, frames.frame(frames.RELEASE, 0, frames.NUMBER.pack(self._shared.returned.pop()))
+                )
             if counters.unsent:
                 parts.insert(0, frames.message(frames.COUNTS, 0, counters.take_unsent()))
             if self._torn is not None:

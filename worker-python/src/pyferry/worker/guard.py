@@ -19,6 +19,7 @@ from pyferry.worker.journal import Journal
 
 T = TypeVar("T")
 _MAIN_THREAD = _thread.get_ident()
+_BLOCKED_SECONDS = 0.05
 _UNINTERRUPTIBLE = re.compile(r"^<frozen importlib|\bpydevd\b")
 _start_thread = _thread.start_new_thread
 """A debugger replaces the module's function with one that shows each thread to the user."""
@@ -37,7 +38,11 @@ class Guard:
         """Tells which call's coroutine has the main thread, or 0."""
         self.async_waiter: Any = None
         """The task that the current call waits for, while it runs the event loop for that alone."""
-        self._blocking = 0
+        self._blocking = 0, 0.0
+        """The cancelled coroutine that was last found with the main thread, and since when."""
+        self._interrupted: set[int] = set()
+        self.was_interrupted = False
+        """Whether Cancelled has been raised in the coroutine of the call that ``forget`` was last given."""
         self._inside = False
         self._cancelled: set[int] = set()
         self._pipe = self._probe = self._stack = -1
@@ -67,10 +72,14 @@ class Guard:
             self.async_waiter.get_loop().call_soon_threadsafe(self.async_waiter.cancel)
         if (call := self.async_call()) in self._cancelled:
             # A coroutine is cancelled at its next await, by the CANCEL frame. This is for one that blocks.
-            if call == self._blocking and not _must_wait(frame):
+            # The time matters, since the cancels of other calls bring signals too.
+            if call != self._blocking[0]:
+                self._blocking = call, time.monotonic()
+            elif time.monotonic() - self._blocking[1] >= _BLOCKED_SECONDS and not _must_wait(frame):
+                self._blocking = 0, 0.0
+                self._interrupted.add(call)
                 raise Cancelled
-            self._blocking = call
-            _signal_later(0.05)
+            _signal_later(_BLOCKED_SECONDS)
 
     def _drain(self) -> None:
         with suppress(OSError):
@@ -82,10 +91,16 @@ class Guard:
             with suppress(OSError):
                 os.read(self._probe, 4096)
 
+    def is_cancelled(self, call: int) -> bool:
+        """Whether the pipe has named the call, whose CANCEL frame has not been read yet."""
+        return call in self._cancelled
+
     def forget(self, call: int) -> None:
         """For the CANCEL frame, which follows the id in the pipe."""
         self._drain()
         self._cancelled.discard(call)
+        self.was_interrupted = call in self._interrupted
+        self._interrupted.discard(call)
 
     def running_call(self) -> int:
         """The call for which the main thread is in the user's code, or 0. Coroutines do not count."""

@@ -18,7 +18,17 @@ _BATCHES = {
     "polars": re.compile(r"(polars|pl)\.(\w+\.)*(Series|(?P<frame>DataFrame))\b"),
 }
 _BATCH_NAME = re.compile(r"\b(Series|DataFrame|ndarray|NDArray|(Chunked)?Array|RecordBatch|Table)\b")
-_ITERATORS = (collections.abc.Iterator, collections.abc.Iterable, collections.abc.Generator)
+_ASYNC_ITERATORS = (
+    collections.abc.AsyncIterator,
+    collections.abc.AsyncIterable,
+    collections.abc.AsyncGenerator,
+)
+_ITERATORS = (
+    collections.abc.Iterator,
+    collections.abc.Iterable,
+    collections.abc.Generator,
+    *_ASYNC_ITERATORS,
+)
 _ITERATOR_TEXT = re.compile(r"(?:\w+\.)*(?:Iterator|Iterable|Generator)\[(?:(?:\w+\.)*[Tt]uple\[)?")
 
 
@@ -100,6 +110,12 @@ class Signature:
         self._rest = next((h for p, h in self._parameters if p.kind == p.VAR_POSITIONAL), None)
         self.returns = hint(signature.return_annotation)
         self._batches = [h for _, h in self._parameters if h.view]
+        if (
+            inspect.isasyncgenfunction(body)
+            or inspect.isasyncgenfunction(inner)
+            or hints.unwrap(self.returns.value)[0] in _ASYNC_ITERATORS
+        ):
+            self.is_async = self._yields = True
 
     def hint(self, place: int | str) -> Hint:
         """The hint of the parameter at a position, or with a name."""
@@ -235,6 +251,8 @@ class Signature:
         # A part that has many forms may be a column, as in a dict of arrays.
         returned = hints.Naming(argument=False, outline=True).ddl(self.returns.value) or "json"
         gives_one = not re.search(r"^(array|set)|\bjson\b(?!`)", returned)
+        if self._yields and self.is_async:
+            return "table"
         if self._batches and self._batches[0].frame and not self.hint(0).view:
             return "grouped_map"
         if self._batches and gives_one:

@@ -5,6 +5,7 @@ class Example {
         pool = PythonPool.builder().path(Path.of("udfs")).workers(1).build();
         /* example */
         /* example */
+        /* example */
         assertThat(dollars).isEqualTo(11);
         pool.close();
 

@@ -12,6 +12,7 @@ MODULES = {
     "iterator": "stream",
     "map": "stream",
     "table": "table",
+    "generator": "generator",
     "grouped_map": "groups",
     "aggregate": "groups",
     "window": "groups",

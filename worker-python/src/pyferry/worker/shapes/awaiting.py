@@ -15,27 +15,36 @@ from pyferry.worker.errors import Cancelled, Failed, raised
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
 from pyferry.worker.plans import Plan, Use
-from pyferry.worker.shapes.rows import RowStep
+from pyferry.worker.shapes.rows import row_step
 
 _limits: WeakValueDictionary[tuple[int, int], asyncio.Semaphore] = WeakValueDictionary()
 """One for each function, or each method of each object, however many plans call it."""
 
-_calls: dict[Any, int] = {}
+calls_of_tasks: dict[Any, int] = {}
 """The call that each task with a row of the user's is working for."""
 
 
 def _running_call() -> int:
-    return _calls.get(asyncio.current_task(event_loop.loop), 0)
+    return calls_of_tasks.get(asyncio.current_task(event_loop.loop), 0)
 
 
-class AsyncStep(RowStep):
+def prepare(use: Use, guard: Guard) -> asyncio.Semaphore:
+    """Lets the guard interrupt a coroutine that blocks, and returns the limit on the function's calls."""
+    guard.async_call = _running_call
+    key = id(getattr(use.target, "__self__", None)), id(getattr(use.target, "__func__", use.target))
+    return _limits.setdefault(key, asyncio.Semaphore(use.signature.declared.concurrency))
+
+
+class AsyncStep:
     def __init__(self, use: Use, encoding: Encoding, guard: Guard, isolate: bool) -> None:
-        super().__init__(use, encoding, guard)
+        step = row_step(use, encoding, guard)
+        self.function, self.arguments = step.function, step.arguments
+        self.freeze, self.values = step.freeze, step.values
+        self.encoding = encoding
+        self.guard = guard
         self._isolate = isolate
         self._task = use.task
-        key = id(getattr(use.target, "__self__", None)), id(getattr(use.target, "__func__", use.target))
-        self._limit = _limits.setdefault(key, asyncio.Semaphore(use.signature.declared.concurrency))
-        guard.async_call = _running_call
+        self._limit = prepare(use, guard)
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> list[Outcome]:
         """Holds the main thread until the rows are done, as a function in a chain has to."""
@@ -95,7 +104,7 @@ class AsyncStep(RowStep):
         task = asyncio.current_task()
         try:
             async with self._limit:
-                _calls[task] = call
+                calls_of_tasks[task] = call
                 started = self.function(*arguments)
                 result = None if started is None else await started  # None is a skipped row.
             process.leave_if_forked()
@@ -105,7 +114,7 @@ class AsyncStep(RowStep):
         except BaseException as error:
             return raised(error)
         finally:
-            _calls.pop(task, None)
+            calls_of_tasks.pop(task, None)
 
 
 class AwaitingCall(Handler):
@@ -133,10 +142,10 @@ class AwaitingCall(Handler):
         return AwaitingCall(self._plan, self._step, self._finish, self._connection)
 
     def data(self, call: int, body: memoryview, rows: int, last: bool) -> Turn:
-        return _start(self._data(call, self._step.guard.journal.flags, body, rows, last))
+        return start(self._data(call, self._step.guard.journal.flags, body, rows, last))
 
     def end(self, call: int) -> Turn:
-        return _start(self._end(call))
+        return start(self._end(call))
 
     def cancel(self, call: int) -> Turn:
         self._cancelled = True
@@ -177,7 +186,8 @@ _running: set[Any] = set()
 """The loop holds its tasks only weakly."""
 
 
-def _start(step: Coroutine[Any, Any, None]) -> Turn:
+def start(step: Coroutine[Any, Any, None]) -> Turn:
+    """Leaves the rest of a turn to the event loop."""
     task = event_loop.loop.create_task(step)
     _running.add(task)
     task.add_done_callback(_finished)

@@ -11,7 +11,7 @@ from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
 from pyferry.worker.plans import Plan, Use
 from pyferry.worker.shapes.lone import compile_lone
-from pyferry.worker.shapes.rows import RowStep
+from pyferry.worker.shapes.rows import RowStep, row_step
 from pyferry.worker.values import columns
 
 
@@ -44,11 +44,7 @@ def _with_error_rule(step: Step, use: Use, encoding: Encoding) -> Step:
 
 def _plain_step(use: Use, encoding: Encoding, guard: Guard, isolate: bool) -> Step:
     step: Step
-    if use.whole:
-        from pyferry.worker.shapes.whole import WholeStep
-
-        step = WholeStep(use, guard)
-    elif use.view != "values":
+    if use.view != "values" and not use.whole:
         from pyferry.worker.shapes.batches import BatchStep
 
         step = BatchStep(use, guard)
@@ -57,7 +53,7 @@ def _plain_step(use: Use, encoding: Encoding, guard: Guard, isolate: bool) -> St
 
         step = AsyncStep(use, encoding, guard, isolate or use.on_error != "fail")
     else:
-        step = RowStep(use, encoding, guard)
+        step = row_step(use, encoding, guard)
     return step
 
 

@@ -13,9 +13,11 @@ from pyferry.worker import hints, logs
 from pyferry.worker.answers import Clock, Outcome
 from pyferry.worker.arrow import objects, results
 from pyferry.worker.arrow.types import arrow_type
-from pyferry.worker.errors import Failed, mismatch
+from pyferry.worker.encodings import Encoding
+from pyferry.worker.errors import Failed, Locating, mismatch
 from pyferry.worker.guard import Guard
 from pyferry.worker.plans import Use
+from pyferry.worker.shapes.rows import Run
 from pyferry.worker.signatures import Hint
 from pyferry.worker.types import Type
 from pyferry.worker.values.place import Place
@@ -26,11 +28,15 @@ _LISTS = ("list", "fixed_list")
 Convert = Callable[[list[Any]], Any]
 """Makes one argument from arrays of one row."""
 
+_WITHOUT_ROW = Locating(lambda: {"row": None})
+"""A view's rows are the items of a list here, but the host would take them for the call's."""
+
 
 class WholeStep:
-    def __init__(self, use: Use, guard: Guard) -> None:
+    def __init__(self, use: Use, encoding: Encoding, guard: Guard) -> None:
         self._use = use
-        self._function = use.function
+        self.function = use.function
+        self.encoding = encoding
         self._guard = guard
         self._place = Place(use.result)
         if use.packs_arguments:
@@ -58,17 +64,36 @@ class WholeStep:
         if self._use.skip_nulls and any(array.null_count for array in arrays):
             return pa.nulls(1, arrow_type(self._use.result))
         try:
-            arguments = [convert(arrays[part]) for convert, part in self._parameters]
+            arguments = self._convert(arrays)
             clock.decode += clock.lap()
-            value = self._guard.run(self._function, *arguments)
+            value = self._guard.run(self.function, *arguments)
             clock.function += clock.lap()
-            array = self._result(value)
+            array = self.freeze(value)
             clock.encode += clock.lap()
             return array
         except Failed as failure:
-            # A view's rows are the items of a list here, but the host would take them for the call's.
-            failure.error.pop("row", None)
             return failure.with_traceback(None)
+
+    def arguments(self, natives: list[Any], rows: int) -> Iterable[Run]:
+        for row in range(rows):
+            try:
+                arguments = self._convert([array[row : row + 1] for array in natives])
+            except Failed as failure:
+                yield 1, failure.with_traceback(None)
+            else:
+                yield 1, [[argument] for argument in arguments]
+
+    def _convert(self, arrays: list[Any]) -> list[Any]:
+        with _WITHOUT_ROW:
+            return [convert(arrays[part]) for convert, part in self._parameters]
+
+    def freeze(self, value: Any) -> Any:
+        """Makes a result an array of one row, in memory of its own."""
+        with _WITHOUT_ROW:
+            return self._result(value)
+
+    def values(self, frozen: list[Any]) -> Iterable[Outcome]:
+        return [(1, array) for array in frozen]
 
     def _result(self, value: Any) -> Any:
         kind = self._use.result

@@ -156,12 +156,16 @@ public final class Binder {
         if (!callbacks.isEmpty()) {
             library.require("callbacks", spec.function().label());
         }
-        return library.plan(
-                PlanRequest.scalar(spec, declaration.types(), isolate).with(callbacks));
+        PlanRequest request = declaration.generator != null
+                ? PlanRequest.generator(spec, declaration.types())
+                : PlanRequest.scalar(spec, declaration.types(), isolate);
+        return library.plan(request.with(callbacks));
     }
 
     private Handler handler(Declaration declaration, UdfSpec spec, Plan plan) {
-        if (declaration.bulk) {
+        if (declaration.generator != null) {
+            return new GeneratorCalls(declaration, declaration.generator, plan, raised -> raised);
+        } else if (declaration.bulk) {
             return new BulkCalls(declaration, plan);
         }
         if (plan.sharesChunks()

@@ -1,5 +1,6 @@
 package dev.pyferry.internal.binding;
 
+import dev.pyferry.PythonException;
 import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.Plan;
 import java.lang.reflect.InvocationHandler;
@@ -26,12 +27,22 @@ final class CreatedObject implements InvocationHandler {
 
     /** A handler for a shared binding, which passes each call on to the handler of the proxy's own object. */
     static Handler forEach(Plan plan, Function<Plan, Handler> handler) {
-        return (proxy, arguments) -> {
+        return new ForEach(plan, handler);
+    }
+
+    private record ForEach(Plan plan, Function<Plan, Handler> handler) implements Handler {
+        @Override
+        public Handler translatingItems(Function<PythonException, Throwable> rules) {
+            return new ForEach(plan, handler.andThen(each -> each.translatingItems(rules)));
+        }
+
+        @Override
+        public @Nullable Object invoke(Object proxy, @Nullable Object[] arguments) throws Throwable {
             CreatedObject object = (CreatedObject) Proxy.getInvocationHandler(proxy);
             return object.own
                     .computeIfAbsent(handler, unused -> handler.apply(plan.on(object.hold)))
                     .invoke(proxy, arguments);
-        };
+        }
     }
 
     @Override

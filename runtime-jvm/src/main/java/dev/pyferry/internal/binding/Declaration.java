@@ -26,13 +26,16 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What one interface method asks for. For a bulk method, the types are those of one row. */
+/** What one interface method asks for. The types are those of one row of a bulk method, or of one item yielded. */
 final class Declaration {
     final Method method;
     final boolean async;
     final boolean bulk;
     /** Whether a bulk method returns a value or an error for each row. */
     final boolean outcomes;
+
+    /** How the items of a generator are read, or null if the method returns one value. */
+    final GeneratorCalls.@Nullable Form generator;
 
     final List<Mapping> arguments = new ArrayList<>();
     final List<Callback> callbacks = new ArrayList<>();
@@ -67,6 +70,11 @@ final class Declaration {
         async = returned.raw() == CompletableFuture.class || returned.raw() == CompletionStage.class;
         returned = async ? returned.argument(0) : returned;
         resultContainer = returned.raw();
+        generator = GeneratorCalls.Form.of(resultContainer);
+        if (generator != null) {
+            GeneratorCalls.check(method, async);
+            returned = returned.argument(0);
+        }
         if (bulk
                 && !resultContainer.isArray()
                 && returned.item() != null
@@ -163,7 +171,8 @@ final class Declaration {
         if (!callbacks.isEmpty() && spec.view() != null && spec.view() != View.VALUES && !spec.takesWholeValues()) {
             found.add(function.label() + " takes a batch of calls, but a callback belongs to one call.");
         }
-        String wrongResult = resultMismatch(spec);
+        String wrongResult = generator == null ? null : GeneratorCalls.refusal(spec);
+        wrongResult = wrongResult == null ? resultMismatch(spec) : wrongResult;
         if (wrongResult != null) {
             found.add(function.label() + " " + wrongResult);
         }
@@ -176,7 +185,8 @@ final class Declaration {
         if (problem != null && !signature.declared() && result.type().kind() != Kind.NULL) {
             return problem;
         }
-        Type returns = signature.returnType(List.of(), signature.view() != null && signature.view() != View.VALUES);
+        boolean many = generator != null || (signature.view() != null && signature.view() != View.VALUES);
+        Type returns = signature.returnType(List.of(), many);
         if (spec.takesWholeValues()) {
             String refusal = Reading.refusesResult(spec, result.type(), resultType);
             if (refusal != null) {
@@ -188,10 +198,10 @@ final class Declaration {
                     && Hints.gives(Type.list(returns), result.type())) {
                 return null;
             }
-            returns = Reading.result(signature, null, List.of());
+            returns = generator != null ? returns : Reading.result(signature, null, List.of());
         }
         return returns == null || Hints.gives(returns, result.type())
                 ? null
-                : "returns " + returns + ", but Java expects " + resultType + ".";
+                : (generator != null ? "yields " : "returns ") + returns + ", but Java expects " + resultType + ".";
     }
 }

@@ -49,7 +49,12 @@ final class ExceptionMappings {
         for (Method method : methods) {
             Map<String, Constructor<?>> rules = all.rules(method);
             if (!rules.isEmpty()) {
-                handlers.computeIfPresent(method, (unused, handler) -> new Translating(handler, rules));
+                handlers.computeIfPresent(method, (unused, handler) -> {
+                    Translating translating = new Translating(handler, rules);
+                    return GeneratorCalls.Form.of(method.getReturnType()) != null
+                            ? handler.translatingItems(translating::translate)
+                            : translating;
+                });
             }
         }
         for (Raises raises : all.declared) {
@@ -78,7 +83,9 @@ final class ExceptionMappings {
                     + (givesOutcomes(method)
                             ? "@Raises does not apply to Outcomes, which hold each PythonException as it is."
                             : "@Raises gives the checked " + raises.java().getSimpleName()
-                                    + ", which is not in its throws clause."));
+                                    + (GeneratorCalls.Form.of(method.getReturnType()) != null
+                                            ? ", which reading a Stream or an Iterator cannot throw."
+                                            : ", which is not in its throws clause.")));
         }
         // Of two unrelated interfaces that are bound as one, neither speaks for the other's methods.
         Class<?> home = method.getDeclaringClass();
@@ -112,6 +119,10 @@ final class ExceptionMappings {
 
     /** A proxy would wrap a checked exception that its method does not declare. A future can hold any. */
     private static boolean canThrow(Method method, Class<?> exception) {
+        GeneratorCalls.Form generator = GeneratorCalls.Form.of(method.getReturnType());
+        if (generator != null) {
+            return generator == GeneratorCalls.Form.PUBLISHER || RuntimeException.class.isAssignableFrom(exception);
+        }
         return !givesOutcomes(method)
                 && (RuntimeException.class.isAssignableFrom(exception)
                         || CompletionStage.class.isAssignableFrom(method.getReturnType())

@@ -85,7 +85,7 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                 .toList();
     }
 
-    void check(Shape shape, int sides) {
+    void check(Shape shape, int sides, boolean generator) {
         Signature signature = spec.function().signature();
         // An iterator of tables is also how a function of a struct column is hinted.
         Shape hinted = shape == Shape.ITERATOR && signature.shape() == Shape.MAP ? shape : signature.shape();
@@ -98,13 +98,17 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                     + switch (hinted) {
                         case ITERATOR, MAP ->
                             "takes an iterator of batches, so it needs an ArrowReader, and a trip of its own.";
-                        case TABLE -> "yields rows. Call it with flatMap or lateral.";
+                        case TABLE ->
+                            "yields rows. Call it with flatMap or lateral, or bind it to a method that returns a"
+                                    + " Stream, an Iterator or a Flow.Publisher.";
                         default -> "takes whole groups. Call it with aggregate, window or mapGroups.";
                     });
         }
         checkSettings(shape);
-        if (signature.concurrency() > 0 && (shape != Shape.SCALAR || isVectorised(shape))) {
-            throw new BindingException(label() + " is async, so it must be a scalar function of single values.");
+        boolean calledByRow = !isVectorised(shape) || spec.takesWholeValues();
+        if (signature.concurrency() > 0 && !(calledByRow && (shape == Shape.SCALAR || generator))) {
+            throw new BindingException(label() + " is async, so it must be a scalar function of single values, or a"
+                    + " generator whose method returns a Stream, an Iterator or a Flow.Publisher.");
         }
         List<String> keywords = keywords();
         int positional = (int) arguments.stream()

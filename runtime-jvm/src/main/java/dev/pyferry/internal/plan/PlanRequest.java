@@ -31,6 +31,7 @@ public record PlanRequest(
         List<Integer> outputs,
         boolean isolate,
         Json details) {
+    private static final String GENERATOR = "generator";
 
     /** One scalar function of all the columns. */
     public static PlanRequest scalar(UdfSpec spec, List<Type> columns, boolean isolate) {
@@ -50,6 +51,21 @@ public record PlanRequest(
                 : new PlanRequest(shape, columns, functions, outputs, isolate, details.with("callbacks", callbacks));
     }
 
+    /** A generator that is called once. It is a table function, but its items come bare and as soon as they exist. */
+    public static PlanRequest generator(UdfSpec spec, List<Type> columns) {
+        List<PlanFunction> call = scalar(spec, columns, false).functions();
+        return new PlanRequest(Shape.TABLE, columns, call, List.of(0), false, Json.EMPTY.with("shape", GENERATOR));
+    }
+
+    /** The shape by its name in SPEC.md. */
+    private String wireShape() {
+        return details.text("shape", PlanFunction.wire(shape));
+    }
+
+    private boolean isGenerator() {
+        return wireShape().equals(GENERATOR);
+    }
+
     /** The type of each output. */
     public List<Type> results() {
         return outputs.stream()
@@ -60,7 +76,7 @@ public record PlanRequest(
     /** The one column of a result's body. Several outputs are its fields, and a table's rows say where they are from. */
     Type result() {
         List<Type> results = results();
-        if (shape == Shape.TABLE) {
+        if (shape == Shape.TABLE && !isGenerator()) {
             return Type.struct(
                     List.of(Type.of(Kind.INT32).named("row"), results.get(0).named("value")));
         }
@@ -100,8 +116,11 @@ public record PlanRequest(
     /** Checks that the workers can do this, and settles the encoding. */
     Codec check(Json hello) {
         int sides = Math.max(1, details.list("sides", Long.class).size());
-        functions.forEach(planned -> planned.check(shape, sides));
+        functions.forEach(planned -> planned.check(shape, sides, isGenerator()));
         List<String> capabilities = hello.list("capabilities", String.class);
+        if (isGenerator() && !capabilities.contains(GENERATOR)) {
+            throw new BindingException(functions.get(0).label() + " needs generator, which the worker does not have.");
+        }
         Mode mode = mode();
         Codec codec = mode == Mode.AUTO || mode == Mode.ARROW ? Codec.ARROW : Codec.PICKLE;
         if (mode == Mode.AUTO && !isVectorised()) {
@@ -118,7 +137,7 @@ public record PlanRequest(
                 throw new BindingException(planned.label() + " takes whole batches (" + name + "), which " + mode
                         + " cannot carry. Use ARROW or AUTO.");
             }
-            String calling = planned.spec().takesWholeValues() ? "whole" : PlanFunction.wire(shape);
+            String calling = planned.spec().takesWholeValues() ? "whole" : wireShape();
             for (String needed : List.of(PlanFunction.wire(codec), name, calling)) {
                 if (!capabilities.contains(needed)) {
                     List<String> packages = new ArrayList<>(List.of("pyarrow", "numpy"));
@@ -156,7 +175,7 @@ public record PlanRequest(
 
     Json toJson(Codec codec) {
         return details.with("op", "plan")
-                .with("shape", PlanFunction.wire(shape))
+                .with("shape", wireShape())
                 .with("encoding", PlanFunction.wire(codec))
                 .with("isolate", isolate)
                 .with("awaits", awaits() ? true : null)

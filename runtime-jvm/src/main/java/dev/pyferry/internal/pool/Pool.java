@@ -193,6 +193,12 @@ public final class Pool implements AutoCloseable {
         }
     }
 
+    /** Runs an action of the user's on a callback thread, and has the supervisor look out for one that blocks. */
+    public void callBack(Runnable action) {
+        callbacks.deliver(1, unused -> action.run());
+        supervisor.stir();
+    }
+
     public void checkOpen() {
         if (closing) {
             throw Scheduler.closed();

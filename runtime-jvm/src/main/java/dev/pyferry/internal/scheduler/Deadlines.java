@@ -103,6 +103,10 @@ final class Deadlines {
                                 + limits.grace() / 1_000_000 + " ms");
                 return;
             }
+            if (job.source.kind == JobSource.Kind.GENERATOR && !job.cancelled) {
+                // One step may bring many items, and only a long wait for the next is suspicious.
+                age = Math.min(age, state.now - job.input().submittedAt(0));
+            }
             if (hasTurn(job) && !job.reportedStuck && job.source.traits.timeout() == 0 && age > limits.stuckAfter()) {
                 job.reportedStuck = true;
                 state.emit(new Action.ReportStuck(job, age));

@@ -64,12 +64,12 @@ final class Growth {
         }
         long kept = serving.stream().filter(Worker::isKept).count();
         if (isShort() && kept > 0 && !hasOwn) {
-            return source.kind.isStream() ? ofStream(serving) : Need.WORKER;
+            return source.kind.isStream() && isLong ? ofStream(serving) : Need.WORKER;
         }
         boolean keptOut =
-                (state.servesQuickCalls && size > 1) || serving.stream().anyMatch(w -> !w.awaiting.isEmpty());
+                (state.servesQuickCalls && size > 1) || serving.stream().anyMatch(Worker::hasAsyncCalls);
         long atLongWork = serving.stream()
-                .filter(w -> !w.running.isEmpty() && w.running.get(0).isLong)
+                .filter(w -> !w.running.isEmpty() && w.running.get(0).isLong && w.syncGenerators.isEmpty())
                 .count();
         boolean spare = isLong
                 && keptOut
@@ -80,7 +80,10 @@ final class Growth {
         return spare ? Need.WORKER : Need.NOTHING;
     }
 
-    /** Streams that are at work will end, so each further process is worth a longer wait. Those that rest may not. */
+    /**
+     * Streams that are at work will end, so each further process is worth a longer wait. Those that rest may not, and
+     * neither may generators, so the processes that these keep do not lengthen the wait.
+     */
     private Need ofStream(List<Worker> serving) {
         int extra = Math.max(0, serving.size() - state.limits.size());
         boolean allRest = serving.stream()
@@ -90,6 +93,12 @@ final class Growth {
             return allRest ? Need.TOO_MANY : Need.NOTHING;
         }
         long waited = Math.min(state.now - placement.longPlacedAt, state.now - contentAt);
-        return allRest || waited > Limits.PATIENCE << extra ? Need.WORKER : Need.NOTHING;
+        long doublings = Math.max(
+                0,
+                extra
+                        - serving.stream()
+                                .filter(w -> !w.syncGenerators.isEmpty())
+                                .count());
+        return allRest || waited > Limits.PATIENCE << doublings ? Need.WORKER : Need.NOTHING;
     }
 }

@@ -25,11 +25,11 @@ final class Home {
     /** Numbers the inputs of all its sources. */
     long inputs;
 
-    /** The job that is using the object. */
+    /** The job that is using the object. An async generator is none, since it may be waiting for a later call. */
     @Nullable
     Job job() {
         for (JobSource source : sources) {
-            if (!source.jobs.isEmpty()) {
+            if (!source.jobs.isEmpty() && !(source.kind == JobSource.Kind.GENERATOR && source.traits.awaits())) {
                 return source.jobs.get(0);
             }
         }

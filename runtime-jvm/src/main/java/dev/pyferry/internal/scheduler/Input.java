@@ -16,7 +16,10 @@ public interface Input {
     /** The first row of the range that somebody still waits for, or {@code to}. This is how a caller cancels. */
     int nextWanted(int from, int to);
 
-    /** When the row's timeout began. It is never earlier than that of the row before. */
+    /**
+     * When the row's timeout began. It is never earlier than that of the row before. For a generator's step it
+     * is when the reader began to wait for an item, or the present if the reader is not waiting.
+     */
     long submittedAt(int row);
 
     /** Whether its caller's thread is known to be waiting for it. */

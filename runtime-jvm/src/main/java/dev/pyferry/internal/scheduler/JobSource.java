@@ -19,10 +19,12 @@ public final class JobSource {
         /** Stream calls that do not depend on each other, so that one worker at a time is enough. */
         STREAMS,
         /** Stream calls that are fed in turn, and so must all be open at once. */
-        JOINT_STREAMS;
+        JOINT_STREAMS,
+        /** One stream call that yields items for as long as it likes. Its timeout is for each wait of its reader. */
+        GENERATOR;
 
         boolean isStream() {
-            return this == STREAMS || this == JOINT_STREAMS;
+            return this == STREAMS || this == JOINT_STREAMS || this == GENERATOR;
         }
     }
 
@@ -102,6 +104,11 @@ public final class JobSource {
     /** Whether a job is likely to be over before a blocked caller could go to sleep and wake. Any thread may ask. */
     public boolean isBrief() {
         return pace.rows() > (traits.vectorised() ? 20 : 1) && !traits.awaits() && !traits.callsBack();
+    }
+
+    /** Whether it is one of the callers among whom the workers are shared out. */
+    boolean takesShare() {
+        return kind != Kind.CALLS && kind != Kind.GENERATOR;
     }
 
     /** Drops the rows at the front that nobody waits for, and returns the span that is then first. */

@@ -45,19 +45,26 @@ final class Nesting {
      * longer than the grace period is not counted, since it may wait for a call that it made on another thread.
      */
     boolean holdsBack(JobSource source, @Nullable Worker worker) {
-        if (!source.traits.callsBack() || source.within != null) {
+        if (!isLimited(source)) {
             return false;
         }
         Set<Worker> held = new HashSet<>();
         for (Worker each : state.workers) {
             for (Job job : source.traits.awaits() ? each.awaiting : each.running) {
-                boolean counts = job.source.traits.callsBack() && job.source.within == null && job.source.home == null;
+                boolean counts = isLimited(job.source) && job.source.home == null;
                 if (counts && !(job.isCallingBack() && callbackAge(job) > state.limits.grace())) {
                     held.add(each);
                 }
             }
         }
         return held.size() >= state.limits.size() && !held.contains(worker);
+    }
+
+    /** A sync generator is not, since it may never give its worker back to those that would wait for it. */
+    private static boolean isLimited(JobSource source) {
+        return source.traits.callsBack()
+                && source.within == null
+                && (source.kind != JobSource.Kind.GENERATOR || source.traits.awaits());
     }
 
     /**

@@ -25,7 +25,7 @@ final class Placement {
     /** How much more of the workers' time single calls have had lately than other work. */
     private long callsLead;
 
-    /** How many sources other than single calls have rows that wait or run. They share the workers. */
+    /** How many sources other than single calls and generators have rows that wait or run. They share the workers. */
     int callers;
 
     /** When a stream or another long job last got a worker. */
@@ -112,7 +112,7 @@ final class Placement {
     boolean isLong(JobSource source, Span head) {
         Pace pace = source.pace;
         if (source.kind.isStream() || source.traits.awaits()) {
-            return source.kind.isStream();
+            return !source.traits.awaits();
         } else if (source.kind == Kind.CALLS) {
             return pace.quickestOfLate() > Limits.PATIENCE;
         } else if (source.traits.cuttable()) {
@@ -127,7 +127,7 @@ final class Placement {
         Worker worker = home.worker;
         boolean ready = worker != null
                 && worker.state != Worker.State.STOPPING
-                && (source.kind.isStream() ? worker.isFree() : worker.isFreeForObjects())
+                && (source.kind.isStream() && source.kind != Kind.GENERATOR ? worker.isFree() : worker.isFreeForObjects())
                 && (worker.running.isEmpty() || nesting.admits(worker, source, home));
         return ready && home.isTurnOf(head) ? worker : null;
     }
@@ -140,7 +140,7 @@ final class Placement {
         Worker best = null;
         int lightest = Integer.MAX_VALUE;
         for (Worker worker : state.workers) {
-            int load = worker.awaiting.size() + (worker.running.isEmpty() ? 0 : 1 << 20);
+            int load = Math.max(worker.awaiting.size(), worker.asyncGenerators.size()) + (worker.running.isEmpty() ? 0 : 1 << 20);
             // Objects cannot move out of the way of long work, so it goes where there are fewest.
             load += isLong ? worker.objects.size() : 0;
             if (load < lightest && canRun(worker, source) && hasRoom(worker, source, isLong, mayGoAhead)) {
@@ -169,7 +169,7 @@ final class Placement {
         } else if (source.traits.awaits()) {
             return mayAwait(worker, source);
         }
-        return !isLong || (worker.awaiting.isEmpty() && !state.isReserve(worker));
+        return !isLong || (!worker.hasAsyncCalls() && !state.isReserve(worker));
     }
 
     /** A second job hides the time between two. It is the same caller's, so neither can harm a stranger. */
@@ -177,7 +177,7 @@ final class Placement {
         return (source.kind == Kind.BATCHES || source.kind == Kind.BULK)
                 && source.traits.pipelined()
                 && worker.untold.isEmpty()
-                && worker.awaiting.isEmpty()
+                && !worker.hasAsyncCalls()
                 && worker.running.size() == 1
                 && worker.running.get(0).source.equals(source)
                 && !worker.running.get(0).cancelled
@@ -196,11 +196,14 @@ final class Placement {
     }
 
     private boolean mayAwait(Worker worker, JobSource source) {
-        if (worker.awaiting.isEmpty()) {
+        if (!worker.hasAsyncCalls()) {
             // Any other call would stall those that await on its worker, so one worker stays clear for such calls.
             List<Worker> usable = state.serving().stream().filter(w -> !w.isTiedUp(state.now)).toList();
             int most = Math.min(state.limits.size(), usable.size() - (state.servesPlainCalls ? 1 : 0));
-            return usable.stream().filter(w -> !w.awaiting.isEmpty()).count() < Math.max(1, most);
+            return usable.stream().filter(Worker::hasAsyncCalls).count() < Math.max(1, most);
+        } else if (source.kind == Kind.GENERATOR) {
+            // A generator may never end, so only a limit that its function declares applies. The worker keeps that.
+            return true;
         }
         int own = 0;
         int ofPlan = 0;
@@ -225,10 +228,7 @@ final class Placement {
         }
         Stream stream = span.stream();
         if (stream != null) {
-            stream.worker = worker;
-            stream.call = job.call();
-            worker.stream = stream;
-            source.streams++;
+            stream.open(job);
         }
         begin(job);
         state.emit(new Action.Send(worker, job));
@@ -239,7 +239,9 @@ final class Placement {
         List<Job> jobs = job.awaits() ? job.worker.awaiting : job.worker.running;
         // A job that runs inside another ends first.
         jobs.add(!job.awaits() && !jobs.isEmpty() && jobs.get(0).isServing() ? 0 : jobs.size(), job);
-        job.worker.callsServed += job.source.kind == Kind.CALLS ? job.rows() : 1;
+        if (job.opens() || job.source.kind != Kind.GENERATOR) {
+            job.worker.callsServed += job.source.kind == Kind.CALLS ? job.rows() : 1;
+        }
     }
 
     /** How many rows the next job should have. */
@@ -280,12 +282,12 @@ final class Placement {
 
     private Care care(JobSource source, Span span, Worker worker) {
         boolean separable = source.traits.rowByRow() && span.rows() > 1;
-        if (!worker.hasJournal || source.kind.isStream()) {
+        if (!worker.hasJournal || (source.kind.isStream() && !source.traits.awaits())) {
             return Care.NONE;
         } else if (separable && source.kind == Kind.CALLS) {
             return Care.JOURNALED;
         }
         // An async function may block the thread that it shares, and a pace cannot foresee that rows get slower.
-        return !worker.awaiting.isEmpty() || (separable && state.servesCalls) ? Care.RECALLABLE : Care.NONE;
+        return worker.hasAsyncCalls() || (separable && state.servesCalls) ? Care.RECALLABLE : Care.NONE;
     }
 }

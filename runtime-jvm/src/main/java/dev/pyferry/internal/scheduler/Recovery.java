@@ -82,6 +82,9 @@ final class Recovery {
                 } else {
                     job.takenBack = true;
                     worker.deaf = true;
+                    if (job.owed.stream() != null) {
+                        job.owed.stream().leaveWorker();
+                    }
                     requeue(job.source, job.release().refused());
                 }
             }

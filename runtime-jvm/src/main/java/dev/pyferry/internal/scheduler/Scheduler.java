@@ -165,13 +165,19 @@ public final class Scheduler {
         }
     }
 
-    /** Ends a stream call. A step that runs or waits is cancelled like any other input, by no longer being wanted. */
+    /** Ends a stream call. A step that runs or waits must no longer be wanted by now. */
     public void abandon(Stream stream) {
         Worker worker = stream.worker;
-        if (worker != null && worker.running.stream().noneMatch(Job::isStep) && worker.state != Worker.State.STOPPING) {
+        if (worker == null || worker.state == Worker.State.STOPPING) {
+            return;
+        }
+        Job job = stream.step();
+        if (job == null) {
             Span span = new Span(NOTHING, 0, 0, stream.source.inputs, stream, false, 0);
-            Job job = new Job(worker, stream.source, stream.call, span, false, Job.Care.NONE, state.now);
+            job = new Job(worker, stream.source, stream.call, span, false, Job.Care.NONE, state.now);
             placement.begin(job);
+        }
+        if (!job.cancelled && !job.owed.isWanted()) {
             deadlines.cancel(job);
         }
     }
@@ -400,15 +406,19 @@ public final class Scheduler {
             Function<Definition, String> asking) {
         worker.state = Worker.State.STOPPING;
         List<Job> jobs = worker.jobs();
-        Stream stream = worker.stream;
-        if (stream != null && stream.hasRested) {
-            stream.loss = loss(stream.source.home != null, report, "running " + stream.source.traits.label());
+        for (Stream stream : worker.streams()) {
+            if (stream.hasRested) {
+                stream.loss = loss(stream.source.home != null, report, "running " + stream.source.traits.label());
+            }
         }
         for (Job job : jobs) {
             recovery.lost(job, progress, loss(job.source.home != null, report, job.activity()));
             remove(job, false);
         }
-        free(worker);
+        for (Stream stream : worker.streams()) {
+            stream.leaveWorker();
+            deactivate(stream.source);
+        }
         String activity = worker.asked != null
                 ? asking.apply(worker.asked)
                 : jobs.isEmpty() ? "idle" : jobs.get(0).activity();
@@ -534,7 +544,14 @@ public final class Scheduler {
     /** Whether any caller's rows wait or run. */
     public boolean hasCalls() {
         return placement.waiting().stream().anyMatch(source -> source.head() != null)
-                || state.workers.stream().anyMatch(worker -> !worker.jobs().isEmpty());
+                || state.workers.stream()
+                        .anyMatch(worker -> !worker.jobs().isEmpty()
+                                || worker.streams().stream().anyMatch(this::isBeingRead));
+    }
+
+    /** A generator rests between two steps even while its reader keeps up. */
+    private boolean isBeingRead(Stream stream) {
+        return stream.isGenerator() && state.now - stream.restedAt < Limits.PATIENCE;
     }
 
     /** Whether the pool is closed and its last worker is gone. */
@@ -552,22 +569,14 @@ public final class Scheduler {
         if (source.kind.isStream() || (source.kind == Kind.BATCHES && !source.hasRowsUpTo(job.owed.order()))) {
             source.turnAt = state.now;
         }
-        if (rests) {
-            Objects.requireNonNull(worker.stream).hasRested = true;
-        } else if (job.isStep()) {
-            free(worker);
+        Stream stream = job.owed.stream();
+        if (stream != null && rests) {
+            stream.hasRested = true;
+            stream.restedAt = state.now;
+        } else if (stream != null && stream.has(job)) {
+            stream.leaveWorker();
         }
         deactivate(source);
-    }
-
-    private void free(Worker worker) {
-        Stream stream = worker.stream;
-        if (stream != null) {
-            worker.stream = null;
-            stream.worker = null;
-            stream.source.streams--;
-            deactivate(stream.source);
-        }
     }
 
     /** A source with rows under way uses its plan, so closing a proxy does not cut short the calls already made. */
@@ -581,7 +590,7 @@ public final class Scheduler {
             source.usesPlan = true;
             // Any time that is long past will do, since a timeout begins at the later of two.
             source.turnAt = state.now - Long.MAX_VALUE / 2;
-            placement.callers += source.kind == Kind.CALLS ? 0 : 1;
+            placement.callers += source.takesShare() ? 1 : 0;
         }
     }
 
@@ -595,7 +604,7 @@ public final class Scheduler {
             if (source.home != null) {
                 source.home.sources.remove(source);
             }
-            placement.callers -= source.kind == Kind.CALLS ? 0 : 1;
+            placement.callers -= source.takesShare() ? 1 : 0;
         }
         if (source.usesPlan && !source.active && (source.kind == Kind.CALLS || source.ended)) {
             source.usesPlan = false;
@@ -625,7 +634,9 @@ public final class Scheduler {
     private boolean mayServe(Worker worker, JobSource source) {
         return !worker.isKept()
                 && (placement.canRun(worker, source)
-                        || (worker.state == Worker.State.SERVING && source.version == null && !Templates.cameBefore(worker, source.plan)));
+                        || (worker.state == Worker.State.SERVING
+                                && source.version == null
+                                && !Templates.cameBefore(worker, source.plan)));
     }
 
     private void refuseAll(Predicate<JobSource> which, Supplier<PyFerryException> cause) {
@@ -644,8 +655,13 @@ public final class Scheduler {
     /** The message is made later, and outside the pool's lock, by whoever delivers it. */
     private Supplier<PyFerryException> timeout(JobSource source, boolean started) {
         Health health = health();
+        String what = switch (source.kind) {
+            case CALLS -> "A call of ";
+            case GENERATOR -> "The wait for an item of ";
+            default -> "A batch of ";
+        };
         return () -> new CallTimeoutException(
-                (source.kind == Kind.CALLS ? "A call of " : "A batch of ") + source.traits.label() + " timed out after "
+                what + source.traits.label() + " timed out after "
                         + source.traits.timeout() / 1_000_000 + " ms, "
                         + (started ? "in Python" : "before a worker was free") + " ("
                         + health.pids().size() + " of " + health.size() + " workers up, " + health.busy() + " busy, "

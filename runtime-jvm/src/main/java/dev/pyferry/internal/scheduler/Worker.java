@@ -84,8 +84,15 @@ public final class Worker {
     /** Whether it leaves a job or a request unread, as when an async function blocks. It gets nothing more meanwhile. */
     boolean deaf;
 
+    /** The stream call that has it to itself, unless that is a generator. */
     @Nullable
     Stream stream;
+
+    /** The sync generators that keep it. Only those of created objects, which can go nowhere else, come beside another. */
+    final Set<Stream> syncGenerators = new LinkedHashSet<>();
+
+    /** The async generators that are open on it, whether or not they have a step among the awaiting jobs. */
+    final Set<Stream> asyncGenerators = new LinkedHashSet<>();
 
     Worker(Object version, boolean trial, boolean isTemplate) {
         this.isTemplate = isTemplate;
@@ -116,9 +123,23 @@ public final class Worker {
         return jobs;
     }
 
+    List<Stream> streams() {
+        List<Stream> streams = new ArrayList<>(asyncGenerators);
+        streams.addAll(syncGenerators);
+        if (stream != null) {
+            streams.add(stream);
+        }
+        return streams;
+    }
+
+    /** Whether long work would stall calls that live on its event loop. */
+    boolean hasAsyncCalls() {
+        return !awaiting.isEmpty() || !asyncGenerators.isEmpty();
+    }
+
     /** Whether its main thread is free, though async calls may be waiting on it. */
     boolean isFree() {
-        return running.isEmpty() && asked == null && stream == null && !deaf;
+        return running.isEmpty() && asked == null && stream == null && syncGenerators.isEmpty() && !deaf;
     }
 
     /** Whether it can run a job of an object that lives here. No other worker can, so a stream that rests makes room. */
@@ -127,12 +148,12 @@ public final class Worker {
     }
 
     boolean isIdle() {
-        return isFree() && awaiting.isEmpty();
+        return isFree() && !hasAsyncCalls();
     }
 
-    /** Whether a stream or a callback keeps it for as long as its caller likes. */
+    /** Whether a stream or a callback keeps it for as long as its caller likes. A generator may never end. */
     boolean isKept() {
-        return isKeptByCallback() || (stream != null && stream.hasRested);
+        return isKeptByCallback() || (stream != null && stream.hasRested) || !syncGenerators.isEmpty();
     }
 
     boolean isKeptByCallback() {
@@ -143,6 +164,7 @@ public final class Worker {
     /** Whether it is unlikely to be free soon. */
     boolean isTiedUp(long now) {
         return stream != null
+                || !syncGenerators.isEmpty()
                 || deaf
                 || (!running.isEmpty() && running.get(running.size() - 1).keepsWorker)
                 || (!running.isEmpty() && (running.get(0).isLong || age(running.get(0), now) > Limits.PATIENCE));

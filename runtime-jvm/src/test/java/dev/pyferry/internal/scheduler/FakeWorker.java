@@ -44,6 +44,9 @@ final class FakeWorker {
     private boolean interruptible;
     private Caller stream;
 
+    /** The callers whose async generators are open here. */
+    private final Set<Caller> generators = new HashSet<>();
+
     FakeWorker(World world, Worker worker, long pid) {
         this.world = world;
         this.worker = worker;
@@ -176,7 +179,11 @@ final class FakeWorker {
             journaled = job.call();
             entries.clear();
         }
-        stream = job.isStep() ? caller : stream;
+        if (job.isStep() && job.awaits()) {
+            generators.add(caller);
+        } else if (job.isStep()) {
+            stream = caller;
+        }
         run(job, world.now);
     }
 
@@ -247,7 +254,10 @@ final class FakeWorker {
 
     private void answer(Job job, int answered, long nanos) {
         boolean rests = job.isStep() && answered > 0 && rows(job).rests;
-        stream = rests || !job.isStep() ? stream : null;
+        if (job.isStep() && !rests) {
+            generators.removeIf(caller -> caller.plan.equals(job.plan()));
+            stream = job.awaits() ? stream : null;
+        }
         if (!closed) {
             world.tell(
                     () -> this + " answers " + answered + " of #" + job.call() + (rests ? " and rests" : ""), each -> {
@@ -285,6 +295,7 @@ final class FakeWorker {
             return;
         }
         dead = true;
+        generators.forEach(caller -> caller.excused = true);
         awaiting.forEach(job -> excuse(job, job.from(), job.from() + job.rows()));
         if (fromOutside || suspended || !world.journals) {
             for (Job job : world.journals ? current == null ? Set.<Job>of() : Set.of(current) : owed) {

@@ -111,6 +111,7 @@ class SimulationTest {
         every(15 * MS, end, () -> burst(anyOf(methods)));
         every(700 * MS, end, this::batches);
         every(1500 * MS, end, this::streams);
+        every(SECOND, end, this::generator);
         every(SECOND, end, () -> create(methods));
         every(6 * SECOND, end, this::mishap);
 
@@ -122,7 +123,9 @@ class SimulationTest {
         world.runFor(30 * SECOND);
         Health health = world.scheduler.health();
         world.check(
-                health.isHealthy() && health.busy() == 0 && world.workers.size() == world.size + (world.preloads ? 1 : 0),
+                health.isHealthy()
+                        && health.busy() == 0
+                        && world.workers.size() == world.size + (world.preloads ? 1 : 0),
                 () -> "it did not settle: " + health);
         world.workers
                 .values()
@@ -185,6 +188,56 @@ class SimulationTest {
             world.after(life, () -> world.tell(() -> "close " + object.thing, each -> each.release(object.thing)));
         });
         world.tell(() -> "create " + object.thing, scheduler -> scheduler.define(object.thing));
+    }
+
+    private void generator() {
+        Caller caller = caller(Kind.GENERATOR, world.chance(0.7) ? "a" : "", world.chance(0.3) ? 4 * SECOND : 0);
+        caller.streams(
+                1,
+                1 + world.random.nextInt(8),
+                () -> fate(0.01),
+                world.between(0, 90 * MS),
+                world.between(0, 200 * MS));
+        abandonIfStuck(caller);
+    }
+
+    private List<Caller> generators(int count, String form, int steps, long nanos, long thinking) {
+        List<Caller> started = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            started.add(caller(Kind.GENERATOR, form, 0));
+            started.get(i).streams(1, steps, () -> Fate.FINE, nanos, thinking);
+        }
+        return started;
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void asyncGeneratorsShareTheWorkersWithQuickCalls(int size) {
+        open(size, size, Long.MAX_VALUE);
+        Caller quick = caller(Kind.CALLS, "", 0);
+        List<Caller> generators = generators(300, "a", 4, 500 * MS, 300 * MS);
+        every(5 * MS, world.now + 3 * SECOND, () -> quick.call(Fate.FINE, 50_000));
+        world.runFor(5 * SECOND);
+        assertThat(generators)
+                .allSatisfy(each -> assertThat(each.inputs).hasSize(4).allSatisfy(Rows::checkAllEnded));
+        assertThat(quick.longestWait).isBetween(1L, 50 * MS);
+        assertThat(world.workers).hasSize(size);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void endlessSyncGeneratorsAllGetAProcessAndShortOnesShare(int size) {
+        open(size, size, Long.MAX_VALUE);
+        List<Caller> brief = generators(20, "", 1, 50 * MS, 0);
+        world.runFor(2 * SECOND);
+        brief.forEach(each -> each.inputs.forEach(Rows::checkAllEnded));
+        assertThat(world.workers).hasSize(size);
+
+        generators(size, "a", 1, 1000 * SECOND, 0);
+        List<Caller> endless = generators(20, "", 1, 1000 * SECOND, 0);
+        world.runFor(15 * SECOND);
+        assertThat(endless).allMatch(each -> each.inputs.get(0).rows.get(0).starts == 1);
+        assertThat(world.workers).hasSize(size + 20);
     }
 
     private void abandonIfStuck(Caller caller) {
