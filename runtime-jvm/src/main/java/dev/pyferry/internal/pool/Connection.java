@@ -150,7 +150,8 @@ final class Connection {
         if (dialogue(job) != null) {
             callingBack.put(job.call(), job);
         }
-        lastSent = job.call();
+        // A generator's later steps have an id that is older than those of the calls in between.
+        lastSent = Math.max(lastSent, job.call());
         DirectReader reader = link.reader();
         boolean direct = reader.expect(trip.isLone());
         if (direct) {

@@ -63,7 +63,7 @@ final class FakeWorker {
             world.check(
                     stream == null || !job.opens() || job.object() != null, () -> this + " got a call beside a stream");
             world.check(!worker.isTemplate, () -> "a template got a job");
-            lastSent = job.call();
+            lastSent = Math.max(lastSent, job.call());
             owed.add(job);
             enqueue(() -> begin(job));
         } else if (action instanceof Action.Tell tell) {

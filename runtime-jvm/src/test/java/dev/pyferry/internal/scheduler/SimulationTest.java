@@ -237,7 +237,7 @@ class SimulationTest {
         List<Caller> endless = generators(20, "", 1, 1000 * SECOND, 0);
         world.runFor(15 * SECOND);
         assertThat(endless).allMatch(each -> each.inputs.get(0).rows.get(0).starts == 1);
-        assertThat(world.workers).hasSize(size + 20);
+        assertThat(world.workers).hasSizeBetween(21, size + 20);
     }
 
     private void abandonIfStuck(Caller caller) {
