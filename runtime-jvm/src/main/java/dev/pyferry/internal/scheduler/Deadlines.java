@@ -96,7 +96,11 @@ final class Deadlines {
         for (Job job : worker.jobs()) {
             long age = worker.age(job, state.now);
             oldest = Math.max(oldest, age);
-            if (job.cancelled && hasTurn(job) && Math.min(silence, state.now - job.cancelledAt) > limits.grace()) {
+            // Without a journal, nobody can tell whether an async job holds up the job that seems to be running.
+            boolean suspect = job.awaits() && !worker.hasJournal && silence > limits.stuckAfter();
+            if (job.cancelled
+                    && (hasTurn(job) || suspect)
+                    && Math.min(silence, state.now - job.cancelledAt) > limits.grace()) {
                 fleet.kill(
                         worker,
                         "a cancelled call of " + job.source.traits.label() + " did not stop within "
