@@ -157,7 +157,7 @@ final class Catalog {
             return worker.version.equals(state.version);
         }
         return worker.state == Worker.State.SERVING
-                && (worker.awaiting.isEmpty() || state.serving().stream().noneMatch(Worker::isIdle));
+                && (!worker.hasAsyncCalls() || state.serving().stream().noneMatch(Worker::isIdle));
     }
 
     boolean hasToldAll(Worker worker) {
