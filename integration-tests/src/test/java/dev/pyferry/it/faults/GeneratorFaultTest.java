@@ -89,6 +89,7 @@ class GeneratorFaultTest {
             reader = start(pool.bind(Generators.class, "generators:Async"), "mark", 0.005, 1);
             pool.reload();
             reader.request(59);
+            reader.awaitItems(20);
         }
         assertThat(reader.items).hasSize(60).containsOnly(reader.items.get(0));
     }
