@@ -134,6 +134,7 @@ final class Fleet {
                         < Limits.MAX_EXTRA;
     }
 
+    /** A retired worker is told nothing new, so one that lacks a plan cannot stand in for one that has it. */
     private boolean isLastOfBoundVersion(Worker worker) {
         return bound.containsKey(worker.version)
                 && !worker.version.equals(state.version)
@@ -141,6 +142,7 @@ final class Fleet {
                         .noneMatch(other -> !other.equals(worker)
                                 && other.version.equals(worker.version)
                                 && other.state == Worker.State.RETIRED
+                                && other.told.containsAll(worker.told)
                                 && !other.isKept());
     }
 
