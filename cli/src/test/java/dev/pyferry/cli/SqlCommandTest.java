@@ -98,6 +98,12 @@ class SqlCommandTest extends CommandTest {
     }
 
     @Test
+    void aWrongTypeIsReportedWithTheUsersOwnArguments() {
+        assertThat(sql("SELECT twice(DATE '2024-01-01')").err())
+                .contains(":twice(DATE)'", ":twice\"(col0 DOUBLE) -> DOUBLE");
+    }
+
+    @Test
     void aSignatureStandsInForHints() {
         assertThat(sql("SELECT bare(1.1, 2)", "--signature", "bare(decimal(4,2), double) -> string")
                         .out())

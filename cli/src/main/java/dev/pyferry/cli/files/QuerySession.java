@@ -46,6 +46,10 @@ public final class QuerySession implements AutoCloseable {
     private static final Pattern READER_OPTIONS =
             Pattern.compile("Binder Error: Macro (read_\\w+|parquet_scan)\\(\\) does not");
     private static final Pattern MISTAKE = Pattern.compile("(Binder|Catalog) Error|IO Error: No files found");
+    /** In DuckDB, a Python function has a digest after its name, and one more argument than the user gives it. */
+    private static final Pattern DISPATCHER = Pattern.compile(
+            "#\\p{XDigit}+(\"?\\(.*?)(?:, )?(?:INTEGER_LITERAL|INTEGER|col\\d+ BIGINT)(?:, /)?(\\)(?:'| ->))");
+
     private static final Pattern LINE = Pattern.compile("(?m)^LINE (\\d+):");
 
     private final ReadOptions options;
@@ -170,6 +174,7 @@ public final class QuerySession implements AutoCloseable {
         String message = LINE.matcher(String.valueOf(cause.getMessage()))
                 .replaceAll(line -> "LINE " + (Integer.parseInt(line.group(1)) - 1) + ":")
                 .replaceFirst("((?:\n\t.*){7})(?:\n\t.*)++", "$1\n\t...");
+        message = DISPATCHER.matcher(message).replaceAll("$1$2");
         if (message.startsWith("Parser Error")) {
             return new UsageException(message + "\nGive one query, such as a SELECT. WITH can name its steps.");
         }
