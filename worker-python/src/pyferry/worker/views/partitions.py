@@ -112,7 +112,7 @@ def _items(kind: Type, array: Any) -> tuple[Any, Any]:
 
 
 def _shared(trait: Any, offsets: Any) -> Any:
-    """Makes a trait of items one of their lists: the number that all of a list's items have."""
+    """Turns a trait of items into one of their lists. A list gets the number that its items agree on."""
     filled = offsets[1:] > offsets[:-1]
     starts = offsets[:-1][filled]
     least, most = np.minimum.reduceat(trait, starts), np.maximum.reduceat(trait, starts)

@@ -26,7 +26,7 @@ final class Reading {
 
     private Reading() {}
 
-    /** Returns the use as it is for a batch or for plain values, and else with the view and result of whole values. */
+    /** Returns the spec unchanged, unless the call passes whole values. Then it gets the options for those. */
     static UdfSpec of(UdfSpec spec, List<Type> arguments) {
         Signature signature = spec.function().signature();
         if (spec.isBatched() || signature.iterates() || !asksForWholeValues(spec, arguments)) {
