@@ -53,7 +53,8 @@ def _refusal(found: list[str]) -> Json:
 
 def _import_for(functions: list[Json]) -> None:
     """Imports what the functions' plans will need, so that the workers share it and need not wait for it."""
-    names = {"shapes.scalar", "values.exact"}
+    importlib.import_module("asyncio")
+    names = {"shapes.scalar", "values.exact", "values.free_form"}
     for function in functions:
         if views := {function.get("view"), function.get("returnsView")} - {None, "values"}:
             names |= {"arrow.ipc", "shapes.batches", "shapes.whole", *(f"views.{view}" for view in views)}
