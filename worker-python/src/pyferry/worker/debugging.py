@@ -1,6 +1,5 @@
 """Lets a debugger attach to the worker, through debugpy."""
 
-import logging
 import os
 import socket
 import sys
@@ -18,18 +17,17 @@ def listen(port: int) -> None:
     except ModuleNotFoundError:
         sys.exit(f"debug(...) needs debugpy. Run: {sys.executable} -m pip install debugpy")
     debugpy.configure(subProcess=False)
-    logger = logging.getLogger("pyferry")
 
     def when_free() -> None:
         while not _is_free(port):
             time.sleep(0.05)
         debugpy.listen((_HOST, port))
-        logger.warning("A debugger can attach to %s:%d. No time limits apply.", _HOST, port)
+        print(f"A debugger can attach to {_HOST}:{port}. No time limits apply.", file=sys.stderr)
 
     if _is_free(port):
         when_free()
     else:
-        logger.warning("Port %d is in use. This worker will listen for a debugger once it is free.", port)
+        print(f"Port {port} is in use. A debugger can attach once it is free.", file=sys.stderr)
         threading.Thread(target=when_free, name="pyferry-debug", daemon=True).start()
 
 

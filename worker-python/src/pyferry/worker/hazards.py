@@ -10,8 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 
 _GPU = re.compile(r"/dev/(nvidia|kfd|dxg|dri/|accel)")
-_FORK_SAFE = re.compile(r"jemalloc|mimalloc|tcmalloc|blas|blis|libmkl|libi?omp5?[.-]|libarrow[.-]")
-"""These libraries make new threads after a fork. GNU's OpenMP, libgomp, waits for the old ones for ever."""
+_FORK_SAFE = re.compile(r"jemalloc|mimalloc|tcmalloc|blas|blis|libmkl|libi?omp5?[.-]|libarrow[.-]|polars-ooc")
+"""These make new threads after a fork, or do without. GNU's OpenMP, libgomp, waits for the old ones for ever.
+
+So does polars once it has computed something. Its import starts only the thread that cleans up spilled files.
+"""
 _THREAD_STARTERS = re.compile(r"(libc|libpthread|libstdc\+\+|libc\+\+|ld)[.-]")
 
 

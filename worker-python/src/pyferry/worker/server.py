@@ -234,6 +234,10 @@ def _hello(guard: Guard) -> Json:
 
 def main() -> None:
     process.configure()
+    if port := os.environ.pop("PYFERRY_DEBUG_PORT", None):
+        from pyferry.worker import debugging
+
+        debugging.listen(int(port))
     targets = Targets()
     with suppress(Forked):
         _serve_host(targets, _set_up)
@@ -243,10 +247,6 @@ def main() -> None:
 
 def _set_up(server: Server, welcome: Json) -> None:
     logs.forward(welcome.get("logLevel", "WARNING"))
-    if port := os.environ.pop("PYFERRY_DEBUG_PORT", None):
-        from pyferry.worker import debugging
-
-        debugging.listen(int(port))
     process.use_zone(welcome.get("zone", "UTC"))
     spark.stand_in(welcome.get("zone", "UTC"))
     sources.prepare(welcome.get("path", []), welcome.get("zone", "UTC"))

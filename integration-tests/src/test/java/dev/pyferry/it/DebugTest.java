@@ -170,6 +170,13 @@ class DebugTest {
     }
 
     @Test
+    void aMissingDebugpyIsNamed() throws IOException {
+        Files.writeString(directory.resolve("sitecustomize.py"), "import sys\nsys.modules['debugpy'] = None");
+        assertThatThrownBy(pool(1).env("PYTHONPATH", directory.toString()).debug(freePort())::build)
+                .hasMessageContaining("pip install debugpy");
+    }
+
+    @Test
     void aBadPortIsRejected() {
         assertThatThrownBy(() -> pool(1).debug(0)).hasMessageContaining("from 1 to 65535");
     }

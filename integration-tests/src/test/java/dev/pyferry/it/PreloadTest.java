@@ -173,9 +173,8 @@ class PreloadTest {
     void aForkIsInterruptedAndUsesSharedMemory() {
         List<String> trace = new CopyOnWriteArrayList<>();
         Model model = start(pool(1).trace(trace::add), 1);
-        Udf sleep = pool.udf(Source.text("import time\ndef sleep(s: float) -> int: return time.sleep(s) or 0"), "sleep")
+        Udf sleep = pool.udf(Source.text("import time\ndef sleep(s: float) -> None: time.sleep(s)"), "sleep")
                 .timeout(Duration.ofMillis(200));
-        assertThat(sleep.timeout(Duration.ofSeconds(60)).call(0.0)).isEqualTo(0L);
         long pid = model.pid(0);
 
         assertThatThrownBy(() -> sleep.call(60.0)).isInstanceOf(CallTimeoutException.class);
@@ -315,7 +314,7 @@ class PreloadTest {
 
         Udf fine = pool.udf(Source.text("""
                 import io, socket
-                import numpy as np, pyarrow as pa, pyarrow.csv
+                import numpy as np, polars, pyarrow as pa, pyarrow.csv
 
                 def work() -> float:
                     table = pa.csv.read_csv(io.BytesIO(b"a\\n" + b"1\\n" * 500))

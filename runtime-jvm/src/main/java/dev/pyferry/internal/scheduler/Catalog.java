@@ -187,7 +187,9 @@ final class Catalog {
             }
             if (!definition.proven) {
                 definition.proven = true;
-                state.emit(new Action.Settle(definition, false, null));
+                if (!worker.isTemplate) {
+                    state.emit(new Action.Settle(definition, false, null));
+                }
             }
             return 0;
         }
@@ -228,7 +230,12 @@ final class Catalog {
 
     /** For when no worker will start, in a pool where only a new worker can have a new load. */
     void abortLoads(PyFerryException failure) {
-        List.copyOf(lasting).forEach(definition -> abort(definition, failure));
+        for (Definition definition : List.copyOf(lasting)) {
+            if (definition.kind == Kind.LOAD) {
+                state.emit(new Action.Settle(definition, false, failure));
+                abort(definition, failure);
+            }
+        }
     }
 
     void retryDefects() {

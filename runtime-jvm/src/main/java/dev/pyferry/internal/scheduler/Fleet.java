@@ -172,6 +172,10 @@ final class Fleet {
         failuresInARow = 0;
         startFailure = null;
         state.emit(new Action.Settle(worker, true, null));
+        if (worker.template != null && current) {
+            // Whoever asked for a load waits for a worker that can run it, which the template cannot.
+            worker.told.forEach(definition -> state.emit(new Action.Settle(definition, false, null)));
+        }
         return true;
     }
 

@@ -148,6 +148,7 @@ final class Templates {
 
     /** A worker that has not been forked yet has no process whose end could be waited for. */
     void close() {
+        catalog.abortLoads(Scheduler.closed());
         state.workers.removeIf(Templates::waitsForFork);
     }
 }

@@ -5,6 +5,7 @@ import static dev.pyferry.internal.scheduler.World.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pyferry.Health;
+import dev.pyferry.PyFerryException;
 import dev.pyferry.internal.scheduler.JobSource.Kind;
 import dev.pyferry.internal.scheduler.Rows.Fate;
 import dev.pyferry.internal.scheduler.World.Thing;
@@ -443,12 +444,15 @@ class SimulationTest {
         Caller old = caller(Kind.CALLS, "", 0);
         world.shortageEnds = world.now + 10 * SECOND;
         code = new Thing("new code", Definition.Kind.LOAD, List.of(), null);
+        List<PyFerryException> outcomes = new ArrayList<>();
+        world.awaited.put(code, outcomes::add);
         world.tell(() -> "load", scheduler -> scheduler.define(code));
         world.runFor(SECOND / 5);
         List<Rows.Row> rows = List.of(caller(Kind.CALLS, "", 0).call(Fate.FINE, MS), old.call(Fate.FINE, MS));
         rows.get(0).excused = true;
         world.runFor(5 * SECOND);
         assertThat(rows).allMatch(row -> row.ended);
+        assertThat(outcomes).singleElement().asString().contains("shortage");
 
         world.runFor(20 * SECOND);
         assertThat(world.workers.values()).hasSize(3).allMatch(worker -> worker.knows.contains(code));
