@@ -51,7 +51,9 @@ def _children(own: Set[int]) -> Iterator[str]:
     for listing in Path("/proc/self/task").glob("*/children"):
         with suppress(OSError):
             for child in set(map(int, listing.read_text().split())) - own:
-                command = Path(f"/proc/{child}/cmdline").read_text(errors="replace").replace("\0", " ").strip()
+                command = (
+                    Path(f"/proc/{child}/cmdline").read_text(errors="replace").replace("\0", " ").strip()
+                )
                 # One that has ended has no command, and a resource tracker is made to be shared by forks.
                 if command and ".resource_tracker import main" not in command:
                     yield f"a child process ({command[:80]})"

@@ -25,9 +25,8 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ClosingTest {
     @TempDir
@@ -140,7 +139,9 @@ class ClosingTest {
 
     /** Run in a JVM of its own, with no flags. */
     public static void main(String[] arguments) {
-        PythonPool pool = pool(1).workDirectory(Path.of(arguments[0])).preload(Boolean.parseBoolean(arguments[1])).build();
+        PythonPool pool = pool(1).workDirectory(Path.of(arguments[0]))
+                .preload(Boolean.parseBoolean(arguments[1]))
+                .build();
         Plain plain = pool.bind(Plain.class, "plain");
         System.out.println(plain.pid() + " " + plain.litter());
         plain.holdGil(arguments[0] + "/in").join();

@@ -44,12 +44,14 @@ class DebugTest {
         private int sequence;
 
         Editor(int port, Path file, int line) throws IOException {
-            socket = new Socket("127.0.0.1", port);
+            socket = new Socket(InetAddress.getLoopbackAddress(), port);
             socket.setSoTimeout(60_000);
             ask("initialize", Map.of("adapterID", "debugpy", "pathFormat", "path"));
             int attach = send("attach", Map.of("justMyCode", true));
             event("initialized");
-            ask("setBreakpoints", Map.of("source", Map.of("path", file.toString()), "breakpoints", List.of(Map.of("line", line))));
+            ask(
+                    "setBreakpoints",
+                    Map.of("source", Map.of("path", file.toString()), "breakpoints", List.of(Map.of("line", line))));
             ask("configurationDone", Map.of());
             answer(attach);
         }
@@ -85,7 +87,8 @@ class DebugTest {
                     assertThat(next).as("the debugger is still there").isNotNegative();
                     header.append((char) next);
                 }
-                unread.add(json.readTree(in.readNBytes(Integer.parseInt(header.toString().replaceAll("\\D", "")))));
+                unread.add(json.readTree(
+                        in.readNBytes(Integer.parseInt(header.toString().replaceAll("\\D", "")))));
             }
             JsonNode message = unread.stream().filter(wanted).findFirst().orElseThrow();
             unread.remove(message);
@@ -97,8 +100,12 @@ class DebugTest {
         }
 
         String evaluate(int thread, String expression) throws IOException {
-            int frame = ask("stackTrace", Map.of("threadId", thread)).at("/stackFrames/0/id").asInt();
-            return ask("evaluate", Map.of("expression", expression, "frameId", frame)).path("result").asText();
+            int frame = ask("stackTrace", Map.of("threadId", thread))
+                    .at("/stackFrames/0/id")
+                    .asInt();
+            return ask("evaluate", Map.of("expression", expression, "frameId", frame))
+                    .path("result")
+                    .asText();
         }
 
         @Override
@@ -111,18 +118,23 @@ class DebugTest {
     Path directory;
 
     private static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         }
     }
 
     @Test
     void aWorkerStandsAtABreakpointPastEveryLimit() throws Exception {
-        Path file = Files.writeString(directory.resolve("shop.py"), CODE.formatted(1)).toRealPath();
+        Path file = Files.writeString(directory.resolve("shop.py"), CODE.formatted(1))
+                .toRealPath();
         int port = freePort();
         Duration brief = Duration.ofMillis(50);
         try (Log log = new Log();
-                PythonPool pool = pool(4).timeout(brief).grace(brief).stuckAfter(brief).debug(port).build()) {
+                PythonPool pool = pool(4).timeout(brief)
+                        .grace(brief)
+                        .stuckAfter(brief)
+                        .debug(port)
+                        .build()) {
             Shop shop = pool.bind(Shop.class, file.toString());
             try (Editor editor = new Editor(port, file, 3)) {
                 CompletableFuture<Long> first = shop.price(20);
@@ -148,7 +160,9 @@ class DebugTest {
 
             Files.writeString(file, CODE.formatted(2));
             pool.reload();
-            eventually("the new worker has the port", () -> log.with("A debugger can attach").size() == 2);
+            eventually(
+                    "the new worker has the port",
+                    () -> log.with("A debugger can attach").size() == 2);
             try (Editor editor = new Editor(port, file, 3)) {
                 CompletableFuture<Long> price = shop.price(5);
                 editor.ask("continue", Map.of("threadId", editor.awaitStop()));
@@ -162,7 +176,7 @@ class DebugTest {
 
     private static boolean isFree(int port) {
         try {
-            new ServerSocket(port, 1, InetAddress.getByName("127.0.0.1")).close();
+            new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
             return true;
         } catch (IOException e) {
             return false;

@@ -129,10 +129,13 @@ class PreloadTest {
             long pid = model.pid(0);
             long started = System.nanoTime();
             Support.kill(pid);
-            eventually("it is replaced", () -> !pool.health().pids().contains(pid) && pool.health().isHealthy());
+            eventually(
+                    "it is replaced",
+                    () -> !pool.health().pids().contains(pid) && pool.health().isHealthy());
             millis.add((System.nanoTime() - started) / 1_000_000);
         }
-        System.out.println("Eight preloaded workers take " + bytes / 1_000_000 + " MB, and replacing one " + millis + " ms");
+        System.out.println(
+                "Eight preloaded workers take " + bytes / 1_000_000 + " MB, and replacing one " + millis + " ms");
         assertThat(notes("built")).containsExactly("built " + model.loader());
         assertThat(millis).as("the quickest, since the machine may be busy").anyMatch(each -> each < 250);
     }
@@ -183,7 +186,9 @@ class PreloadTest {
         double[] ones = new double[100_000];
         Arrays.fill(ones, 1);
         assertThat(model.twice(ones)).hasSize(ones.length).containsOnly(2);
-        assertThat(trace).anyMatch(line -> line.contains("RESULT") && line.toLowerCase(Locale.ROOT).contains("shared"));
+        assertThat(trace)
+                .anyMatch(line ->
+                        line.contains("RESULT") && line.toLowerCase(Locale.ROOT).contains("shared"));
     }
 
     @Test
@@ -235,7 +240,8 @@ class PreloadTest {
                 .isInstanceOf(WorkerCrashedException.class)
                 .hasMessageContainingAll("The template process", "SIGABRT");
         assertThat(model.later(1)).isEqualTo(2);
-        assertThat(pool.udf(Source.text("def f() -> int: return 7"), "f").call()).isEqualTo(7L);
+        assertThat(pool.udf(Source.text("def f() -> int: return 7"), "f").call())
+                .isEqualTo(7L);
         assertThat(pool.health().crashes()).isEqualTo(2);
         assertThat(notes("built")).hasSize(3);
     }
@@ -246,7 +252,8 @@ class PreloadTest {
         long pid = model.pid(0);
         Support.kill(ProcessHandle.of(pid).orElseThrow().parent().orElseThrow().pid());
 
-        eventually("it is replaced", () -> !Support.isRunning(pid) && pool.health().crashes() == 1);
+        eventually(
+                "it is replaced", () -> !Support.isRunning(pid) && pool.health().crashes() == 1);
         assertThat(model.pid(0)).isNotEqualTo(pid);
     }
 
@@ -259,8 +266,10 @@ class PreloadTest {
         Map<Long, Long> before = holders.stream().collect(toMap(pid -> pid, PreloadTest::residentMegabytes));
 
         model.close();
-        assertThat(notes("closed")).containsAll(holders.stream().map(pid -> "closed " + pid).toList());
-        before.forEach((pid, megabytes) -> assertThat(megabytes - residentMegabytes(pid)).isGreaterThan(70));
+        assertThat(notes("closed"))
+                .containsAll(holders.stream().map(pid -> "closed " + pid).toList());
+        before.forEach((pid, megabytes) ->
+                assertThat(megabytes - residentMegabytes(pid)).isGreaterThan(70));
 
         // The template has run an event loop by now, which the next forks must not share.
         Model next = pool.bind(Model.class, "preloaded:Model", 1, directory + "/notes");
@@ -275,7 +284,8 @@ class PreloadTest {
                 def run(n: int) -> int:
                     return os._exit(1) if n == 900 else n
                 """));
-        List<CompletableFuture<Integer>> calls = IntStream.range(0, 1000).mapToObj(risky::run).toList();
+        List<CompletableFuture<Integer>> calls =
+                IntStream.range(0, 1000).mapToObj(risky::run).toList();
 
         for (int n = 0; n < calls.size(); n++) {
             assertThat(calls.get(n).exceptionally(crash -> -1).join()).isEqualTo(n == 900 ? -1 : n);
@@ -290,7 +300,9 @@ class PreloadTest {
             long home = session.pid(0);
             assertThat(session.readOn()).isEqualTo("import");
 
-            assertThat(pool.udf(Source.text("import os\ndef pid() -> int: return os.getpid()"), "pid").call()).isNotEqualTo(home);
+            assertThat(pool.udf(Source.text("import os\ndef pid() -> int: return os.getpid()"), "pid")
+                            .call())
+                    .isNotEqualTo(home);
             assertThat(session.pid(0)).isEqualTo(home);
             assertThat(session.readOn()).isEqualTo(" os\nim");
         }

@@ -26,7 +26,8 @@ class WatchTest {
 
     @AfterEach
     void noThreadIsLeft() {
-        assertThat(Thread.getAllStackTraces().keySet()).noneMatch(thread -> thread.getName().equals("pyferry-watcher"));
+        assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(thread -> thread.getName().equals("pyferry-watcher"));
     }
 
     @Test
@@ -49,13 +50,16 @@ class WatchTest {
             assertThat(rate.call()).isEqualTo(3L);
 
             write("shop/rates.py", "from taxes.vat import RATE");
-            eventually("the missing module is logged", () -> !log.with("'taxes'").isEmpty());
+            eventually(
+                    "the missing module is logged", () -> !log.with("'taxes'").isEmpty());
             write("taxes/vat.py", "RATE = 4");
             eventually("the new file mends it", () -> rate.call().equals(4L));
 
             Files.writeString(app, "def rate() -> int: return 5");
             eventually("the first file is seen too", () -> rate.call().equals(5L));
-            eventually("each change is logged once", () -> log.with("Reloaded after").size() == 4);
+            eventually(
+                    "each change is logged once",
+                    () -> log.with("Reloaded after").size() == 4);
             assertThat(log.with("SyntaxError")).hasSize(1);
         }
     }

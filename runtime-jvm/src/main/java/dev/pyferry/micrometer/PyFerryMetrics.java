@@ -58,19 +58,22 @@ public final class PyFerryMetrics implements MeterBinder {
 
     /** Workers are numbered by their place in {@link Health#pids}, since a tag for each process id would grow for ever. */
     private void registerMemory(MeterRegistry registry) {
-        Gauge.builder("pyferry.workers.memory", () -> memory().values().stream().reduce(Long::sum).orElse(null))
+        Gauge.builder(
+                        "pyferry.workers.memory",
+                        () -> memory().values().stream().reduce(Long::sum).orElse(null))
                 .description("The proportional memory of all the pool's processes")
                 .baseUnit("bytes")
                 .tags(tags)
                 .register(registry);
-        IntStream.range(0, pool.health().size()).forEach(place -> Gauge.builder("pyferry.worker.memory", () -> {
-                    List<Long> pids = pool.health().pids();
-                    return place < pids.size() ? memory().get(pids.get(place)) : null;
-                })
-                .description("The proportional memory of one worker")
-                .baseUnit("bytes")
-                .tags(tags.and("worker", Integer.toString(place)))
-                .register(registry));
+        IntStream.range(0, pool.health().size())
+                .forEach(place -> Gauge.builder("pyferry.worker.memory", () -> {
+                            List<Long> pids = pool.health().pids();
+                            return place < pids.size() ? memory().get(pids.get(place)) : null;
+                        })
+                        .description("The proportional memory of one worker")
+                        .baseUnit("bytes")
+                        .tags(tags.and("worker", Integer.toString(place)))
+                        .register(registry));
     }
 
     /** Measuring walks each process's page tables, so the gauges of one scrape share one reading. */

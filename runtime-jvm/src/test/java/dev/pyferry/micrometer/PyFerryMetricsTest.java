@@ -118,7 +118,8 @@ class PyFerryMetricsTest {
         new PyFerryMetrics(pool).bindTo(registry);
         pool.udf(Source.text("kept = b'x' * 50_000_000\ndef f(): pass"), "f");
 
-        double bytes = registry.get("pyferry.worker.memory").tag("worker", "0").gauge().value();
+        double bytes =
+                registry.get("pyferry.worker.memory").tag("worker", "0").gauge().value();
         assertThat(bytes).isBetween(50e6, 120e6);
         assertThat(registry.get("pyferry.workers.memory").gauge().value()).isCloseTo(bytes, within(1e7));
         assertThat(pool.memory()).containsOnlyKeys(pool.health().pids());

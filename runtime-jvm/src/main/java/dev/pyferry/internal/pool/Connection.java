@@ -364,7 +364,9 @@ final class Connection {
         // Unless the scheduler hears of the death, the worker's calls never end.
         Threads.persist(() -> {
             keepInputs(job -> job.mayGoAgain(progress));
-            callingBack.values().stream().filter(job -> !job.isUnbegun(progress)).forEach(Connection::endCallbacks);
+            callingBack.values().stream()
+                    .filter(job -> !job.isUnbegun(progress))
+                    .forEach(Connection::endCallbacks);
         });
         Threads.persist(this::releaseAll);
         List<Function<String, WorkerCrashedException>> report = new ArrayList<>(1);

@@ -41,7 +41,8 @@ final class Fork extends Process {
         @Override
         public void replied(Json reply, boolean newCode) {
             if (reply.has("error")) {
-                throw new PyFerryException("Could not fork a worker. " + reply.object("error").text("message"));
+                throw new PyFerryException(
+                        "Could not fork a worker. " + reply.object("error").text("message"));
             }
             pipes = reply.object("pipes");
         }
@@ -73,10 +74,14 @@ final class Fork extends Process {
 
     private Fork(Json pipes, Map<String, String> environment, Duration timeout, List<Closeable> opened)
             throws IOException {
-        opened.add(stdin = new FileOutputStream(pipes.text("stdin")));
-        opened.add(stdout = new FileInputStream(pipes.text("stdout")));
-        opened.add(stderr = new FileInputStream(pipes.text("stderr")));
-        opened.add(status = new DataInputStream(new FileInputStream(pipes.text("status"))));
+        stdin = new FileOutputStream(pipes.text("stdin"));
+        opened.add(stdin);
+        stdout = new FileInputStream(pipes.text("stdout"));
+        opened.add(stdout);
+        stderr = new FileInputStream(pipes.text("stderr"));
+        opened.add(stderr);
+        status = new DataInputStream(new FileInputStream(pipes.text("status")));
+        opened.add(status);
         StringBuilder variables = new StringBuilder();
         environment.forEach((name, value) -> variables.append(name + "=" + value + "\0"));
         try (OutputStream start = new FileOutputStream(pipes.text("start"))) {
@@ -95,7 +100,9 @@ final class Fork extends Process {
             }
             Threads.pause(500_000);
         }
-        ProcessHandle forked = status.available() == 0 ? null : ProcessHandle.of(status.readInt()).orElse(null);
+        ProcessHandle forked = status.available() == 0
+                ? null
+                : ProcessHandle.of(status.readInt()).orElse(null);
         if (forked == null) {
             throw new IOException("it ended or hung while it was being forked");
         }

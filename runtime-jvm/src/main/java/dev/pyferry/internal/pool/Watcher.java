@@ -121,7 +121,8 @@ public final class Watcher implements AutoCloseable {
                 @Override
                 public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes attributes) {
                     // A package's name is an identifier, which .git and site-packages are not.
-                    return directory.equals(root) || directory.getFileName().toString().matches("(?U)\\w+")
+                    return directory.equals(root)
+                                    || directory.getFileName().toString().matches("(?U)\\w+")
                             ? FileVisitResult.CONTINUE
                             : FileVisitResult.SKIP_SUBTREE;
                 }

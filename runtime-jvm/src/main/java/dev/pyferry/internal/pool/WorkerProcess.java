@@ -132,7 +132,8 @@ final class WorkerProcess {
         explain(because);
         killed = true;
         // A template's descendants include workers, which go on serving.
-        List<ProcessHandle> descendants = isTemplate ? List.of() : process.descendants().toList();
+        List<ProcessHandle> descendants =
+                isTemplate ? List.of() : process.descendants().toList();
         // The JDK needs a descriptor for this, and does nothing without one. The scheduler then asks again.
         process.toHandle().destroyForcibly();
         killAllButTrackers(descendants);
@@ -177,8 +178,10 @@ final class WorkerProcess {
                 + (because == null && signal == 9 ? " The system may have run out of memory." : "")
                 + (stack.isEmpty() ? "" : "\n" + stack)
                 + (lastLines.isEmpty() ? "" : "\nIts last output on stderr:\n" + lastLines);
-        return activity ->
-                new WorkerCrashedException((isTemplate ? "The template process " : "Worker ") + pid() + " " + fate + " while " + activity + details, status);
+        return activity -> new WorkerCrashedException(
+                (isTemplate ? "The template process " : "Worker ") + pid() + " " + fate + " while " + activity
+                        + details,
+                status);
     }
 
     private static String withoutOwnFrames(String stack) {

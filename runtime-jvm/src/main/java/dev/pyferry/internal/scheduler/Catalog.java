@@ -94,7 +94,10 @@ final class Catalog {
     /** Gives each free worker the next definition that it lacks. */
     void tell() {
         for (Worker worker : state.workers) {
-            if (!worker.untold.isEmpty() && worker.isFree() && worker.state != Worker.State.LAUNCHING && worker.state != Worker.State.STOPPING) {
+            if (!worker.untold.isEmpty()
+                    && worker.isFree()
+                    && worker.state != Worker.State.LAUNCHING
+                    && worker.state != Worker.State.STOPPING) {
                 Definition next = next(worker);
                 if (next != null) {
                     worker.untold.remove(next);
@@ -125,7 +128,8 @@ final class Catalog {
         List<Worker> others = state.serving().stream()
                 .filter(other -> !other.equals(worker) && !other.isTiedUp(state.now))
                 .toList();
-        return others.isEmpty() || others.stream().anyMatch(other -> other.asked == null || other.asked.kind != Kind.LOAD);
+        return others.isEmpty()
+                || others.stream().anyMatch(other -> other.asked == null || other.asked.kind != Kind.LOAD);
     }
 
     private @Nullable Definition next(Worker worker) {
@@ -134,7 +138,10 @@ final class Catalog {
             boolean mayTry = definition.proven
                     ? worker.state != Worker.State.RETIRED || definition.kind == Kind.ONCE
                     : unproven.contains(definition) && suitsFirstTry(worker, definition);
-            if (mayTry && isFor(worker, definition) && (definition.kind != Kind.LOAD || mayLoad(worker)) && definition.needs.stream().allMatch(need -> need.withdrawn || worker.told.contains(need))) {
+            if (mayTry
+                    && isFor(worker, definition)
+                    && (definition.kind != Kind.LOAD || mayLoad(worker))
+                    && definition.needs.stream().allMatch(need -> need.withdrawn || worker.told.contains(need))) {
                 return definition;
             }
         }

@@ -6,7 +6,8 @@ package dev.pyferry.internal.scheduler;
  * @param size the number of workers that the pool wants
  * @param debugging whether a worker may stand at a breakpoint, so that no limit on a call or a load applies
  */
-public record Limits(int size, boolean merging, long grace, long stuckAfter, long startTimeout, long maxCalls, boolean debugging) {
+public record Limits(
+        int size, boolean merging, long grace, long stuckAfter, long startTimeout, long maxCalls, boolean debugging) {
     /** How long one job should keep a worker from a single call. */
     static final long SLICE = 20_000_000;
 

@@ -36,7 +36,8 @@ final class Templates {
 
     /** Whether the worker can never run a plan, since it was forked before the plan's code was loaded. */
     static boolean cameBefore(Worker worker, Definition plan) {
-        return worker.template != null && worker.untold.stream().anyMatch(each -> isProvenLoad(each) && plan.dependsOn(each));
+        return worker.template != null
+                && worker.untold.stream().anyMatch(each -> isProvenLoad(each) && plan.dependsOn(each));
     }
 
     private static boolean isProvenLoad(Definition definition) {

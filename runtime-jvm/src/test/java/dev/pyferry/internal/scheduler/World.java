@@ -79,7 +79,10 @@ final class World {
         this.size = size;
         random = new Random(seed);
         scheduler = new Scheduler(
-                new Limits(size, true, 2 * SECOND, 60 * SECOND, 120 * SECOND, maxCalls, debugging), "v1", () -> 0, epoch);
+                new Limits(size, true, 2 * SECOND, 60 * SECOND, 120 * SECOND, maxCalls, debugging),
+                "v1",
+                () -> 0,
+                epoch);
         if (preloads) {
             scheduler.preload(() -> new Thing("fork", Definition.Kind.ONCE, List.of(), null));
         }
