@@ -11,6 +11,7 @@ from typing import Any
 from pyferry.exceptions import JavaException
 from pyferry.worker import frames, hints, process
 from pyferry.worker.connection import Connection
+from pyferry.worker.encodings import PACKED_KINDS
 from pyferry.worker.errors import Cancelled, Failed
 from pyferry.worker.frames import Json
 from pyferry.worker.guard import Guard
@@ -20,6 +21,7 @@ from pyferry.worker.relay import Answer
 from pyferry.worker.shapes.generator import async_iterable_of, iterator_of
 from pyferry.worker.signatures import Hint
 from pyferry.worker.types import Type
+from pyferry.worker.values.columns import unpack
 from pyferry.worker.values.freeze import freezer
 from pyferry.worker.values.lift import lifter
 from pyferry.worker.values.lower import lowerer
@@ -95,8 +97,9 @@ class _Form:
         self.column = description["column"]
         self.name = f"A callback of {function}"
         places = [Place(Type.of(tree)) for tree in description["parameters"]]
-        self._writers = [(freezer(place), lowerer(place)) for place in places]
-        self._lift = lifter(Type.of(description["result"]), _returned(hint))
+        self._writers = [(freezer(place), lowerer(place, PACKED_KINDS)) for place in places]
+        self._result = Type.of(description["result"])
+        self._lift = lifter(self._result, _returned(hint))
 
     def encode(self, arguments: tuple[Any, ...], keywords: Json) -> bytes:
         if keywords or len(arguments) != len(self._writers):
@@ -120,7 +123,7 @@ class _Form:
             thrown = frames.fields(payload)
             raise JavaException(thrown["type"], thrown["message"], thrown["number"])
         try:
-            return self._lift(pickle.loads(payload)[0])[0]
+            return self._lift(unpack(pickle.loads(payload)[0], self._result))[0]
         except Failed as failure:
             raise TypeError(
                 f"{self.name} returned a value that does not fit its hint. {failure.summary()}"

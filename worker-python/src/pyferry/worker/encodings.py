@@ -13,6 +13,8 @@ from pyferry.worker.types import CODES, Type
 from pyferry.worker.values import columns
 from pyferry.worker.values.columns import Column
 
+PACKED_KINDS = frozenset([*CODES, "string"])
+
 
 class Encoding(Protocol):
     packs: frozenset[str]
@@ -41,7 +43,7 @@ class Pickle:
 
     def __init__(self, packed: bool, result: Type) -> None:
         self._result = result
-        self.packs = frozenset([*CODES, "string"] if packed else [])
+        self.packs = PACKED_KINDS if packed else frozenset()
 
     def read(self, body: memoryview) -> list[Column]:
         try:

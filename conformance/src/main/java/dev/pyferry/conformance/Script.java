@@ -216,7 +216,7 @@ final class Script {
                 Column value = Columns.of(test.result(), Columns.values(step), step);
                 yield new Frame.Return(
                         call.id,
-                        ByteBuffer.wrap(Codec.PICKLE
+                        ByteBuffer.wrap(Codec.PACKED
                                 .encode(List.of(value.all()), 1)
                                 .onHeap()
                                 .toArray()));
@@ -279,7 +279,7 @@ final class Script {
         }
         byte[] body = new byte[callback.arguments().remaining()];
         callback.arguments().get(body);
-        List<String> given = Columns.literals(Codec.PICKLE.decode(Bytes.of(body), test.result(), 1));
+        List<String> given = Columns.literals(Codec.PACKED.decode(Bytes.of(body), test.result(), 1));
         List<String> values = Columns.literals(Columns.of(test.result(), Columns.values(step), step));
         if (!given.equals(values)) {
             throw new Mismatch("the argument " + values, given);

@@ -84,7 +84,7 @@ record Callback(int column, Method method, List<Mapping> parameters, Mapping res
                     Object target = arguments[column];
                     byte[] bytes = new byte[body.remaining()];
                     body.get(bytes);
-                    List<Column> columns = Codec.PICKLE.decode(Bytes.of(bytes), callback.types(), 1);
+                    List<Column> columns = Codec.PACKED.decode(Bytes.of(bytes), callback.types(), 1);
                     return () -> callback.call("A callback of " + function, target, columns);
                 }
             }
@@ -109,7 +109,7 @@ record Callback(int column, Method method, List<Mapping> parameters, Mapping res
         } catch (Unfit e) {
             throw e.in(label, "returned", Failures.NO_ROW);
         }
-        Payload payload = Codec.PICKLE.encode(List.of(out.build().all()), 1);
+        Payload payload = Codec.PACKED.encode(List.of(out.build().all()), 1);
         if (payload.size() > Plan.MAX_BODY_BYTES) {
             throw new ConversionException(label + " returned " + payload.size() + " bytes, but the limit is 1 GiB.");
         }

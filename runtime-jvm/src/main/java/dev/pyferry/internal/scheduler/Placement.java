@@ -4,6 +4,7 @@ import dev.pyferry.internal.scheduler.Job.Care;
 import dev.pyferry.internal.scheduler.JobSource.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,17 +40,24 @@ final class Placement {
     }
 
     void enqueue(JobSource source) {
-        (source.kind == Kind.CALLS ? calls : others).add(source);
+        turnsOf(source).add(source);
     }
 
     void remove(JobSource source) {
-        (source.kind == Kind.CALLS ? calls : others).remove(source);
+        turnsOf(source).remove(source);
+    }
+
+    /** An object's sources wait at its worker, so that no other worker has to pass over thousands of them. */
+    private Line turnsOf(JobSource source) {
+        Worker home = source.home == null ? null : source.home.worker;
+        return home != null ? home.turns : source.kind == Kind.CALLS ? calls : others;
     }
 
     List<JobSource> waiting() {
         List<JobSource> all = new ArrayList<>();
         calls.addAllTo(all);
         others.addAllTo(all);
+        state.workers.forEach(worker -> worker.turns.addAllTo(all));
         return all;
     }
 
@@ -61,16 +69,46 @@ final class Placement {
     }
 
     void charge(JobSource source, long nanos) {
-        callsLead += source.kind == Kind.CALLS ? nanos : -nanos;
+        callsLead += source.kind == Kind.CALLS || source.home != null ? nanos : -nanos;
         callsLead = Math.max(-Limits.SLICE, Math.min(Limits.SLICE, callsLead));
     }
 
     /** Sends jobs until no waiting source fits any worker. */
     void fill() {
+        // The jobs of objects count as single calls, and take turns with those that any worker could run.
+        for (Worker worker : state.workers) {
+            if ((callsLead <= 0 || others.isEmpty()) && !(worker.servedObject && !calls.isEmpty())) {
+                fillAtHome(worker);
+            }
+        }
         boolean placed = true;
         while (placed) {
             placed = callsLead <= 0 ? placeOne(calls) || placeOne(others) : placeOne(others) || placeOne(calls);
         }
+        for (Worker worker : state.workers) {
+            fillAtHome(worker);
+        }
+    }
+
+    /** An object's job has no other worker to go to, so the rules that keep kinds of work apart do not hold it back. */
+    private void fillAtHome(Worker worker) {
+        while (!worker.turns.isEmpty() && worker.isFreeForObjects() && worker.state != Worker.State.STOPPING) {
+            JobSource next = worker.turns.find(source -> mayRunAtHome(source, worker));
+            if (next == null) {
+                return;
+            }
+            send(next, next.spans.element(), worker);
+            worker.turns.remove(next);
+            if (!next.spans.isEmpty()) {
+                worker.turns.add(next);
+            }
+        }
+    }
+
+    private boolean mayRunAtHome(JobSource source, Worker worker) {
+        Home home = Objects.requireNonNull(source.home);
+        Span head = source.head();
+        return head != null && home.isTurnOf(head) && (worker.running.isEmpty() || nesting.admits(worker, source, home));
     }
 
     private boolean placeOne(Line line) {
@@ -79,7 +117,7 @@ final class Placement {
         }
         boolean anyFree = false;
         for (Worker worker : state.workers) {
-            anyFree |= worker.admitted && (worker.objects.isEmpty() ? worker.isFree() : worker.isFreeForObjects());
+            anyFree |= worker.admitted && worker.isFree();
         }
         boolean stopsAtFirst = !anyFree;
         // A job that is sent ahead keeps its worker from ever being free, so nobody may be passed over for it.
@@ -90,9 +128,7 @@ final class Placement {
             if (head == null) {
                 return false;
             }
-            Worker worker = source.home != null
-                    ? atHome(source, source.home, head)
-                    : choose(source, isLong(source, head), mayGoAhead[0]);
+            Worker worker = choose(source, isLong(source, head), mayGoAhead[0]);
             mayGoAhead[0] = false;
             if (worker != null) {
                 send(source, head, worker);
@@ -120,16 +156,6 @@ final class Placement {
         }
         int rows = head.input().fit(head.from(), head.sealed().rows());
         return !pace.isKnown() || pace.expect(rows) > 2 * Limits.SLICE;
-    }
-
-    /** An object's job has no other worker to go to, so the rules that keep kinds of work apart do not hold it back. */
-    private @Nullable Worker atHome(JobSource source, Home home, Span head) {
-        Worker worker = home.worker;
-        boolean ready = worker != null
-                && worker.state != Worker.State.STOPPING
-                && (source.kind.isStream() && source.kind != Kind.GENERATOR ? worker.isFree() : worker.isFreeForObjects())
-                && (worker.running.isEmpty() || nesting.admits(worker, source, home));
-        return ready && home.isTurnOf(head) ? worker : null;
     }
 
     /** The first of equals, so that light traffic stays on one warm worker. */
@@ -177,6 +203,7 @@ final class Placement {
         return (source.kind == Kind.BATCHES || source.kind == Kind.BULK)
                 && source.traits.pipelined()
                 && worker.untold.isEmpty()
+                && worker.turns.isEmpty()
                 && !worker.hasAsyncCalls()
                 && worker.running.size() == 1
                 && worker.running.get(0).source.equals(source)
@@ -219,6 +246,7 @@ final class Placement {
         Span first = head.sealed();
         Span span = source.take(first.input().fit(first.from(), Math.min(first.rows(), size(source, first, worker))));
         Job job = new Job(worker, source, ++worker.lastCall, span, true, care(source, span, worker), state.now);
+        worker.servedObject = source.home != null;
         job.isLong = isLong;
         job.expectedNanos = source.pace.expect(span.rows());
         longPlacedAt = isLong ? state.now : longPlacedAt;

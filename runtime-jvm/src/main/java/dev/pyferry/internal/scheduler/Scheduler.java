@@ -425,9 +425,9 @@ public final class Scheduler {
         for (Definition object : List.copyOf(worker.objects)) {
             Home home = Objects.requireNonNull(object.home);
             Supplier<PyFerryException> loss = loss(true, report, activity);
+            List.copyOf(home.sources).forEach(source -> refuse(source, loss));
             home.worker = null;
             home.loss = loss;
-            List.copyOf(home.sources).forEach(source -> refuse(source, loss));
         }
         PyFerryException cause = report.apply(activity);
         fleet.died(worker, cause);

@@ -68,6 +68,12 @@ public final class Worker {
     /** The created objects that live here. It is not dismissed while it has any. */
     final Set<Definition> objects = new LinkedHashSet<>();
 
+    /** Those of its objects' sources that have rows waiting. */
+    final Line turns = new Line();
+
+    /** Whether its latest job was an object's. */
+    boolean servedObject;
+
     /** The plans that it has run. The first job of each may be slow for an innocent reason, such as an import. */
     final Set<Definition> warm = new HashSet<>();
 
