@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+from collections.abc import Callable, Iterator
 
 closed: list[str] = []
 
@@ -22,8 +23,19 @@ class Chat:
         await asyncio.sleep(0.002)
         return self.say(line)
 
+    def tokens(self) -> Iterator[str]:
+        while True:
+            time.sleep(0.03)
+            yield self.user
+
+    def looked_up(self, count: int, look_up: Callable[[int], str]) -> Iterator[str]:
+        return (look_up(i) for i in range(count))
+
     def history(self) -> list[str]:
         return self.lines
+
+    def times_closed(self, user: str) -> int:
+        return closed.count(user)
 
     def pid(self) -> int:
         return os.getpid()

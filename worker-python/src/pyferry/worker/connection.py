@@ -45,7 +45,7 @@ class Connection:
         self._shared: SharedMemory | None = None
         self._sending = threading.Lock()
         self._torn: BaseException | None = None
-        """Why a send has failed, so the worker is ending. More bytes would be read as the rest of that frame."""
+        """Why a send failed, so the worker is ending. More bytes would be read as the rest of that frame."""
         self._relay: Relay | None = None
         self._reader = reader = frames.Reader(self._receive, self._socket.recv_into)
         self.read, self.read_lone = reader.read, reader.read_lone
@@ -56,6 +56,8 @@ class Connection:
         self._loop_ran_at = 0
         self.calls: dict[int, Handler] = {}
         """Those that are open."""
+        self.has_objects = False
+        """Whether created objects live here. Their calls can go to no other worker."""
         self.poll = False
         """Whether the next frame is likely to come sooner than this process could sleep and wake."""
 

@@ -160,6 +160,7 @@ class Server:
                 for key in request["id"], *self._objects.pop(request["id"], ()):
                     for known in self._plan_requests, self._plans, self._lone_plans:
                         known.pop(key, None)
+                self._connection.has_objects = bool(self._objects)
                 return self._targets.drop(request["id"])
             if request["op"] == "profile":
                 return self._profiles.switch(request)
@@ -176,6 +177,7 @@ class Server:
         self._targets.create(request)
         key = request["id"]
         self._objects[key] = range(key + 1, key + 1 + len(request["plans"]))
+        self._connection.has_objects = True
         for own, shared in zip(self._objects[key], request["plans"]):
             plan = self._plan_requests[shared]
             self._plan_requests[own] = plan | {

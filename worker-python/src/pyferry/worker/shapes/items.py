@@ -38,6 +38,8 @@ _LEAST_ITEM_BYTES = 32
 _MIN_WINDOW, _MAX_WINDOW = 16, 1 << 16
 _WINDOW_BYTES = 1 << 20
 _PROMPT_NANOS = 20_000_000
+_SLICE_NANOS = 20_000_000
+"""How long a sync generator runs before the objects on its worker get a turn."""
 
 
 class Items:
@@ -62,7 +64,8 @@ class Items:
         self._window = self._items_left = _MIN_WINDOW
         self._bytes_left = _WINDOW_BYTES
         self._allowance = float(_BURST_ITEMS)
-        self._sent_at = perf_counter_ns()
+        self._sent_at = self._resumed_at = perf_counter_ns()
+        self._blocks = not plan.uses[0].signature.is_async
 
     def add(self, item: Any) -> bool:
         """Returns False if ``send`` has to come before the generator runs again."""
@@ -75,7 +78,9 @@ class Items:
         """Sends what is held, and pauses the call if that fills the window."""
         with self._lock:
             parts = self._take(inline=False)
-            self.paused = self.failure is None and min(self._items_left, self._bytes_left) <= 0
+            self.paused = self.failure is None and (
+                min(self._items_left, self._bytes_left) <= 0 or self._has_had_its_turn()
+            )
             if self.paused:
                 parts.append(frames.frame(frames.PAUSE, self._call))
             self._connection.send(parts)
@@ -84,6 +89,10 @@ class Items:
             self._allowance = min(self._allowance + earned, _BURST_ITEMS)
             if not self.paused and self.failure is None:
                 self._decide()
+
+    def _has_had_its_turn(self) -> bool:
+        shares = self._blocks and self._connection.has_objects
+        return shares and perf_counter_ns() - self._resumed_at > _SLICE_NANOS
 
     def _decide(self) -> None:
         """Settles whether the next items go out alone, or are held."""
@@ -101,6 +110,7 @@ class Items:
         self._window = min(2 * self._window, _MAX_WINDOW) if prompt else max(self._window // 2, _MIN_WINDOW)
         self._items_left, self._bytes_left = self._window, _WINDOW_BYTES
         self.paused = False
+        self._resumed_at = perf_counter_ns()
         self._clock.lap()
 
     def send_overdue(self) -> None:

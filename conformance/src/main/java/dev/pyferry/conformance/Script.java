@@ -111,10 +111,19 @@ final class Script {
         Progress progress = subject.journal().read(entries.size());
         List<Object> noted = new ArrayList<>();
         for (byte[] entry : progress.entries()) {
-            noted.add(entry.length == 0 ? "" : entry[0] == '{' ? "error" : (Object) Codec.PACKED.decode(Bytes.of(entry), test.result(), 1).getLong(0));
+            noted.add(
+                    entry.length == 0
+                            ? ""
+                            : entry[0] == '{'
+                                    ? "error"
+                                    : (Object) Codec.PACKED
+                                            .decode(Bytes.of(entry), test.result(), 1)
+                                            .getLong(0));
         }
-        if (progress.begun() != call.id || (!entries.isEmpty() && (progress.call() != call.id || !noted.equals(entries)))) {
-            throw new Mismatch("a journal that has begun call #" + call.id + ", with the entries " + entries,
+        if (progress.begun() != call.id
+                || (!entries.isEmpty() && (progress.call() != call.id || !noted.equals(entries)))) {
+            throw new Mismatch(
+                    "a journal that has begun call #" + call.id + ", with the entries " + entries,
                     "call #" + progress.begun() + ", with " + noted);
         }
     }
@@ -209,8 +218,13 @@ final class Script {
         FrameType type = FrameType.valueOf(step.text("send"));
         Long object = objects.get(step.text("object", ""));
         Frame frame = switch (type) {
-            case OPEN -> new Frame.Open(call.id, object == null ? plan : object.intValue() + 1, (step.flag("poll") ? Frame.FLAG_POLL : 0)
- | (step.flag("recallable") ? Frame.FLAG_RECALLABLE : 0) | (step.flag("journaled") ? Frame.FLAG_JOURNALED : 0));
+            case OPEN ->
+                new Frame.Open(
+                        call.id,
+                        object == null ? plan : object.intValue() + 1,
+                        (step.flag("poll") ? Frame.FLAG_POLL : 0)
+                                | (step.flag("recallable") ? Frame.FLAG_RECALLABLE : 0)
+                                | (step.flag("journaled") ? Frame.FLAG_JOURNALED : 0));
             case DATA -> data(call, step);
             case RETURN -> {
                 Column value = Columns.of(test.result(), Columns.values(step), step);

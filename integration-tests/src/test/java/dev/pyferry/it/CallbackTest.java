@@ -112,12 +112,14 @@ class CallbackTest {
 
     @Test
     void valuesCrossBothWaysOnAThreadOfTheirOwn() {
-        assertThat(PYTHON.price(10, currency -> new Rate(currency, currency.length()), "USD")).isEqualTo(30);
+        assertThat(PYTHON.price(10, currency -> new Rate(currency, currency.length()), "USD"))
+                .isEqualTo(30);
         double[] ones = new double[500_000];
         Arrays.fill(ones, 1);
         assertThat(PYTHON.norm(ones, values -> Arrays.stream(values).sum())).isEqualTo(1e6);
         assertThat(PYTHON.apply(1, null)).isEqualTo(-1);
-        assertThat(PYTHON.apply(1, x -> Thread.currentThread().getName().equals("pyferry-called-back") ? 1 : 0)).isOne();
+        assertThat(PYTHON.apply(1, x -> Thread.currentThread().getName().equals("pyferry-called-back") ? 1 : 0))
+                .isOne();
     }
 
     @Test
@@ -136,7 +138,10 @@ class CallbackTest {
             throw own;
         };
         assertThat(PYTHON.catching(failing, false)).isEqualTo("java.io.IOException disk");
-        assertThatThrownBy(() -> PYTHON.catching(failing, true)).hasMessageContaining("wrapped").cause().isSameAs(own);
+        assertThatThrownBy(() -> PYTHON.catching(failing, true))
+                .hasMessageContaining("wrapped")
+                .cause()
+                .isSameAs(own);
         RuntimeException unchecked = new IllegalStateException("no");
         assertThatThrownBy(() -> PYTHON.unawaited(2, step -> {
                     throw unchecked;
@@ -168,8 +173,13 @@ class CallbackTest {
     @Test
     void aCallbackMayCallThePoolAgain() {
         assertThat(down(3)).isEqualTo(3);
-        assertThat(PYTHON.applyAlone(1, x -> PYTHON.applyAlone(x, PYTHON::twice))).isEqualTo(2);
-        assertThat(PYTHON.apply(4, x -> CompletableFuture.supplyAsync(() -> PYTHON.twice(x)).join())).isEqualTo(8);
+        assertThat(PYTHON.applyAlone(1, x -> PYTHON.applyAlone(x, PYTHON::twice)))
+                .isEqualTo(2);
+        assertThat(PYTHON.apply(
+                        4,
+                        x -> CompletableFuture.supplyAsync(() -> PYTHON.twice(x))
+                                .join()))
+                .isEqualTo(8);
     }
 
     @Test
@@ -183,7 +193,8 @@ class CallbackTest {
             }
             calls.forEach(CompletableFuture::join);
             for (long i = 100; i < 300; i++) {
-                calls.add(python.applyAsync(i, x -> python.applyAsync(x, y -> 2 * y).join()));
+                calls.add(python.applyAsync(
+                        i, x -> python.applyAsync(x, y -> 2 * y).join()));
             }
             assertThat(calls.stream().map(CompletableFuture::join))
                     .isEqualTo(LongStream.range(0, 300).mapToObj(i -> 2 * i).toList());
@@ -198,7 +209,12 @@ class CallbackTest {
             Account b = account(pool);
             Account c = account(pool);
             assertThat(a.apply(5, x -> b.apply(x, c::addAsync).join()).join()).isEqualTo(5);
-            assertThat(a.apply(1, x -> CompletableFuture.supplyAsync(() -> b.add(x)).join()).join()).isEqualTo(11);
+            assertThat(a.apply(
+                                    1,
+                                    x -> CompletableFuture.supplyAsync(() -> b.add(x))
+                                            .join())
+                            .join())
+                    .isEqualTo(11);
             assertThatThrownBy(() -> a.onThreads(1, b::add)).cause().hasMessageContaining("would deadlock");
         }
     }
@@ -207,7 +223,9 @@ class CallbackTest {
     void aCallbackMayQueueACallOfItsOwnObjectButNotWaitForIt() {
         Account account = account(POOL);
         List<CompletableFuture<Long>> later = new ArrayList<>();
-        assertThat(account.apply(1, x -> later.add(account.addLater(10)) ? x : 0).join()).isOne();
+        assertThat(account.apply(1, x -> later.add(account.addLater(10)) ? x : 0)
+                        .join())
+                .isOne();
         assertThat(later.get(0).join()).isEqualTo(11);
         assertThatThrownBy(account.apply(1, account::add)::join).rootCause().hasMessageContaining("would deadlock");
         assertThatThrownBy(account.apply(1, x -> account.addLater(x).join())::join)
@@ -248,13 +266,13 @@ class CallbackTest {
 
     @Test
     void mistakesAreNamed() {
-        assertThatThrownBy(() -> PYTHON.misusing("f(1, 2)", x -> x)).hasMessageContaining("takes 1 by position, but was given 2");
+        assertThatThrownBy(() -> PYTHON.misusing("f(1, 2)", x -> x))
+                .hasMessageContaining("takes 1 by position, but was given 2");
         assertThatThrownBy(() -> PYTHON.misusing("f(1.5)", x -> x))
                 .hasMessageContaining("TypeError: A callback of calling_back:misusing was given 1.5");
         Account account = account(POOL);
         account.keep(x -> x);
-        assertThatThrownBy(account::useKept)
-                .hasMessageContaining("was used after its call had ended");
+        assertThatThrownBy(account::useKept).hasMessageContaining("was used after its call had ended");
         assertThatThrownBy(() -> POOL.bind(Wrong.class, "calling_back"))
                 .hasMessageContainingAll(
                         "but Java passes LongUnaryOperator",

@@ -18,8 +18,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,9 +41,15 @@ class CreateTest {
         @Bulk("say")
         CompletableFuture<List<Integer>> sayAll(List<String> lines);
 
+        Stream<String> tokens();
+
+        Stream<String> lookedUp(int count, IntFunction<String> lookUp);
+
         List<String> history();
 
         long pid();
+
+        int timesClosed(String user);
 
         @Timeout(millis = 200)
         void sleep(double seconds);
@@ -72,7 +82,9 @@ class CreateTest {
         for (int i = 0; i < chats.size(); i++) {
             assertThat(chats.get(i).history()).containsExactly("line " + i);
         }
-        assertThat(chats.stream().collect(Collectors.groupingBy(Chat::pid, Collectors.counting())).values())
+        assertThat(chats.stream()
+                        .collect(Collectors.groupingBy(Chat::pid, Collectors.counting()))
+                        .values())
                 .hasSize(2)
                 .allMatch(count -> count > 400);
         chats.forEach(Chat::close);
@@ -83,7 +95,9 @@ class CreateTest {
         try (Chat chat = TWO.create(Chat.class, "chats:open_chat", "ann")) {
             List<String> said = new ArrayList<>();
             for (int i = 0; i < 50; i++) {
-                List<String> lines = IntStream.range(0, 24).mapToObj(n -> "line " + (said.size() + n)).toList();
+                List<String> lines = IntStream.range(0, 24)
+                        .mapToObj(n -> "line " + (said.size() + n))
+                        .toList();
                 said.addAll(lines);
                 var unused = List.of(
                         chat.say(lines.get(0)),
@@ -140,6 +154,53 @@ class CreateTest {
             assertThat(spared.say("still here").join()).isOne();
             assertThat(pool.create(Chat.class, "chats:Chat", "a").history()).isEmpty();
             assertThat(pool.health().crashes()).isOne();
+        }
+    }
+
+    @Test
+    void endlessGeneratorsShareTheirWorkerWithOtherObjects() {
+        try (PythonPool pool = pool(1).build()) {
+            List<Chat> chats = Stream.of("a", "b", "c", "d")
+                    .map(user -> pool.create(Chat.class, "chats:Chat", user))
+                    .toList();
+            AtomicInteger tokens = new AtomicInteger();
+            AtomicBoolean enough = new AtomicBoolean();
+            List<CompletableFuture<Void>> readers = chats.subList(0, 2).stream()
+                    .map(chat -> CompletableFuture.runAsync(
+                            () -> {
+                                try (Stream<String> stream = chat.tokens()) {
+                                    stream.takeWhile(token -> !enough.get()).forEach(token -> tokens.incrementAndGet());
+                                }
+                            },
+                            task -> new Thread(task).start()))
+                    .toList();
+            eventually("both are under way", () -> tokens.get() > 4);
+            int before = tokens.get();
+            chats.get(3).close();
+            for (int i = 1; i <= 5; i++) {
+                assertThat(chats.get(2).say("line").join()).isEqualTo(i);
+            }
+            assertThat(tokens.get() - before).isLessThan(40);
+            assertThat(chats.get(2).timesClosed("d")).isOne();
+            enough.set(true);
+            readers.forEach(CompletableFuture::join);
+        }
+    }
+
+    @Test
+    void aGeneratorMayCallBackAndThatMayCallAnotherObject() {
+        try (Chat chat = ONE.create(Chat.class, "chats:Chat", "e");
+                Chat other = ONE.create(Chat.class, "chats:Chat", "f")) {
+            assertThat(chat.lookedUp(40, i -> "" + other.say("line").join()))
+                    .isEqualTo(
+                            IntStream.rangeClosed(1, 40).mapToObj(i -> "" + i).toList());
+            RuntimeException own = new IllegalStateException("no");
+            assertThatThrownBy(() -> chat.lookedUp(1, i -> {
+                                throw own;
+                            })
+                            .toList())
+                    .cause()
+                    .isSameAs(own);
         }
     }
 

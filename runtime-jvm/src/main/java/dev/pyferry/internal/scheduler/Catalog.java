@@ -95,7 +95,7 @@ final class Catalog {
     void tell() {
         for (Worker worker : state.workers) {
             if (!worker.untold.isEmpty()
-                    && worker.isFree()
+                    && worker.isBetweenSteps()
                     && worker.state != Worker.State.LAUNCHING
                     && worker.state != Worker.State.STOPPING) {
                 Definition next = next(worker);
@@ -138,6 +138,10 @@ final class Catalog {
             boolean mayTry = definition.proven
                     ? worker.state != Worker.State.RETIRED || definition.kind == Kind.ONCE
                     : unproven.contains(definition) && suitsFirstTry(worker, definition);
+            // The generators of a busy worker's objects may overlap for ever, and those objects must still be closed.
+            mayTry &= worker.syncGenerators.isEmpty()
+                    || definition.kind == Kind.ONCE
+                    || (definition.kind == Kind.OBJECT && state.isFull());
             if (mayTry
                     && isFor(worker, definition)
                     && (definition.kind != Kind.LOAD || mayLoad(worker))
@@ -171,13 +175,13 @@ final class Catalog {
         return worker.asked == null && next(worker) == null;
     }
 
-    /** Whether a new load waits for a worker to try it. */
-    boolean hasUnproven() {
-        return !unproven.isEmpty();
+    /** Whether one more process would help something that waits for its first worker. Objects have a limit on those. */
+    boolean wantsWorker() {
+        return unproven.stream().anyMatch(definition -> definition.kind == Kind.LOAD || !state.isFull());
     }
 
     boolean isWaiting() {
-        return !awaited.isEmpty() || hasUnproven();
+        return !awaited.isEmpty() || !unproven.isEmpty();
     }
 
     /** Returns how often in a row this worker has now failed on the definition. */

@@ -24,7 +24,7 @@ final class Deadlines {
 
     void expireWaiting(JobSource source) {
         // Time that a caller spends behind its own streams, which only it can move on, does not count.
-        if (source.streams > 0) {
+        if (source.streams > 0 && !source.stepsTakeTurns()) {
             return;
         }
         for (Span head = source.head(); head != null && isLate(source, head, head.from()); head = source.head()) {

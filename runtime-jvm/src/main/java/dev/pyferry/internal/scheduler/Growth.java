@@ -35,10 +35,6 @@ final class Growth {
         return state.serving().stream().filter(worker -> !worker.isKept()).count() < state.limits.size();
     }
 
-    boolean isFull() {
-        return state.serving().size() >= state.limits.size() + Limits.MAX_EXTRA;
-    }
-
     void observe(boolean longWorkWaits) {
         contentAt = longWorkWaits ? contentAt : state.now;
     }
@@ -57,7 +53,7 @@ final class Growth {
         boolean stuck = serving.stream()
                 .allMatch(
                         worker -> worker.isKept() || (source.traits.awaits() && Placement.isSaturated(worker, source)));
-        if (isFull() && (source.isNested() || serving.stream().anyMatch(Worker::isKeptByCallback))) {
+        if (state.isFull() && (source.isNested() || serving.stream().anyMatch(Worker::isKeptByCallback))) {
             return stuck && source.isNested() ? Need.TOO_MANY : Need.NOTHING;
         } else if (stuck && source.isNested() && !hasOwn) {
             return Need.WORKER;

@@ -91,6 +91,11 @@ public final class JobSource {
         return object != null ? object : plan;
     }
 
+    /** Whether each step of its stream queues like a call. The sync generators of objects share their worker that way. */
+    boolean stepsTakeTurns() {
+        return home != null && !traits.awaits();
+    }
+
     /** Whether the callback that made this call is still running. */
     boolean isNested() {
         return within != null && within.isCallingBack() && within.callbacksAnswered == callback;

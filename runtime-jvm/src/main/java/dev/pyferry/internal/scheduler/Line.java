@@ -32,7 +32,8 @@ final class Line {
     void add(JobSource source) {
         if (source.group == null) {
             source.group = groupOf(source);
-            groups.computeIfAbsent(source.group, unused -> new LinkedHashSet<>()).add(source);
+            groups.computeIfAbsent(source.group, unused -> new LinkedHashSet<>())
+                    .add(source);
         }
     }
 

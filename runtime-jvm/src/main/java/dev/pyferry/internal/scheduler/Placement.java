@@ -97,7 +97,13 @@ final class Placement {
             if (next == null) {
                 return;
             }
-            send(next, next.spans.element(), worker);
+            Span head = next.spans.element();
+            Stream stream = head.stream();
+            if (stream != null && stream.worker != null) {
+                resume(stream, next.take(1), worker);
+            } else {
+                send(next, head, worker);
+            }
             worker.turns.remove(next);
             if (!next.spans.isEmpty()) {
                 worker.turns.add(next);
@@ -108,7 +114,9 @@ final class Placement {
     private boolean mayRunAtHome(JobSource source, Worker worker) {
         Home home = Objects.requireNonNull(source.home);
         Span head = source.head();
-        return head != null && home.isTurnOf(head) && (worker.running.isEmpty() || nesting.admits(worker, source, home));
+        return head != null
+                && home.isTurnOf(head)
+                && (worker.running.isEmpty() || nesting.admits(worker, source, home));
     }
 
     private boolean placeOne(Line line) {
@@ -166,7 +174,8 @@ final class Placement {
         Worker best = null;
         int lightest = Integer.MAX_VALUE;
         for (Worker worker : state.workers) {
-            int load = Math.max(worker.awaiting.size(), worker.asyncGenerators.size()) + (worker.running.isEmpty() ? 0 : 1 << 20);
+            int load = Math.max(worker.awaiting.size(), worker.asyncGenerators.size())
+                    + (worker.running.isEmpty() ? 0 : 1 << 20);
             // Objects cannot move out of the way of long work, so it goes where there are fewest.
             load += isLong ? worker.objects.size() : 0;
             if (load < lightest && canRun(worker, source) && hasRoom(worker, source, isLong, mayGoAhead)) {
@@ -225,7 +234,8 @@ final class Placement {
     private boolean mayAwait(Worker worker, JobSource source) {
         if (!worker.hasAsyncCalls()) {
             // Any other call would stall those that await on its worker, so one worker stays clear for such calls.
-            List<Worker> usable = state.serving().stream().filter(w -> !w.isTiedUp(state.now)).toList();
+            List<Worker> usable =
+                    state.serving().stream().filter(w -> !w.isTiedUp(state.now)).toList();
             int most = Math.min(state.limits.size(), usable.size() - (state.servesPlainCalls ? 1 : 0));
             return usable.stream().filter(Worker::hasAsyncCalls).count() < Math.max(1, most);
         } else if (source.kind == Kind.GENERATOR) {
@@ -258,6 +268,13 @@ final class Placement {
         if (stream != null) {
             stream.open(job);
         }
+        begin(job);
+        state.emit(new Action.Send(worker, job));
+    }
+
+    /** Sends a later step of a stream to the worker that has its call. */
+    void resume(Stream stream, Span step, Worker worker) {
+        Job job = new Job(worker, stream.source, stream.call, step, false, Care.NONE, state.now);
         begin(job);
         state.emit(new Action.Send(worker, job));
     }

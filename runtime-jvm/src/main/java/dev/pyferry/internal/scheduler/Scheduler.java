@@ -135,10 +135,8 @@ public final class Scheduler {
             return;
         } else if (stream != null && stream.loss != null) {
             state.emit(new Action.Fail(input, 0, span.to(), stream.loss, true));
-        } else if (stream != null && stream.worker != null) {
-            Job job = new Job(stream.worker, source, stream.call, span, false, Job.Care.NONE, state.now);
-            placement.begin(job);
-            state.emit(new Action.Send(stream.worker, job));
+        } else if (stream != null && stream.worker != null && !source.stepsTakeTurns()) {
+            placement.resume(stream, span, stream.worker);
         } else {
             state.servesCalls |= source.kind == Kind.CALLS;
             state.servesPlainCalls |= source.kind == Kind.CALLS && !source.traits.awaits();
@@ -498,9 +496,7 @@ public final class Scheduler {
             }
         }
         growth.observe(longWorkWaits);
-        if (catalog.hasUnproven()
-                && growth.isShort()
-                && !(growth.isFull() && state.workers.stream().anyMatch(Worker::isKeptByCallback))) {
+        if (catalog.wantsWorker() && growth.isShort()) {
             fleet.grow(state.version);
         }
         catalog.retryDefects();

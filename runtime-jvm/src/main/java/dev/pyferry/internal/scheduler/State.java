@@ -49,6 +49,11 @@ final class State {
                 .toList();
     }
 
+    /** Whether the pool has as many workers beyond its size as it may. */
+    boolean isFull() {
+        return serving().size() >= limits.size() + Limits.MAX_EXTRA;
+    }
+
     /** Whether long work on this worker would leave none for a quick call. */
     boolean isReserve(Worker worker) {
         if (!servesQuickCalls || limits.size() < 2 || worker.state != Worker.State.SERVING) {

@@ -145,12 +145,17 @@ public final class Worker {
 
     /** Whether its main thread is free, though async calls may be waiting on it. */
     boolean isFree() {
-        return running.isEmpty() && asked == null && stream == null && syncGenerators.isEmpty() && !deaf;
+        return isBetweenSteps() && syncGenerators.isEmpty();
     }
 
     /** Whether it can run a job of an object that lives here. No other worker can, so a stream that rests makes room. */
     boolean isFreeForObjects() {
         return (running.isEmpty() || running.get(0).isServing()) && asked == null && !deaf;
+    }
+
+    /** Whether nothing but paused generators keeps it from being free. */
+    boolean isBetweenSteps() {
+        return running.isEmpty() && asked == null && stream == null && !deaf;
     }
 
     boolean isIdle() {

@@ -348,6 +348,34 @@ class SimulationTest {
     }
 
     @Test
+    void theGeneratorsOfObjectsLeaveTurnsForCallsAndForClosing() {
+        open(1, 1, Long.MAX_VALUE);
+        Caller method = caller(Kind.CALLS, "", 0);
+        Caller generator = caller(Kind.GENERATOR, "", 0);
+        List<Created> objects = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            Created object = new Created(world, List.of(method.plan, generator.plan));
+            objects.add(object);
+            world.tell(() -> "create", scheduler -> scheduler.define(object.thing));
+            world.runFor(100 * MS);
+        }
+        for (Created object : objects.subList(0, 3)) {
+            new Caller(world, Kind.GENERATOR, generator.plan, generator.traits, object)
+                    .streams(1, 200, () -> Fate.FINE, 20 * MS, 0);
+        }
+        Created last = objects.get(3);
+        Caller quick = new Caller(world, Kind.CALLS, method.plan, method.traits, last);
+        every(200 * MS, world.now + 3 * SECOND, () -> quick.call(Fate.FINE, MS));
+        world.runFor(4 * SECOND);
+        world.tell(() -> "close", scheduler -> scheduler.release(last.thing));
+        world.runFor(100 * MS);
+        assertThat(last.isLost()).isTrue();
+        assertThat(quick.longestWait).isBetween(1L, 250 * MS);
+        world.runFor(20 * SECOND);
+        assertThat(objects.get(0).inputs).hasSize(200).allSatisfy(Rows::checkAllEnded);
+    }
+
+    @Test
     void objectsSpreadAndOutliveAReloadThatDoesNotWaitForThem() {
         open(1, 3, Long.MAX_VALUE);
         Caller method = caller(Kind.CALLS, "", 0);
