@@ -80,7 +80,7 @@ def _use(entry: Json, request: Json, targets: Targets) -> Use:
     arguments = [Type.of(argument["type"]) for argument in entry["arguments"]]
     bound = dict(entry.get("bound", {}))
     task = bound.pop(tasks.KEYWORD, None)
-    takes_key = request["shape"] == "grouped_map" and signature.required(bound) > len(request["sides"])
+    takes_key = entry.get("takesKey", False)
     whole = entry.get("whole", False)
     if whole:
         packs = (

@@ -132,10 +132,6 @@ class Signature:
             return list(range(count))
         return [*range(self.positional), *keywords[: count - self.positional]]
 
-    def required(self, bound: collections.abc.Container[str]) -> int:
-        """How many positional parameters still need a value."""
-        return sum(p.default is p.empty and p.name not in bound for p, _ in self._positional)
-
     @property
     def positional(self) -> int:
         """How many parameters can be given by position, not counting ``*args``."""

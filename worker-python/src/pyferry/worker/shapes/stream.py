@@ -20,8 +20,7 @@ def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
     view = View(use)
     aligned = plan.shape == "iterator"
     tupled = use.signature.hint(0).tupled
-    # An unhinted function is taken to be Spark's kind.
-    per_batch = not use.signature.iterates and use.signature.view is not None
+    per_batch = plan.request["functions"][0].get("perBatch", False)
 
     def each_batch(source: Iterator[Any]) -> Iterator[Any]:
         with Locating(dict):

@@ -5,7 +5,9 @@ import dev.pyferry.internal.binding.Values;
 import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.Options;
 import dev.pyferry.internal.plan.PythonFunction;
+import dev.pyferry.internal.plan.Target;
 import dev.pyferry.internal.plan.UdfSpec;
+import dev.pyferry.internal.plan.Value;
 import dev.pyferry.internal.pool.Pool;
 import dev.pyferry.internal.pool.Watcher;
 import dev.pyferry.internal.protocol.Json;
@@ -133,9 +135,8 @@ public final class PythonPool implements AutoCloseable {
     /** Implements an interface with the methods of an object that each worker builds once. */
     public <T> T bind(Class<T> type, Source source, String className, @Nullable Object... constructorArguments) {
         String label = source + ":" + className;
-        List<Json> arguments = values(label, constructorArguments);
-        Json target = source.target()
-                .with("object", Json.EMPTY.with("class", className).with("arguments", arguments));
+        List<Value> arguments = values(label, constructorArguments);
+        Target target = new Target(source.origin, className, arguments, List.of());
         return binder.bind(type, target, label + ".");
     }
 
@@ -162,12 +163,12 @@ public final class PythonPool implements AutoCloseable {
     public <T> T create(Class<T> type, Source source, String className, @Nullable Object... constructorArguments) {
         String label = source + ":" + className;
         return binder.create(
-                type, source.target().with("class", className), label, values(label, constructorArguments));
+                type, new Target(source.origin, className, null, List.of()), label, values(label, constructorArguments));
     }
 
-    private static List<Json> values(String receiver, @Nullable Object[] values) {
+    private static List<Value> values(String receiver, @Nullable Object[] values) {
         return Arrays.stream(values)
-                .map(value -> Values.toJson(receiver, value))
+                .map(value -> Values.of(receiver, value))
                 .toList();
     }
 
@@ -209,7 +210,7 @@ public final class PythonPool implements AutoCloseable {
 
     /** Sends a value, of any type that a bound interface could pass, to every worker, present and future. */
     public Broadcast broadcast(@Nullable Object value) {
-        return new Broadcast(library.broadcast(Values.toJson("broadcast(...)", value)));
+        return new Broadcast(library.broadcast(Values.of("broadcast(...)", value)));
     }
 
     /** What functions have added with {@code pyferry.counter(name).add(n)}, as of the results that have arrived. */

@@ -1,6 +1,6 @@
 package dev.pyferry;
 
-import dev.pyferry.internal.protocol.Json;
+import dev.pyferry.internal.plan.Target;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -8,22 +8,22 @@ import java.nio.file.Path;
 
 /** Where Python code comes from. */
 public final class Source {
-    private final Json json;
+    final Target.Origin origin;
     private final String label;
 
-    private Source(Json json, String label) {
-        this.json = json;
+    private Source(Target.Origin origin, String label) {
+        this.origin = origin;
         this.label = label;
     }
 
     /** A module on the pool's path, or one that is installed in the interpreter. */
     public static Source module(String name) {
-        return new Source(Json.EMPTY.with("module", name), name);
+        return new Source(new Target.Origin.Module(name), name);
     }
 
     /** A file. It can import the modules that lie beside it. */
     public static Source file(Path file) {
-        return new Source(Json.EMPTY.with("file", file.toAbsolutePath().toString()), stem(file.toString()));
+        return new Source(new Target.Origin.File(file.toAbsolutePath().toString()), stem(file.toString()));
     }
 
     /** The text of a module. */
@@ -45,7 +45,7 @@ public final class Source {
     }
 
     private static Source text(String code, String label) {
-        return new Source(Json.EMPTY.with("text", code).with("name", label), label);
+        return new Source(new Target.Origin.Text(label, code), label);
     }
 
     /** A file if the name ends in .py, and else a module. */
@@ -57,8 +57,8 @@ public final class Source {
         return path.substring(path.lastIndexOf('/') + 1).replaceFirst("\\.py$", "");
     }
 
-    Json target() {
-        return Json.EMPTY.with("source", json);
+    Target target() {
+        return Target.module(origin);
     }
 
     /** The name that messages and statistics give this source. */

@@ -109,7 +109,7 @@ public final class Udf {
      */
     public Udf with(String keyword, @Nullable Object value) {
         if (!(value instanceof Broadcast broadcast)) {
-            return new Udf(library, spec.withBound(spec.bound().with(keyword, Values.toJson(toString(), value))));
+            return new Udf(library, spec.withBound(spec.bound().with(keyword, Values.of(toString(), value))));
         } else if (!broadcast.hold.isOf(library)) {
             throw new BindingException("The broadcast for \"" + keyword + "\" belongs to another pool.");
         }

@@ -1,6 +1,7 @@
 package dev.pyferry.internal.protocol;
 
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One frame of the protocol. SPEC.md gives the payloads; every frame starts with this header, in little-endian order:
@@ -46,7 +47,12 @@ public sealed interface Frame {
     record Times(long decode, long function, long encode) {}
 
     /** HELLO, WELCOME, REQUEST, REPLY, ERROR, COUNTS or THROW. */
-    record Message(FrameType type, long call, Json fields) implements Frame {}
+    record Message(FrameType type, long call, Json fields, @Nullable ByteBuffer encoded) implements Frame {
+        /** For fields that have not been encoded yet. Those that go to many workers are encoded once. */
+        public Message(FrameType type, long call, Json fields) {
+            this(type, call, fields, null);
+        }
+    }
 
     /** END, CANCEL, DONE, PAUSE or RESUME. */
     record Signal(FrameType type, long call) implements Frame {}

@@ -2,6 +2,7 @@ package dev.pyferry.internal.protocol;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Objects;
 import java.util.function.Consumer;
 
 /** Frames in, bytes out. */
@@ -38,7 +39,7 @@ public final class FrameEncoder {
         } else if (frame instanceof Frame.Release release) {
             head.putLong(release.offset());
         } else if (frame instanceof Frame.Message message) {
-            body = new Frame.Inline(message.fields().toBytes());
+            body = new Frame.Inline(Objects.requireNonNullElseGet(message.encoded(), message.fields()::toBytes));
         }
         if (body instanceof Frame.Shared shared) {
             head.putLong(shared.offset()).putLong(shared.length());

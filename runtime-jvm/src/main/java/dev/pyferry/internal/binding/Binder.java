@@ -6,7 +6,9 @@ import dev.pyferry.internal.plan.Options;
 import dev.pyferry.internal.plan.Plan;
 import dev.pyferry.internal.plan.PlanRequest;
 import dev.pyferry.internal.plan.PythonFunction;
+import dev.pyferry.internal.plan.Target;
 import dev.pyferry.internal.plan.UdfSpec;
+import dev.pyferry.internal.plan.Value;
 import dev.pyferry.internal.protocol.Json;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -43,13 +45,12 @@ public final class Binder {
         this.options = options;
     }
 
-    public <T> T bind(Class<T> type, Json target, String prefix) {
+    public <T> T bind(Class<T> type, Target target, String prefix) {
         Binding binding = check(type, target, prefix, false);
         return proxy(type, binding.dispatcher(binding::close));
     }
 
-    /** @param target the fields of a load request that name a class */
-    public <T> T create(Class<T> type, Json target, String label, List<Json> arguments) {
+    public <T> T create(Class<T> type, Target target, String label, List<Value> arguments) {
         List<Object> key = List.of(type, target);
         WeakReference<Binding> known = classes.get(key);
         Binding binding = known == null ? null : known.get();
@@ -68,7 +69,7 @@ public final class Binder {
     }
 
     /** @param created whether the binding is for the objects that are created from a class */
-    private Binding check(Class<?> type, Json target, String prefix, boolean created) {
+    private Binding check(Class<?> type, Target target, String prefix, boolean created) {
         if (!type.isInterface()) {
             throw new BindingException(type.getName() + " is not an interface.");
         }
@@ -102,7 +103,7 @@ public final class Binder {
         }
         // The classes are looked up by a load of their own, which a reload repeats for as long as the proxy holds it.
         problems.addAll(ExceptionMappings.apply(type, methods, handlers, names -> {
-            Json classes = Json.EMPTY.with("source", target.object("source")).with("exceptions", names);
+            Target classes = new Target(target.origin(), null, null, names);
             holds.add(library.load(classes, "its exceptions:", List.of()).hold());
         }));
         String name = type.getSimpleName() + " to " + prefix.substring(0, prefix.length() - 1);

@@ -6,7 +6,7 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.memory.Payload;
-import dev.pyferry.internal.protocol.Json;
+import dev.pyferry.internal.plan.Value;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -37,17 +37,13 @@ public final class Values {
     }
 
     /** The value as a request carries it. */
-    public static Json toJson(String receiver, @Nullable Object value) {
+    public static Value of(String receiver, @Nullable Object value) {
         Column column = column(receiver, value);
         Payload pickle = Codec.PICKLE.encode(List.of(column.all()), 1);
         if (pickle.size() > MAX_BYTES) {
             throw new ConversionException(receiver + " was given a value of " + pickle.size()
                     + " bytes, but the limit is 512 MiB. Pass the path of a file that holds it.");
         }
-        return Json.EMPTY
-                .with("type", column.type().toJson())
-                .with(
-                        "pickle",
-                        Base64.getEncoder().encodeToString(pickle.onHeap().toArray()));
+        return new Value(column.type(), Base64.getEncoder().encodeToString(pickle.onHeap().toArray()));
     }
 }

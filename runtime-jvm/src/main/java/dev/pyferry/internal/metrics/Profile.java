@@ -1,5 +1,6 @@
 package dev.pyferry.internal.metrics;
 
+import dev.pyferry.internal.pool.Message;
 import dev.pyferry.internal.pool.Pool;
 import dev.pyferry.internal.pool.Request;
 import dev.pyferry.internal.protocol.Json;
@@ -22,22 +23,28 @@ final class Profile {
         }
     }
 
+    private record Switch(String label, boolean on) implements Message {
+        @Override
+        public Json toJson(int id) {
+            return Json.EMPTY.with("op", "profile").with("label", label).with("on", on);
+        }
+    }
+
     private Profile() {}
 
-    private static void askAll(Pool pool, Json message, String activity, Request.Listener listener) {
-        Request request = new Request(Definition.Kind.ONCE, List.of(), message, null, activity, listener);
+    private static void askAll(Pool pool, Switch message, String activity, Request.Listener listener) {
+        Request request = new Request(Definition.Kind.ONCE, List.of(), 0, message, activity, listener);
         pool.event(scheduler -> scheduler.define(request));
         pool.awaitAll(request);
     }
 
     static String take(Pool pool, String label, Runnable during) {
-        Json request = Json.EMPTY.with("op", "profile").with("label", label);
         List<Json> replies = Collections.synchronizedList(new ArrayList<>());
         try {
-            askAll(pool, request.with("on", true), "starting a profile", (reply, newCode) -> {});
+            askAll(pool, new Switch(label, true), "starting a profile", (reply, newCode) -> {});
             during.run();
         } finally {
-            askAll(pool, request, "ending a profile", (reply, newCode) -> replies.add(reply));
+            askAll(pool, new Switch(label, false), "ending a profile", (reply, newCode) -> replies.add(reply));
         }
         Map<String, Entry> entries = new HashMap<>();
         for (Json reply : List.copyOf(replies)) {

@@ -20,8 +20,8 @@ public final class BoundValues {
         this.broadcasts = broadcasts;
     }
 
-    public BoundValues with(String keyword, Json value) {
-        return new BoundValues(values.with(keyword, value), broadcasts);
+    public BoundValues with(String keyword, Value value) {
+        return new BoundValues(values.with(keyword, value.toJson()), broadcasts);
     }
 
     public BoundValues with(String keyword, Library.Hold broadcast) {

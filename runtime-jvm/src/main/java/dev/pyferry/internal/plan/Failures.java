@@ -5,12 +5,14 @@ import dev.pyferry.ConversionException;
 import dev.pyferry.PyFerryException;
 import dev.pyferry.PythonException;
 import dev.pyferry.internal.protocol.Json;
+import dev.pyferry.internal.protocol.WorkerError;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a worker's account of an error into an exception. Only the host knows a row's number in the whole input. */
@@ -35,21 +37,21 @@ public final class Failures {
         }
     }
 
-    public static PyFerryException ofRows(String label, Json error, long firstRow, int rows) {
-        boolean exact = error.has("row") || rows == 1;
-        long row = firstRow < 0 || !exact || error.has("group")
+    public static PyFerryException ofRows(String label, WorkerError error, long firstRow, int rows) {
+        boolean exact = error.row() != null || rows == 1;
+        long row = firstRow < 0 || !exact || error.group() != null
                 ? NO_ROW
-                : firstRow + (error.has("row") ? error.number("row") : 0);
+                : firstRow + Objects.requireNonNullElse(error.row(), 0L);
         String place = exact || firstRow < 0
                 ? forRow(row)
                 : String.format(Locale.ROOT, " for rows %,d to %,d", firstRow, firstRow + rows - 1);
         // A chain names the function at fault, and a grouped function names the group.
-        String function = error.text("function", label);
-        place = error.has("group") ? " for the group " + error.text("group") : place;
-        return switch (error.text("kind", "")) {
-            case "conversion" -> conversion(function, error.text("what", "failed") + place, error.text("why", ""));
+        String function = Objects.requireNonNullElse(error.function(), label);
+        place = error.group() != null ? " for the group " + error.group() : place;
+        return switch (error.kind()) {
+            case "conversion" -> conversion(function, error.what() + place, error.why());
             case "exception" -> python(function, place, row, error);
-            default -> ofLoad(function, error);
+            default -> ofRequest("load " + function, function, error);
         };
     }
 
@@ -61,26 +63,29 @@ public final class Failures {
         return row < 0 ? "" : String.format(Locale.ROOT, " for row %,d", row);
     }
 
-    static BindingException ofLoad(String target, Json error) {
-        return ofRequest("load " + target, target, error);
+    /** Throws if a reply is a failure. */
+    static void check(Json reply, String verb, String target) {
+        WorkerError error = WorkerError.ofReply(reply);
+        if (error != null) {
+            throw ofRequest(verb + " " + target, target, error);
+        }
     }
 
-    static BindingException ofRequest(String action, String target, Json error) {
-        Json cause = error.object("cause");
+    private static BindingException ofRequest(String action, String target, WorkerError error) {
+        WorkerError cause = error.cause();
         return new BindingException(
-                "Cannot " + action + ". " + error.text("message", ""),
-                cause.has("type") ? python(target, "", NO_ROW, cause) : null);
+                "Cannot " + action + ". " + error.message(),
+                cause == null || cause.type().isEmpty() ? null : python(target, "", NO_ROW, cause));
     }
 
-    private static PythonException python(String function, String place, long row, Json error) {
-        String type = error.text("type", "an exception");
-        String message = error.text("message", "");
-        String traceback = error.text("traceback", "");
+    private static PythonException python(String function, String place, long row, WorkerError error) {
+        String type = error.type().isEmpty() ? "an exception" : error.type();
+        String message = error.message();
+        String traceback = error.traceback();
         String text = function + " raised " + type + place + (message.isEmpty() ? "" : ": " + message)
                 + (traceback.isEmpty() ? "" : "\n" + traceback);
-        List<String> bases = error.list("bases", String.class);
         return new PythonException(
-                text, function, row, type, message, traceback, bases, plainMap(error.object("attributes")));
+                text, function, row, type, message, traceback, error.bases(), plainMap(error.attributes()));
     }
 
     private static Map<String, Object> plainMap(Json object) {

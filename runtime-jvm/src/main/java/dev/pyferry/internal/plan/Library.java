@@ -3,18 +3,21 @@ package dev.pyferry.internal.plan;
 import dev.pyferry.BindingException;
 import dev.pyferry.internal.codec.Codec;
 import dev.pyferry.internal.metrics.Statistics;
+import dev.pyferry.internal.pool.Message;
 import dev.pyferry.internal.pool.Pool;
 import dev.pyferry.internal.pool.Request;
 import dev.pyferry.internal.pool.Threads;
-import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.scheduler.Definition;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -39,19 +42,21 @@ public final class Library {
     public record Loaded(Hold hold, List<Found> found) {}
 
     private static final class Entry {
-        final Json key;
+        /** Its message, if another caller who asks for the same is to share it. */
+        final Object key;
         final Request request;
         final @Nullable Load load;
         int holds;
+        long usedAt;
 
-        Entry(Json key, Request request, @Nullable Load load) {
+        Entry(Object key, Request request, @Nullable Load load) {
             this.key = key;
             this.request = request;
             this.load = load;
         }
 
         boolean isObject() {
-            return key.has("object");
+            return load != null && load.target.isObject();
         }
     }
 
@@ -66,6 +71,7 @@ public final class Library {
             this.entry = entry;
             request = entry.request;
             entry.holds++;
+            entry.usedAt = ++lastUse;
             unwatch = watch(this, entry);
         }
 
@@ -103,15 +109,16 @@ public final class Library {
 
     private final Pool pool;
     private final Statistics statistics;
+    private final AtomicInteger ids = new AtomicInteger(1);
 
     /** Keeps a load and a reload apart, so that a reload checks every function that callers hold. */
     private final ReentrantLock changingCode = new ReentrantLock();
 
     /** This object's monitor guards these. It is taken before the pool's lock, and never by the pool's I/O threads. */
-    private final Map<Json, Entry> entries = new HashMap<>();
+    private final Map<Object, Entry> entries = new HashMap<>();
 
     private final Set<Entry> unused = new LinkedHashSet<>();
-    private int lastId;
+    private long lastUse;
 
     public Library(Pool pool) {
         this.pool = pool;
@@ -132,16 +139,15 @@ public final class Library {
     /**
      * Loads a module or an object, and looks up functions in it. Returns when the first worker has it.
      *
-     * @param target the fields of the load request that say what to load
      * @param prefix what comes before a function's name in its label
      * @param names for each function, the spellings to try; or null for all public functions
      */
-    public Loaded load(Json target, String prefix, @Nullable List<List<String>> names) {
+    public Loaded load(Target target, String prefix, @Nullable List<List<String>> names) {
         pool.checkOpen();
-        Json key = target.with("functions", names).with("op", "load");
+        Message key = new Messages.Load(target, names);
         Hold hold = known(key);
         if (hold == null) {
-            PlanRequest.checkFreeForm("Its constructor", target, pool.hello());
+            checkValues("Its constructor", Objects.requireNonNullElse(target.arguments(), List.of()));
             hold = loadAnew(key, new Load(target, prefix, names, statistics));
         }
         Load load = Objects.requireNonNull(hold.entry.load);
@@ -154,13 +160,13 @@ public final class Library {
         return new Loaded(hold, found);
     }
 
-    private synchronized @Nullable Hold known(Json key) {
+    private synchronized @Nullable Hold known(Message key) {
         Entry entry = entries.get(key);
         unused.remove(entry);
         return entry == null ? null : new Hold(entry);
     }
 
-    private Hold loadAnew(Json key, Load load) {
+    private Hold loadAnew(Message key, Load load) {
         Threads.lock(changingCode);
         try {
             Hold hold = known(key);
@@ -180,14 +186,11 @@ public final class Library {
         }
     }
 
-    private synchronized Request define(
-            Definition.Kind kind, List<Request> needs, Json message, String activity, Request.Listener listener) {
-        int id = ++lastId;
-        // A broadcast is dropped by the same request without its value, which every worker understands.
-        Json undo = Json.EMPTY
-                .with("op", message.has("value") ? "broadcast" : "drop")
-                .with("id", id);
-        Request request = new Request(kind, needs, message.with("id", id), undo, activity, listener);
+    private Request define(
+            Definition.Kind kind, List<Request> needs, Message message, String activity, Request.Listener listener) {
+        // An object's plans have the ids that follow its own.
+        int id = ids.getAndAdd(kind == Definition.Kind.OBJECT ? 1 + needs.size() : 1);
+        Request request = new Request(kind, needs, id, message, activity, listener);
         pool.event(scheduler -> scheduler.define(request));
         return request;
     }
@@ -221,23 +224,23 @@ public final class Library {
         }
         String label =
                 specs.stream().map(spec -> spec.function().label()).distinct().collect(Collectors.joining(" + "));
-        Hold hold = plan(request.toJson(codec).with("label", label), needs, "preparing " + label);
+        Hold hold = plan(new Messages.Plan(request.toJson(codec).with("label", label)), needs, "preparing " + label);
         return cache.put(request, new Plan(pool, hold, request, codec, label, statistics.of(label)));
     }
 
-    private synchronized Hold plan(Json key, List<Request> needs, String activity) {
+    private synchronized Hold plan(Message key, List<Request> needs, String activity) {
         Hold hold = known(key);
         return hold != null
                 ? hold
                 : add(new Entry(key, define(Definition.Kind.LASTING, needs, key, activity, (reply, code) -> {}), null));
     }
 
-    public Hold broadcast(Json value) {
+    public Hold broadcast(Value value) {
         pool.checkOpen();
-        Json message = Json.EMPTY.with("op", "broadcast").with("value", value);
-        PlanRequest.checkFreeForm("broadcast(...)", value, pool.hello());
+        checkValues("broadcast(...)", List.of(value));
+        Message message = new Messages.Broadcast(value);
         Request request = define(Definition.Kind.LASTING, List.of(), message, "receiving a broadcast", (a, b) -> {});
-        return add(new Entry(Json.EMPTY.with("broadcast", request.id()), request, null));
+        return add(new Entry(request, request, null));
     }
 
     /**
@@ -245,7 +248,7 @@ public final class Library {
      *
      * @param holds the plans of its methods. Any other hold among them is left out.
      */
-    public Hold create(Hold load, List<Hold> holds, String label, List<Json> arguments) {
+    public Hold create(Hold load, List<Hold> holds, String label, List<Value> arguments) {
         pool.checkOpen();
         List<Request> plans = holds.stream()
                 .filter(hold -> hold.entry.load == null)
@@ -253,20 +256,12 @@ public final class Library {
                 .toList();
         List<Request> needs =
                 Stream.concat(plans.stream(), Stream.of(load.request)).toList();
-        Json message = Json.EMPTY
-                .with("op", "create")
-                .with("target", load.request.id())
-                .with("arguments", arguments)
-                .with("plans", plans.stream().map(plan -> (long) plan.id()).toList());
+        checkValues("Its constructor", arguments);
+        Message message = new Messages.Create(load.request.id(), arguments, plans.stream().map(plan -> (long) plan.id()).toList());
+        Request request = define(Definition.Kind.OBJECT, needs, message, "creating " + label, (reply, code) -> Failures.check(reply, "create", label));
         Hold hold;
         synchronized (this) {
-            Request request = define(Definition.Kind.OBJECT, needs, message, "creating " + label, (reply, code) -> {
-                if (reply.has("error")) {
-                    throw Failures.ofRequest("create " + label, label, reply.object("error"));
-                }
-            });
-            lastId += plans.size();
-            hold = new Hold(new Entry(Json.EMPTY.with("created", request.id()), request, null));
+            hold = new Hold(new Entry(request, request, null));
         }
         try {
             pool.awaitFirst(hold.request);
@@ -277,9 +272,13 @@ public final class Library {
         return hold;
     }
 
+    private void checkValues(String receiver, List<Value> values) {
+        PlanRequest.checkFreeForm(receiver, values.stream().map(Value::toJson).toList(), pool.hello());
+    }
+
     /** Throws unless the workers have a capability. */
     public void require(String capability, String feature) {
-        if (!pool.hello().list("capabilities", String.class).contains(capability)) {
+        if (!pool.hello().has(capability)) {
             throw new BindingException(feature + " needs " + capability + ", which the worker does not have.");
         }
     }
@@ -300,7 +299,8 @@ public final class Library {
                 .filter(each -> each.isObject() == entry.isObject())
                 .toList();
         if (alike.size() > (entry.isObject() ? UNUSED_OBJECTS : UNUSED_MODULES)) {
-            drop(alike.get(0));
+            // Holds are found unreachable in any order, so the order of this set says nothing.
+            drop(Collections.min(alike, Comparator.comparingLong(each -> each.usedAt)));
         }
     }
 

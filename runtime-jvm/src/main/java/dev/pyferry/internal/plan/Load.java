@@ -18,8 +18,7 @@ final class Load implements Request.Listener {
     /** A function, or why it cannot be used. */
     record Found(String name, String label, @Nullable Signature signature, String problem) {}
 
-    /** The fields of the request that say which module or object is meant. */
-    final Json target;
+    final Target target;
 
     final String what;
     private final String prefix;
@@ -30,10 +29,10 @@ final class Load implements Request.Listener {
     private final Map<String, Set<String>> called = new ConcurrentHashMap<>();
 
     private final Map<String, String> labels = new HashMap<>();
-    private volatile @Nullable List<Json> described;
+    private volatile @Nullable List<Found> described;
 
     /** What the first worker of a reload said, until the reload is known to have succeeded. */
-    private volatile @Nullable List<Json> pending;
+    private volatile @Nullable List<Found> pending;
 
     private @Nullable List<Found> found;
 
@@ -41,7 +40,7 @@ final class Load implements Request.Listener {
      * @param prefix what comes before a function's name in its label
      * @param names for each function, the spellings to try; or null for all public functions
      */
-    Load(Json target, String prefix, @Nullable List<List<String>> names, Statistics statistics) {
+    Load(Target target, String prefix, @Nullable List<List<String>> names, Statistics statistics) {
         this.target = target;
         this.prefix = prefix;
         this.names = names;
@@ -51,17 +50,35 @@ final class Load implements Request.Listener {
 
     @Override
     public void replied(Json reply, boolean newCode) {
-        if (reply.has("error")) {
-            throw Failures.ofLoad(what, reply.object("error"));
-        }
-        List<Json> functions = reply.list("functions", Json.class);
+        Failures.check(reply, "load", what);
         if (described == null) {
-            checkForm(functions);
-            described = functions;
+            described = read(reply);
         } else if (newCode) {
-            checkForm(functions);
+            List<Found> functions = read(reply);
             checkChange(functions);
             pending = functions;
+        }
+    }
+
+    private List<Found> read(Json reply) {
+        List<Json> functions = reply.list("functions", Json.class);
+        if (names != null && functions.size() != names.size()) {
+            throw new ProtocolException("its reply describes " + functions.size() + " functions, not " + names.size());
+        }
+        return functions.stream().map(this::function).toList();
+    }
+
+    private Found function(Json function) {
+        String name = function.text("name");
+        try {
+            return function.has("problem")
+                    ? new Found(name, prefix + name, null, function.text("problem"))
+                    : new Found(name, prefix + name, Signature.of(function), "");
+        } catch (BindingException e) {
+            // The function is at fault, not the worker, and its caller is told.
+            return new Found(name, prefix + name, null, String.valueOf(e.getMessage()));
+        } catch (IllegalArgumentException e) {
+            throw new ProtocolException(name + " has an unknown shape or view: " + e.getMessage(), e);
         }
     }
 
@@ -72,29 +89,23 @@ final class Load implements Request.Listener {
 
     synchronized List<Found> found() {
         if (found == null) {
-            found = Objects.requireNonNull(described).stream().map(this::read).toList();
+            found = Objects.requireNonNull(described).stream().map(this::labelled).toList();
         }
         return found;
     }
 
-    private Found read(Json function) {
-        String name = function.text("name");
-        try {
-            Signature signature = signature(function);
-            String label = labels.computeIfAbsent(name, unused -> statistics.claim(prefix + name, source()));
-            return new Found(name, label, signature, "");
-        } catch (BindingException e) {
-            return new Found(name, prefix + name, null, "Cannot use " + prefix + name + ". " + e.getMessage());
+    /** Gives a function a label of its own. This tells the statistics' listeners, so it runs on a caller's thread. */
+    private Found labelled(Found function) {
+        if (function.signature == null) {
+            return new Found(function.name, function.label, null, "Cannot use " + function.label + ". " + function.problem);
         }
-    }
-
-    private Json source() {
-        return target.object("source");
+        String label = labels.computeIfAbsent(function.name, unused -> statistics.claim(function.label, target.origin()));
+        return new Found(function.name, label, function.signature, "");
     }
 
     /** For when the workers have forgotten it. */
     synchronized void releaseLabels() {
-        labels.keySet().forEach(name -> statistics.release(prefix + name, source()));
+        labels.keySet().forEach(name -> statistics.release(prefix + name, target.origin()));
         labels.clear();
     }
 
@@ -103,44 +114,18 @@ final class Load implements Request.Listener {
                 .addAll(keywords);
     }
 
-    private void checkForm(List<Json> functions) {
-        if (names != null && functions.size() != names.size()) {
-            throw new ProtocolException("its reply describes " + functions.size() + " functions, not " + names.size());
-        }
-        for (Json function : functions) {
-            String name = function.text("name");
-            try {
-                signature(function);
-            } catch (BindingException e) {
-                // The function is at fault, not the worker, and its caller is told.
-            } catch (IllegalArgumentException e) {
-                throw new ProtocolException(name + " has an unknown shape or view: " + e.getMessage(), e);
-            }
-        }
-    }
-
-    private static Signature signature(Json function) {
-        if (function.has("problem")) {
-            throw new BindingException(function.text("problem"));
-        }
-        return Signature.of(function);
-    }
-
     /** A function that was only listed with the rest of its module, and never called, is free to change or go. */
-    private void checkChange(List<Json> after) {
-        Map<String, Json> later = new HashMap<>();
-        after.forEach(function -> later.put(function.text("name"), function));
-        for (Json old : Objects.requireNonNull(described)) {
-            String name = old.text("name");
-            Json next = later.getOrDefault(name, Json.EMPTY.with("problem", "It is gone."));
-            boolean matters = !old.has("problem") && (names != null || called.containsKey(name));
-            if (matters
-                    && !next.equals(old)
-                    && (next.has("problem")
-                            || !signature(next)
-                                    .canReplace(signature(old), called.getOrDefault(name, Set.of())::contains))) {
-                throw new BindingException("The new code does not fit the callers of " + prefix + name + ". "
-                        + next.text("problem", "Its parameters, view, return type or purity have changed."));
+    private void checkChange(List<Found> after) {
+        Map<String, Found> later = new HashMap<>();
+        after.forEach(function -> later.put(function.name, function));
+        for (Found old : Objects.requireNonNull(described)) {
+            Found next = later.getOrDefault(old.name, new Found(old.name, old.label, null, "It is gone."));
+            Set<String> keywords = called.getOrDefault(old.name, Set.of());
+            if (old.signature != null
+                    && (names != null || called.containsKey(old.name))
+                    && (next.signature == null || !next.signature.canReplace(old.signature, keywords::contains))) {
+                throw new BindingException("The new code does not fit the callers of " + old.label + ". "
+                        + (next.signature == null ? next.problem : "Its parameters, view, return type or purity have changed."));
             }
         }
     }

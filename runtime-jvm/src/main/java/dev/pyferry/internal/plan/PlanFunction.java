@@ -115,9 +115,8 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                 .filter(argument -> argument.keyword.isEmpty())
                 .count();
         boolean together = signature.iterates() || shape == Shape.MAP || shape == Shape.GROUPED_MAP;
-        String refusal = signature.refuses(together ? sides : positional, keywords, spec.takesWholeValues());
-        // A grouped function may take its key first.
-        if (refusal != null && !(shape == Shape.GROUPED_MAP && signature.refuses(sides + 1, keywords, false) == null)) {
+        String refusal = signature.refuses(together ? sides + (takesKey(shape, sides) ? 1 : 0) : positional, keywords, spec.takesWholeValues());
+        if (refusal != null) {
             throw new BindingException(label() + " " + refusal + ".");
         }
     }
@@ -180,7 +179,13 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
         };
     }
 
-    Json toJson(Shape shape) {
+    /** A grouped function gets its key first if it needs more arguments than there are tables. */
+    private boolean takesKey(Shape shape, int sides) {
+        return shape == Shape.GROUPED_MAP
+                && spec.signature().positional().stream().filter(Signature.Parameter::required).count() > sides;
+    }
+
+    Json toJson(Shape shape, int sides) {
         return Json.EMPTY
                 .with("target", spec.function().hold.request.id())
                 .with("function", spec.function().name())
@@ -199,6 +204,8 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                 .with("pure", spec.isPure())
                 .with("masked", spec.options().masked())
                 .with("whole", spec.takesWholeValues() ? true : null)
+                .with("takesKey", takesKey(shape, sides) ? true : null)
+                .with("perBatch", shape == Shape.MAP && !isStateful(shape) ? true : null)
                 .with("skipNulls", spec.skipNulls())
                 .with("onError", wire(spec.onError()))
                 .with("column", hasRowRules() ? result(shape).toJson() : null);

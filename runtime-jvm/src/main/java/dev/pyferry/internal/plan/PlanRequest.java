@@ -8,6 +8,7 @@ import dev.pyferry.internal.codec.Codec;
 import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Slice;
 import dev.pyferry.internal.columns.Type;
+import dev.pyferry.internal.protocol.Hello;
 import dev.pyferry.internal.protocol.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -113,20 +114,19 @@ public record PlanRequest(
                 .orElse(Mode.AUTO);
     }
 
+    private int sides() {
+        return Math.max(1, details.list("sides", Long.class).size());
+    }
+
     /** Checks that the workers can do this, and settles the encoding. */
-    Codec check(Json hello) {
-        int sides = Math.max(1, details.list("sides", Long.class).size());
-        functions.forEach(planned -> planned.check(shape, sides, isGenerator()));
-        List<String> capabilities = hello.list("capabilities", String.class);
-        if (isGenerator() && !capabilities.contains(GENERATOR)) {
-            throw new BindingException(functions.get(0).label() + " needs generator, which the worker does not have.");
-        }
+    Codec check(Hello hello) {
+        functions.forEach(planned -> planned.check(shape, sides()));
         Mode mode = mode();
         Codec codec = mode == Mode.AUTO || mode == Mode.ARROW ? Codec.ARROW : Codec.PICKLE;
         if (mode == Mode.AUTO && !isVectorised()) {
             // Making Python objects is the whole cost for a row function, and these need no package to do it.
             codec = Stream.of(Codec.PACKED, Codec.PICKLE)
-                    .filter(each -> capabilities.contains(PlanFunction.wire(each)))
+                    .filter(each -> hello.has(PlanFunction.wire(each)))
                     .findFirst()
                     .orElse(codec);
         }
@@ -139,15 +139,15 @@ public record PlanRequest(
             }
             String calling = planned.spec().takesWholeValues() ? "whole" : wireShape();
             for (String needed : List.of(PlanFunction.wire(codec), name, calling)) {
-                if (!capabilities.contains(needed)) {
+                if (!hello.has(needed)) {
                     List<String> packages = new ArrayList<>(List.of("pyarrow", "numpy"));
                     if (view == View.PANDAS || view == View.POLARS) {
                         packages.add(name);
                     }
                     throw new BindingException(planned.label() + " needs " + needed
                             + ", which the worker does not have."
-                            + (hello.has("python")
-                                    ? " Run: " + hello.text("python") + " -m pip install " + String.join(" ", packages)
+                            + (hello.python() != null
+                                    ? " Run: " + hello.python() + " -m pip install " + String.join(" ", packages)
                                     : ""));
                 }
             }
@@ -157,8 +157,8 @@ public record PlanRequest(
     }
 
     /** A worker that does not know free-form values would pass their text to the function as a string. */
-    static void checkFreeForm(String label, Json request, Json hello) {
-        if (!hello.list("capabilities", String.class).contains(Type.JSON) && hasFreeForm(request)) {
+    static void checkFreeForm(String label, Object request, Hello hello) {
+        if (!hello.has(Type.JSON) && hasFreeForm(request)) {
             throw new BindingException(label + " needs json, which the worker does not have. That is for Object,"
                     + " JsonNode, sealed and recursive types, and collections of mixed types.");
         }
@@ -174,15 +174,15 @@ public record PlanRequest(
     }
 
     Json toJson(Codec codec) {
-        return details.with("op", "plan")
-                .with("shape", wireShape())
+        return details
+                .with("shape", PlanFunction.wire(shape))
                 .with("encoding", PlanFunction.wire(codec))
                 .with("isolate", isolate)
                 .with("awaits", awaits() ? true : null)
                 .with("columns", columns.stream().map(Type::toJson).toList())
                 .with(
                         "functions",
-                        functions.stream().map(planned -> planned.toJson(shape)).toList())
+                        functions.stream().map(planned -> planned.toJson(shape, sides())).toList())
                 .with("outputs", outputs.stream().map(Integer::longValue).toList())
                 .with("result", result().toJson());
     }

@@ -18,8 +18,8 @@ final class Code {
 
     private final Map<String, Object> notes = new ConcurrentHashMap<>();
 
-    Json pin(Json request) {
-        return request.text("op").equals("load") ? request.with("files", new Json(Map.copyOf(notes))) : request;
+    Json pin(Json load) {
+        return load.with("files", new Json(Map.copyOf(notes)));
     }
 
     /** The source of each pinned file, compressed and in Base64. */

@@ -6,6 +6,7 @@ import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.FrameType;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.protocol.ProtocolException;
+import dev.pyferry.internal.protocol.WorkerError;
 import dev.pyferry.internal.scheduler.Action;
 import dev.pyferry.internal.scheduler.Job;
 import dev.pyferry.internal.scheduler.Progress;
@@ -171,16 +172,15 @@ final class Connection {
     }
 
     private void tell(Action.Tell tell) {
-        Json message = ((Request) tell.definition()).message;
-        if (message.text("op").equals("drop")
-                && !link.hello().list("capabilities", String.class).contains("drop")) {
+        Request request = (Request) tell.definition();
+        if (request.message instanceof Message.Drop && !link.hello().has("drop")) {
             pool.event(scheduler -> scheduler.replied(worker, null));
             return;
         }
         asked = tell;
         lastSent = tell.call();
         link.reader().expect(false);
-        link.queue(new Frame.Message(FrameType.REQUEST, tell.call(), code().pin(message)));
+        link.queue(request.frame(tell.call(), code()));
         link.flush();
     }
 
@@ -290,13 +290,14 @@ final class Connection {
     private void receive(Sent entry, Frame frame) {
         Job job = entry.job;
         Trip trip = entry.trip;
-        if (frame instanceof Frame.Result result && trip != null) {
+        if (frame instanceof Frame.Failure && job.isStep() && !frame.last()) {
+            throw new ProtocolException("a FAILURE did not end its call");
+        } else if (frame instanceof Frame.Result result && trip != null) {
             trip.result(result, link.open(result.body()));
         } else if (frame instanceof Frame.Result result) {
             link.open(result.body()).close();
         } else if (frame instanceof Frame.Failure failure && trip != null) {
-            ErrorForm.check(failure.error());
-            trip.failure(failure);
+            trip.failure(failure.rows(), WorkerError.of(failure.error()));
         } else if (frame.type() == FrameType.PAUSE && !job.isStep()) {
             throw new ProtocolException("a scalar call cannot PAUSE");
         }

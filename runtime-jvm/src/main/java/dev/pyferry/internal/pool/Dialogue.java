@@ -4,6 +4,7 @@ import dev.pyferry.PythonException;
 import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.FrameType;
 import dev.pyferry.internal.protocol.Json;
+import dev.pyferry.internal.protocol.WorkerError;
 import dev.pyferry.internal.scheduler.Job;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -137,8 +138,8 @@ public final class Dialogue {
     }
 
     /** Makes the callback's own exception the cause, if that is what the worker's error came from. */
-    public synchronized <E extends Throwable> E explain(E failure, Json error) {
-        Throwable own = error.has("thrown") ? thrown.get(error.number("thrown")) : null;
+    public synchronized <E extends Throwable> E explain(E failure, WorkerError error) {
+        Throwable own = error.thrown() == null ? null : thrown.get(error.thrown());
         if (own != null && failure instanceof PythonException) {
             failure.initCause(own);
         }

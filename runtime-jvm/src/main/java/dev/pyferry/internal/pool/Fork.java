@@ -2,6 +2,7 @@ package dev.pyferry.internal.pool;
 
 import dev.pyferry.PyFerryException;
 import dev.pyferry.internal.protocol.Json;
+import dev.pyferry.internal.protocol.WorkerError;
 import dev.pyferry.internal.scheduler.Definition;
 import java.io.Closeable;
 import java.io.DataInputStream;
@@ -34,15 +35,22 @@ final class Fork extends Process {
     private static final int KILLED = 128 + 9;
     private static final int RUNNING = -1;
 
+    private record Ask() implements Message {
+        @Override
+        public Json toJson(int id) {
+            return Json.EMPTY.with("op", "fork");
+        }
+    }
+
     /** Keeps the template's reply for the thread that starts the worker. */
     private static final class Offer implements Request.Listener {
         volatile Json pipes = Json.EMPTY;
 
         @Override
         public void replied(Json reply, boolean newCode) {
-            if (reply.has("error")) {
-                throw new PyFerryException(
-                        "Could not fork a worker. " + reply.object("error").text("message"));
+            WorkerError error = WorkerError.ofReply(reply);
+            if (error != null) {
+                throw new PyFerryException("Could not fork a worker. " + error.message());
             }
             pipes = reply.object("pipes");
         }
@@ -57,7 +65,7 @@ final class Fork extends Process {
 
     static Request request() {
         return new Request(
-                Definition.Kind.ONCE, List.of(), Json.EMPTY.with("op", "fork"), null, "forking a worker", new Offer());
+                Definition.Kind.ONCE, List.of(), 0, new Ask(), "forking a worker", new Offer());
     }
 
     /** @param request one from {@link #request} that the template has answered */

@@ -1,8 +1,6 @@
 package dev.pyferry.internal.pool;
 
-import dev.pyferry.internal.protocol.Frame;
-import dev.pyferry.internal.protocol.Json;
-import dev.pyferry.internal.protocol.ProtocolException;
+import dev.pyferry.internal.protocol.Welcome;
 import dev.pyferry.internal.scheduler.Scheduler;
 import dev.pyferry.internal.scheduler.Worker;
 import dev.pyferry.internal.transport.EventLoops;
@@ -64,7 +62,7 @@ final class Launcher implements AutoCloseable {
             process.openFiles();
             try {
                 Journal journal =
-                        link.hello().list("capabilities", String.class).contains("journal")
+                        link.hello().has("journal")
                                 ? new Journal(directory.resolve("journal"))
                                 : null;
                 return welcome(new Connection(pool, worker, process, link, journal));
@@ -111,20 +109,9 @@ final class Launcher implements AutoCloseable {
         if (settings.trace() != null) {
             link.tap(settings.trace().apply(connection.process.pid()));
         }
-        long version = link.hello().number("protocol");
-        if (version != Frame.VERSION) {
-            throw new ProtocolException("it speaks version " + version + ", and the host " + Frame.VERSION);
-        }
-        if (link.hello().list("capabilities", String.class).isEmpty()) {
-            throw new ProtocolException("it declares no capabilities");
-        }
         Logger logger = LoggerFactory.getLogger(Output.LOGGER);
-        Json welcome = Json.EMPTY
-                .with("zone", settings.zone())
-                .with("path", path())
-                .with("logOrigins", true)
-                .with("logLevel", logger.isDebugEnabled() ? "DEBUG" : logger.isInfoEnabled() ? "INFO" : "WARNING");
-        link.welcome(welcome, settings.sharedMemory(), connection::receive);
+        String level = logger.isDebugEnabled() ? "DEBUG" : logger.isInfoEnabled() ? "INFO" : "WARNING";
+        link.welcome(new Welcome(settings.zone(), path(), level), settings.sharedMemory(), connection::receive);
         return connection;
     }
 

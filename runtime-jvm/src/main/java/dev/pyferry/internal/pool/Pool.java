@@ -3,7 +3,7 @@ package dev.pyferry.internal.pool;
 import dev.pyferry.CallTimeoutException;
 import dev.pyferry.Health;
 import dev.pyferry.PyFerryException;
-import dev.pyferry.internal.protocol.Json;
+import dev.pyferry.internal.protocol.Hello;
 import dev.pyferry.internal.scheduler.Action;
 import dev.pyferry.internal.scheduler.Limits;
 import dev.pyferry.internal.scheduler.Scheduler;
@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -60,7 +61,7 @@ public final class Pool implements AutoCloseable {
     private final ReentrantLock closingOnce = new ReentrantLock();
     private volatile boolean closing;
 
-    volatile Json hello = Json.EMPTY;
+    volatile Hello hello = new Hello(Set.of(), null, null);
     private volatile Runnable beforeStart = () -> {};
 
     /** Starts the first workers and waits for them, so that a mistake shows at once. */
@@ -214,7 +215,7 @@ public final class Pool implements AutoCloseable {
     }
 
     /** What the latest worker said of itself in the handshake. */
-    public Json hello() {
+    public Hello hello() {
         return hello;
     }
 

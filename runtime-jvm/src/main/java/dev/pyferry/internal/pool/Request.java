@@ -1,8 +1,11 @@
 package dev.pyferry.internal.pool;
 
 import dev.pyferry.internal.columns.Kind;
+import dev.pyferry.internal.protocol.Frame;
+import dev.pyferry.internal.protocol.FrameType;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.scheduler.Definition;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +22,10 @@ public final class Request extends Definition {
         void replied(Json reply, boolean newCode);
     }
 
-    final Json message;
+    final Message message;
+    private final int id;
+    private final Json fields;
+    private final ByteBuffer encoded;
 
     /** What the worker is doing, to follow "while" in a message. */
     final String activity;
@@ -33,17 +39,27 @@ public final class Request extends Definition {
     private final @Nullable Request undo;
     private final List<Request> needs;
 
-    /** @param undo the message that makes a worker forget this one */
-    public Request(
-            Kind kind, List<Request> needs, Json message, @Nullable Json undo, String activity, Listener listener) {
+    /** Encodes the message here, on its caller's thread and once for all workers. */
+    public Request(Kind kind, List<Request> needs, int id, Message message, String activity, Listener listener) {
         super(kind, needs);
+        this.id = id;
         this.message = message;
         this.needs = needs;
         this.activity = activity;
         this.listener = listener;
-        this.undo = undo == null
+        fields = message.toJson(id);
+        encoded = fields.toBytes();
+        Message opposite = kind == Kind.ONCE ? null : message.undo();
+        undo = opposite == null
                 ? null
-                : new Request(Kind.ONCE, List.of(), undo, null, "freeing what is no longer used", (reply, code) -> {});
+                : new Request(Kind.ONCE, List.of(), id, opposite, "freeing what is no longer used", (reply, code) -> {});
+    }
+
+    /** A load also tells the worker which version of the code to run. */
+    Frame frame(long call, Code code) {
+        return kind() == Kind.LOAD
+                ? new Frame.Message(FrameType.REQUEST, call, code.pin(fields))
+                : new Frame.Message(FrameType.REQUEST, call, fields, encoded);
     }
 
     @Override
@@ -57,6 +73,6 @@ public final class Request extends Definition {
     }
 
     public int id() {
-        return (int) message.number("id");
+        return id;
     }
 }

@@ -4,6 +4,7 @@ import dev.pyferry.internal.memory.Bytes;
 import dev.pyferry.internal.memory.Payload;
 import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.FrameType;
+import dev.pyferry.internal.protocol.WorkerError;
 import dev.pyferry.internal.transport.DirectReader;
 import dev.pyferry.internal.transport.Lease;
 import java.util.function.Function;
@@ -16,7 +17,7 @@ public interface Trip {
     /** Takes over the lease. Throws a ProtocolException if the worker's answer cannot be right. */
     void result(Frame.Result result, Lease body);
 
-    void failure(Frame.Failure failure);
+    void failure(int rows, WorkerError error);
 
     /** How many of the job's rows have their answers. */
     int answered();

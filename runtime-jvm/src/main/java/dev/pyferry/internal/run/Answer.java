@@ -3,7 +3,7 @@ package dev.pyferry.internal.run;
 import dev.pyferry.PyFerryException;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.plan.Failures;
-import dev.pyferry.internal.protocol.Json;
+import dev.pyferry.internal.protocol.WorkerError;
 import java.util.function.LongFunction;
 
 /** What became of a run of rows. */
@@ -19,7 +19,7 @@ public sealed interface Answer {
 
     /** @param error makes the exception, given the number of the first row, on the thread that will throw it */
     record Failed(int rows, LongFunction<PyFerryException> error) implements Answer {
-        static Failed of(String function, Json error, int rows) {
+        static Failed of(String function, WorkerError error, int rows) {
             return new Failed(rows, firstRow -> Failures.ofRows(function, error, firstRow, rows));
         }
     }

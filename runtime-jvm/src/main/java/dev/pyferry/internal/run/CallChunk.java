@@ -15,6 +15,7 @@ import dev.pyferry.internal.pool.Work;
 import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.protocol.ProtocolException;
+import dev.pyferry.internal.protocol.WorkerError;
 import dev.pyferry.internal.scheduler.Job;
 import dev.pyferry.internal.transport.DirectReader;
 import dev.pyferry.internal.transport.Lease;
@@ -168,7 +169,7 @@ final class CallChunk implements Work {
                 return new Answer.Values(Codec.PACKED.decode(Bytes.of(entry), plan.result(), 1));
             }
             plan.counters().failed(1);
-            return Answer.Failed.of(plan.label(), Json.parse(ByteBuffer.wrap(entry)), 1);
+            return Answer.Failed.of(plan.label(), WorkerError.of(Json.parse(ByteBuffer.wrap(entry))), 1);
         } catch (ProtocolException e) {
             plan.counters().failed(1);
             return new Answer.Failed(

@@ -10,6 +10,7 @@ import dev.pyferry.internal.pool.Work;
 import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.FrameType;
 import dev.pyferry.internal.protocol.ProtocolException;
+import dev.pyferry.internal.protocol.WorkerError;
 import dev.pyferry.internal.scheduler.Job;
 import dev.pyferry.internal.transport.Lease;
 import java.util.ArrayList;
@@ -59,17 +60,17 @@ abstract class ScalarTrip implements Trip {
     }
 
     @Override
-    public void failure(Frame.Failure failure) {
-        count(failure.rows());
-        Answer.Failed failed = Answer.Failed.of(plan.label(), failure.error(), failure.rows());
+    public void failure(int rows, WorkerError error) {
+        count(rows);
+        Answer.Failed failed = Answer.Failed.of(plan.label(), error, rows);
         Dialogue dialogue = ((Work) job.input()).dialogue();
         answers.add(
                 dialogue == null
                         ? failed
                         : new Answer.Failed(
                                 failed.rows(),
-                                row -> dialogue.explain(failed.error().apply(row), failure.error())));
-        plan.counters().failed(plan.isolate() ? failure.rows() : 1);
+                                row -> dialogue.explain(failed.error().apply(row), error)));
+        plan.counters().failed(plan.isolate() ? rows : 1);
     }
 
     private void count(int more) {

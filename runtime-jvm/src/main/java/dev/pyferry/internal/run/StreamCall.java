@@ -10,7 +10,7 @@ import dev.pyferry.internal.pool.Trip;
 import dev.pyferry.internal.pool.Work;
 import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.FrameType;
-import dev.pyferry.internal.protocol.ProtocolException;
+import dev.pyferry.internal.protocol.WorkerError;
 import dev.pyferry.internal.scheduler.Job;
 import dev.pyferry.internal.scheduler.Stream;
 import dev.pyferry.internal.transport.Lease;
@@ -171,11 +171,8 @@ public final class StreamCall<T> {
         }
 
         @Override
-        public void failure(Frame.Failure frame) {
-            if (!frame.last()) {
-                throw new ProtocolException("a FAILURE did not end its call");
-            }
-            failure = () -> Failures.ofRows(plan.label(), frame.error(), slot.firstRow, slot.work);
+        public void failure(int rows, WorkerError error) {
+            failure = () -> Failures.ofRows(plan.label(), error, slot.firstRow, slot.work);
         }
 
         @Override

@@ -50,6 +50,10 @@ public abstract class Definition {
     /** The request, of kind ONCE, that makes a worker forget this. */
     protected abstract @Nullable Definition undo();
 
+    public Kind kind() {
+        return kind;
+    }
+
     /** Whether the workers have been told to forget it. Any thread may ask. */
     public boolean isWithdrawn() {
         return withdrawn;

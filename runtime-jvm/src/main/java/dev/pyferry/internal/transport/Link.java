@@ -7,8 +7,10 @@ import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.FrameDecoder;
 import dev.pyferry.internal.protocol.FrameEncoder;
 import dev.pyferry.internal.protocol.FrameType;
+import dev.pyferry.internal.protocol.Hello;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.protocol.ProtocolException;
+import dev.pyferry.internal.protocol.Welcome;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -66,8 +68,9 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
         return channel;
     }
 
-    public Json hello() {
-        return hello;
+    /** Throws a ProtocolException unless the host can work with this worker. */
+    public Hello hello() {
+        return Hello.of(hello);
     }
 
     /** Shows a tap the HELLO, and every frame from now on. */
@@ -90,13 +93,14 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
     }
 
     /** Ends the handshake. From here on frames go to the receiver, one at a time. */
-    public void welcome(Json welcome, boolean shareMemory, Consumer<Frame> receiver) throws IOException {
+    public void welcome(Welcome welcome, boolean shareMemory, Consumer<Frame> receiver) throws IOException {
         reader = new DirectReader(socket, channel, this::read);
         this.receiver = receiver;
-        if (shareMemory && hello.has("sharedMemory")) {
-            sharedMemory = SharedMemory.open(hello.object("sharedMemory"));
+        Hello.Offer offer = hello().sharedMemory();
+        if (shareMemory && offer != null) {
+            sharedMemory = SharedMemory.open(offer);
         }
-        Json fields = welcome.with("protocol", Frame.VERSION).with("sharedMemory", sharedMemory != null);
+        Json fields = welcome.toJson(sharedMemory != null);
         queue(new Frame.Message(FrameType.WELCOME, 0, fields));
         flush();
     }

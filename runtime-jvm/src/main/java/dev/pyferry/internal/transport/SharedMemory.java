@@ -3,7 +3,7 @@ package dev.pyferry.internal.transport;
 import dev.pyferry.internal.memory.Bytes;
 import dev.pyferry.internal.memory.Payload;
 import dev.pyferry.internal.protocol.Frame;
-import dev.pyferry.internal.protocol.Json;
+import dev.pyferry.internal.protocol.Hello;
 import dev.pyferry.internal.protocol.ProtocolException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -67,9 +67,9 @@ final class SharedMemory {
     }
 
     /** Maps what a worker offers, or returns null if it cannot be mapped. */
-    static @Nullable SharedMemory open(Json offer) {
-        File path = new File(offer.text("path"));
-        long size = offer.number("bytes");
+    static @Nullable SharedMemory open(Hello.Offer offer) {
+        File path = new File(offer.path());
+        long size = offer.bytes();
         try {
             // Opening would create a missing file, and mapping would extend a short one.
             if (size <= 0 || size > Integer.MAX_VALUE || path.length() != size) {

@@ -1,0 +1,49 @@
+package dev.pyferry.internal.protocol;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A worker's account of an error. It is read as it arrives, while a field of the wrong type can still be blamed on the
+ * worker, and worded later on the caller's thread. SPEC.md says which fields each kind has; absent text is empty.
+ *
+ * @param row counted from the first row that the error stands for
+ * @param thrown the number of the callback's exception that this one came from
+ */
+public record WorkerError(
+        String kind,
+        String type,
+        String message,
+        String traceback,
+        List<String> bases,
+        Json attributes,
+        String what,
+        String why,
+        @Nullable Long row,
+        @Nullable String group,
+        @Nullable String function,
+        @Nullable Long thrown,
+        @Nullable WorkerError cause) {
+
+    public static WorkerError of(Json error) {
+        return new WorkerError(
+                error.text("kind", ""),
+                error.text("type", ""),
+                error.text("message", ""),
+                error.text("traceback", ""),
+                error.list("bases", String.class),
+                error.object("attributes"),
+                error.text("what", "failed"),
+                error.text("why", ""),
+                error.has("row") ? error.number("row") : null,
+                error.has("group") ? error.text("group") : null,
+                error.has("function") ? error.text("function") : null,
+                error.has("thrown") ? error.number("thrown") : null,
+                error.has("cause") ? of(error.object("cause")) : null);
+    }
+
+    /** The error of a reply, or null if it has none. */
+    public static @Nullable WorkerError ofReply(Json reply) {
+        return reply.has("error") ? of(reply.object("error")) : null;
+    }
+}
