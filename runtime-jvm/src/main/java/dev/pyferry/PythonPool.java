@@ -2,6 +2,7 @@ package dev.pyferry;
 
 import dev.pyferry.internal.binding.Binder;
 import dev.pyferry.internal.binding.Values;
+import dev.pyferry.internal.plan.Details;
 import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.Options;
 import dev.pyferry.internal.plan.PythonFunction;
@@ -10,7 +11,6 @@ import dev.pyferry.internal.plan.UdfSpec;
 import dev.pyferry.internal.plan.Value;
 import dev.pyferry.internal.pool.Pool;
 import dev.pyferry.internal.pool.Watcher;
-import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.vectors.Grouped;
 import dev.pyferry.internal.vectors.OneBatch;
 import dev.pyferry.internal.vectors.Readers;
@@ -196,7 +196,7 @@ public final class PythonPool implements AutoCloseable {
     public ArrowReader aggregate(ArrowReader input, Groups groups, Expression first, Expression... more) {
         return Readers.open(
                 () -> new Grouped(library, groups.by, List.of(input))
-                        .aggregate(Shape.AGGREGATE, Expression.terms(first, more), Json.EMPTY),
+                        .aggregate(Shape.AGGREGATE, Expression.terms(first, more), Details.Bounds.NONE),
                 input);
     }
 

@@ -3,11 +3,11 @@ package dev.pyferry;
 import dev.pyferry.internal.binding.UntypedCalls;
 import dev.pyferry.internal.binding.Values;
 import dev.pyferry.internal.columns.Ddl;
+import dev.pyferry.internal.plan.Details;
 import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.Options;
 import dev.pyferry.internal.plan.Signature;
 import dev.pyferry.internal.plan.UdfSpec;
-import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.vectors.ArrowTypes;
 import dev.pyferry.internal.vectors.Grouped;
 import dev.pyferry.internal.vectors.OneBatch;
@@ -280,7 +280,7 @@ public final class Udf {
     public ArrowReader aggregate(ArrowReader input, Groups groups, String... columns) {
         return Readers.open(
                 () -> new Grouped(library, groups.by, List.of(input))
-                        .aggregate(Shape.AGGREGATE, named(RESULT, columns), Json.EMPTY),
+                        .aggregate(Shape.AGGREGATE, named(RESULT, columns), Details.Bounds.NONE),
                 input);
     }
 

@@ -1,6 +1,6 @@
 package dev.pyferry;
 
-import dev.pyferry.internal.protocol.Json;
+import dev.pyferry.internal.plan.Details;
 
 /** The rows of its partition over which each row's aggregate is taken. */
 public final class Window {
@@ -10,16 +10,16 @@ public final class Window {
     public static final long LAST = Long.MAX_VALUE;
 
     final Groups partitions;
-    final Json bounds;
+    final Details.Bounds bounds;
 
-    private Window(Groups partitions, Json bounds) {
+    private Window(Groups partitions, Details.Bounds bounds) {
         this.partitions = partitions;
         this.bounds = bounds;
     }
 
     /** The whole partition, for which the function is called once. */
     public static Window over(Groups partitions) {
-        return new Window(partitions, Json.EMPTY);
+        return new Window(partitions, Details.Bounds.NONE);
     }
 
     /** A span counted from each row, both ends included: {@code rows(-2, 0)} is the row and the two before it. */
@@ -28,6 +28,6 @@ public final class Window {
             throw new IllegalArgumentException("a window cannot start at " + from + " and end at " + to);
         }
         return new Window(
-                partitions, Json.EMPTY.with("from", from == FIRST ? null : from).with("to", to == LAST ? null : to));
+                partitions, new Details.Bounds(from == FIRST ? null : from, to == LAST ? null : to));
     }
 }

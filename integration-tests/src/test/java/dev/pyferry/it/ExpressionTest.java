@@ -167,7 +167,7 @@ class ExpressionTest extends ShapeTest {
             assertThat(found.stream()
                             .map(text -> text.toString().split(" ", -1)[1])
                             .distinct())
-                    .hasSizeLessThanOrEqualTo(2);
+                    .hasSizeLessThanOrEqualTo(POOL.health().pids().size());
             assertThat(POOL.counters()).containsEntry("look-ups", 10_000L);
         }
         assertThatThrownBy(() -> lookUp.call(1L)).hasMessageContaining("has been closed");

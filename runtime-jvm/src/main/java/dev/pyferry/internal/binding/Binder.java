@@ -1,6 +1,7 @@
 package dev.pyferry.internal.binding;
 
 import dev.pyferry.BindingException;
+import dev.pyferry.internal.plan.Details;
 import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.Options;
 import dev.pyferry.internal.plan.Plan;
@@ -9,7 +10,6 @@ import dev.pyferry.internal.plan.PythonFunction;
 import dev.pyferry.internal.plan.Target;
 import dev.pyferry.internal.plan.UdfSpec;
 import dev.pyferry.internal.plan.Value;
-import dev.pyferry.internal.protocol.Json;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.ref.WeakReference;
@@ -152,8 +152,8 @@ public final class Binder {
 
     private Plan plan(Declaration declaration, UdfSpec spec) {
         boolean isolate = !declaration.bulk || declaration.outcomes;
-        List<Json> callbacks =
-                declaration.callbacks.stream().map(Callback::toJson).toList();
+        List<Details.Callback> callbacks =
+                declaration.callbacks.stream().map(Callback::describe).toList();
         if (!callbacks.isEmpty()) {
             library.require("callbacks", spec.function().label());
         }

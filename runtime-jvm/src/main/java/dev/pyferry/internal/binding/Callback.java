@@ -8,10 +8,10 @@ import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.memory.Bytes;
 import dev.pyferry.internal.memory.Payload;
+import dev.pyferry.internal.plan.Details;
 import dev.pyferry.internal.plan.Failures;
 import dev.pyferry.internal.plan.Plan;
 import dev.pyferry.internal.pool.Dialogue;
-import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.protocol.ProtocolException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -62,11 +62,8 @@ record Callback(int column, Method method, List<Mapping> parameters, Mapping res
     }
 
     /** As a plan describes it. */
-    Json toJson() {
-        return Json.EMPTY
-                .with("column", column)
-                .with("parameters", types().stream().map(Type::toJson).toList())
-                .with("result", result.type().toJson());
+    Details.Callback describe() {
+        return new Details.Callback(column, types(), result.type());
     }
 
     private List<Type> types() {

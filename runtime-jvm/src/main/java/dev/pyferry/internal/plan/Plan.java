@@ -108,7 +108,7 @@ public final class Plan {
                 concurrency,
                 request.awaits(),
                 request.mode() != Mode.PICKLE_ROW,
-                request.details().has("callbacks"),
+                !request.details().callbacks().isEmpty(),
                 timeout);
     }
 

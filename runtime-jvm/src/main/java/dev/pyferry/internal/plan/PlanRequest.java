@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * @param columns the columns of a body
  * @param outputs the functions whose results come back
  * @param isolate whether a row that fails leaves the others to go on
- * @param details what the shape needs to know besides, as SPEC.md lists it
  */
 public record PlanRequest(
         Shape shape,
@@ -31,7 +30,7 @@ public record PlanRequest(
         List<PlanFunction> functions,
         List<Integer> outputs,
         boolean isolate,
-        Json details) {
+        Details details) {
     private static final String GENERATOR = "generator";
 
     /** One scalar function of all the columns. */
@@ -42,29 +41,23 @@ public record PlanRequest(
                 IntStream.range(0, columns.size())
                         .mapToObj(i -> new PlanFunction.Argument(columns.get(i), i, keywords.get(i)))
                         .toList());
-        return new PlanRequest(Shape.SCALAR, columns, List.of(call), List.of(0), isolate, Json.EMPTY);
+        return new PlanRequest(Shape.SCALAR, columns, List.of(call), List.of(0), isolate, Details.NONE);
     }
 
-    /** @param callbacks as SPEC.md describes them, for the columns that stand for callbacks */
-    public PlanRequest with(List<Json> callbacks) {
-        return callbacks.isEmpty()
-                ? this
-                : new PlanRequest(shape, columns, functions, outputs, isolate, details.with("callbacks", callbacks));
+    public PlanRequest with(List<Details.Callback> callbacks) {
+        Details more = new Details(details.keys(), details.sides(), details.bounds(), callbacks, details.generator());
+        return new PlanRequest(shape, columns, functions, outputs, isolate, more);
     }
 
     /** A generator that is called once. It is a table function, but its items come bare and as soon as they exist. */
     public static PlanRequest generator(UdfSpec spec, List<Type> columns) {
         List<PlanFunction> call = scalar(spec, columns, false).functions();
-        return new PlanRequest(Shape.TABLE, columns, call, List.of(0), false, Json.EMPTY.with("shape", GENERATOR));
+        return new PlanRequest(Shape.TABLE, columns, call, List.of(0), false, new Details(0, List.of(), Details.Bounds.NONE, List.of(), true));
     }
 
     /** The shape by its name in SPEC.md. */
     private String wireShape() {
-        return details.text("shape", PlanFunction.wire(shape));
-    }
-
-    private boolean isGenerator() {
-        return wireShape().equals(GENERATOR);
+        return details.generator() ? GENERATOR : PlanFunction.wire(shape);
     }
 
     /** The type of each output. */
@@ -77,7 +70,7 @@ public record PlanRequest(
     /** The one column of a result's body. Several outputs are its fields, and a table's rows say where they are from. */
     Type result() {
         List<Type> results = results();
-        if (shape == Shape.TABLE && !isGenerator()) {
+        if (shape == Shape.TABLE && !details.generator()) {
             return Type.struct(
                     List.of(Type.of(Kind.INT32).named("row"), results.get(0).named("value")));
         }
@@ -115,12 +108,15 @@ public record PlanRequest(
     }
 
     private int sides() {
-        return Math.max(1, details.list("sides", Long.class).size());
+        return Math.max(1, details.sides().size());
     }
 
     /** Checks that the workers can do this, and settles the encoding. */
     Codec check(Hello hello) {
-        functions.forEach(planned -> planned.check(shape, sides()));
+        functions.forEach(planned -> planned.check(shape, sides(), details.generator()));
+        if (details.generator() && !hello.has(GENERATOR)) {
+            throw new BindingException(functions.get(0).label() + " needs generator, which the worker does not have.");
+        }
         Mode mode = mode();
         Codec codec = mode == Mode.AUTO || mode == Mode.ARROW ? Codec.ARROW : Codec.PICKLE;
         if (mode == Mode.AUTO && !isVectorised()) {
@@ -174,8 +170,8 @@ public record PlanRequest(
     }
 
     Json toJson(Codec codec) {
-        return details
-                .with("shape", PlanFunction.wire(shape))
+        return details.toJson()
+                .with("shape", wireShape())
                 .with("encoding", PlanFunction.wire(codec))
                 .with("isolate", isolate)
                 .with("awaits", awaits() ? true : null)

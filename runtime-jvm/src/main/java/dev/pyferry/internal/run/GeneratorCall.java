@@ -12,6 +12,7 @@ import dev.pyferry.internal.pool.Work;
 import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.FrameType;
 import dev.pyferry.internal.protocol.ProtocolException;
+import dev.pyferry.internal.protocol.WorkerError;
 import dev.pyferry.internal.scheduler.Job;
 import dev.pyferry.internal.scheduler.JobSource;
 import dev.pyferry.internal.scheduler.Stream;
@@ -310,14 +311,11 @@ public final class GeneratorCall {
         }
 
         @Override
-        public void failure(Frame.Failure frame) {
-            if (!frame.last()) {
-                throw new ProtocolException("a FAILURE did not end its call");
-            }
+        public void failure(int rows, WorkerError failure) {
             answered = true;
             error = () -> {
-                PyFerryException raised = Failures.ofRows(plan.label(), frame.error(), Failures.NO_ROW, 1);
-                return dialogue == null ? raised : dialogue.explain(raised, frame.error());
+                PyFerryException raised = Failures.ofRows(plan.label(), failure, Failures.NO_ROW, 1);
+                return dialogue == null ? raised : dialogue.explain(raised, failure);
             };
         }
 

@@ -204,7 +204,17 @@ final class Placement {
         } else if (source.traits.awaits()) {
             return mayAwait(worker, source);
         }
-        return !isLong || (!worker.hasAsyncCalls() && !state.isReserve(worker));
+        return (!isLong || (!worker.hasAsyncCalls() && !state.isReserve(worker))) && !isAtSize(isLong);
+    }
+
+    /** Extra processes stand in for workers that are held up. If they also took ordinary load, they would never idle. */
+    private boolean isAtSize(boolean isLong) {
+        int atWork = 0;
+        for (Worker worker : state.workers) {
+            boolean works = worker.state == Worker.State.SERVING && !worker.running.isEmpty() && !worker.isKept();
+            atWork += works && (isLong ? worker.running.get(0).isLong : !worker.isTiedUp(state.now)) ? 1 : 0;
+        }
+        return atWork >= state.limits.size();
     }
 
     /** A second job hides the time between two. It is the same caller's, so neither can harm a stranger. */

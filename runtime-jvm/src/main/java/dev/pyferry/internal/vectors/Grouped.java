@@ -11,12 +11,12 @@ import dev.pyferry.internal.groups.HashGrouping;
 import dev.pyferry.internal.groups.OrderColumns;
 import dev.pyferry.internal.groups.Rows;
 import dev.pyferry.internal.groups.SortedGrouping;
+import dev.pyferry.internal.plan.Details;
 import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.Plan;
 import dev.pyferry.internal.plan.PlanFunction;
 import dev.pyferry.internal.plan.PlanRequest;
 import dev.pyferry.internal.plan.UdfSpec;
-import dev.pyferry.internal.protocol.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -70,11 +70,11 @@ public final class Grouped {
             all.addAll(types);
         }
         PlanFunction planned = PlanFunction.of(spec, all, keys.size());
-        return open(Shape.GROUPED_MAP, List.of(planned), Json.EMPTY, Table.spread(planned.result(Shape.GROUPED_MAP)));
+        return open(Shape.GROUPED_MAP, List.of(planned), Details.Bounds.NONE, Table.spread(planned.result(Shape.GROUPED_MAP)));
     }
 
     /** Aggregates each group or, given the bounds of a window, a span of rows for each row. */
-    public ArrowReader aggregate(Shape shape, List<Term.Named> terms, Json bounds) {
+    public ArrowReader aggregate(Shape shape, List<Term.Named> terms, Details.Bounds bounds) {
         Inputs input = inputs.get(0);
         List<String> names = Projection.names(terms);
         List<Type> columns = new ArrayList<>();
@@ -105,10 +105,9 @@ public final class Grouped {
         return open(shape, functions, bounds, output);
     }
 
-    private ArrowReader open(Shape shape, List<PlanFunction> functions, Json bounds, List<Type> output) {
+    private ArrowReader open(Shape shape, List<PlanFunction> functions, Details.Bounds bounds, List<Type> output) {
         Table table = new Table(output);
-        Json details = bounds.with("keys", keys.size())
-                .with("sides", sides.stream().map(side -> (long) side.sent()).toList());
+        Details details = Details.ofGroups(keys.size(), sides.stream().map(side -> (long) side.sent()).toList(), bounds);
         List<Integer> outputs = IntStream.range(0, functions.size()).boxed().toList();
         Plan plan = library.plan(
                 new PlanRequest(shape, GroupFeeder.columns(keys, sides), functions, outputs, false, details));

@@ -3,11 +3,11 @@ package dev.pyferry.internal.vectors;
 import dev.pyferry.BindingException;
 import dev.pyferry.Shape;
 import dev.pyferry.internal.columns.Type;
+import dev.pyferry.internal.plan.Details;
 import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.Plan;
 import dev.pyferry.internal.plan.PlanFunction;
 import dev.pyferry.internal.plan.PlanRequest;
-import dev.pyferry.internal.protocol.Json;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -57,7 +57,7 @@ final class Projection {
                 && functions.size() == 1
                 && functions.get(0).spec().function().signature().iterates();
         plan = library.plan(new PlanRequest(
-                iterates ? Shape.ITERATOR : Shape.SCALAR, inputs.types(), functions, outputs, false, Json.EMPTY));
+                iterates ? Shape.ITERATOR : Shape.SCALAR, inputs.types(), functions, outputs, false, Details.NONE));
         results = plan.request().results();
 
         for (int i = 0; append && i < inputs.fields.size(); i++) {

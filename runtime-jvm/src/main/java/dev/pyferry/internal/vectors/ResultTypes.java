@@ -4,11 +4,11 @@ import dev.pyferry.BindingException;
 import dev.pyferry.Shape;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.groups.GroupFeeder;
+import dev.pyferry.internal.plan.Details;
 import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.PlanFunction;
 import dev.pyferry.internal.plan.PlanRequest;
 import dev.pyferry.internal.plan.UdfSpec;
-import dev.pyferry.internal.protocol.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,9 +43,9 @@ public final class ResultTypes {
             }
         }
 
-        Json details = Json.EMPTY;
+        Details details = Details.NONE;
         if (grouped) {
-            details = details.with("keys", 0).with("sides", List.of((long) columns.size()));
+            details = Details.ofGroups(0, List.of((long) columns.size()), Details.Bounds.NONE);
             columns = GroupFeeder.columns(List.of(), List.of(new GroupFeeder.Side(columns, columns.size())));
         }
         PlanFunction planned = new PlanFunction(spec, arguments);

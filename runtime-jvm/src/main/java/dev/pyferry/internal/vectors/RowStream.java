@@ -7,12 +7,12 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Slice;
 import dev.pyferry.internal.columns.Type;
+import dev.pyferry.internal.plan.Details;
 import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.Plan;
 import dev.pyferry.internal.plan.PlanFunction;
 import dev.pyferry.internal.plan.PlanRequest;
 import dev.pyferry.internal.plan.UdfSpec;
-import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.run.StreamRun;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ public final class RowStream implements Producer {
                     + " takes whole batches, so its rows do not say which row they are from. Use flatMap.");
         }
         Plan plan =
-                library.plan(new PlanRequest(shape, inputs.types(), List.of(planned), List.of(0), false, Json.EMPTY));
+                library.plan(new PlanRequest(shape, inputs.types(), List.of(planned), List.of(0), false, Details.NONE));
 
         List<Type> yielded = Table.spread(planned.result(shape));
         List<Type> kept =

@@ -504,6 +504,17 @@ class SimulationTest {
     }
 
     @Test
+    void extraProcessesEndEvenUnderFullLoad() {
+        open(1, 2, Long.MAX_VALUE);
+        caller(Kind.JOINT_STREAMS, "", 0).streams(6, 2, () -> Fate.FINE, MS, MS);
+        world.runFor(5 * SECOND);
+        assertThat(world.workers).hasSize(6);
+        caller(Kind.BATCHES, "", 0).batches(100, 1000, () -> Fate.FINE, () -> MS);
+        world.runFor(15 * SECOND);
+        assertThat(world.workers).hasSize(2);
+    }
+
+    @Test
     void oneSlowCallDoesNotMakeTheNextOneLongWork() {
         open(1, 2, Long.MAX_VALUE);
         Caller method = caller(Kind.CALLS, "", 0);
