@@ -25,7 +25,7 @@ _CHUNK_VALUES = 3072
 """A batch is done in chunks whose objects fit in the processor's cache, and reuse each other's memory."""
 _MIN_CHUNK_ROWS = 16
 
-_ENTRY_WRITERS = {
+PLAIN_WRITERS = {
     "dumps": pickle.dumps,
     # These write the pickle of ``[[r]]`` around its one value, in a fifth of the time that dumps takes.
     "integer": struct.Struct("<6sq3s").pack,
@@ -37,7 +37,7 @@ _PLAIN = {
     "string": "dumps([[r]], 4) if type(r) is str and r.isascii()",
     "boolean": "dumps([[r]], 4) if type(r) is bool",
 }
-"""For the commonest results, which need no converting: the journal's entry, and when it applies."""
+"""For the commonest results, which need no converting: the body of one row, and when that applies."""
 
 Run = tuple[int, list[list[Any]] | Failed]
 """Some rows, with a list of values for every argument."""
@@ -107,13 +107,13 @@ class RowStep:
         self._pure = use.pure
         self._loop = partial(_loop, len(use.arguments), self.freeze is not None, _frozen_test(self._result))
         self._entry = partial(_entry, lowerer(self._result))
-        self._plain = None if use.result.detail else _PLAIN.get(use.result.kind)
+        self.plain = None if use.result.detail else _PLAIN.get(use.result.kind)
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]:
         """They end early if the host recalls the call. The rows after them have then not started."""
         journal = self.guard.journal
         care = journal.flags & (frames.RECALLABLE | frames.JOURNALED)
-        loop = self._loop(care, self._pure, self._plain)
+        loop = self._loop(care, self._pure, self.plain)
         call, end = self.guard.call, 0
         for left, arguments in self.arguments(natives, rows):
             end += left
@@ -240,7 +240,7 @@ def _loop(
     source = _LOOP.format(names=names or "_", result=result)
     if care:
         source += _BETWEEN_ROWS.format(note=note, recalled=RECALLED)
-    scope: dict[str, Any] = {**_ENTRY_WRITERS, "leave_if_forked": leave_if_forked}
+    scope: dict[str, Any] = {**PLAIN_WRITERS, "leave_if_forked": leave_if_forked}
     exec(compile(source, GENERATED, "exec"), scope)
     loop: Callable[..., bool | None] = scope["loop"]
     return loop

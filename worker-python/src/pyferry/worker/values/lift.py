@@ -17,6 +17,10 @@ from pyferry.worker.values.columns import Column, each_present, spread
 Lift = Callable[[Column], list[Any]]
 
 
+def unchanged(column: Column) -> list[Any]:
+    return column
+
+
 def lifter(kind: Type, hint: Any = None) -> Lift:
     """The hint picks among the forms that a value can take, such as a dataclass for a struct."""
     if kind.children or kind.kind == "string":
@@ -35,7 +39,7 @@ def lifter(kind: Type, hint: Any = None) -> Lift:
         return _lists(kind, wanted, arguments)
     convert = _leaf(kind, hint)
     if convert is None:
-        return lambda column: column
+        return unchanged
 
     def leaves(column: Column) -> list[Any]:
         try:
