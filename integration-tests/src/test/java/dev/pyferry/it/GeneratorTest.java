@@ -108,7 +108,9 @@ class GeneratorTest {
     void givesEveryItemInOrderAsItWasWhenYielded(String kind) {
         Streams streams = bind(Streams.class, kind);
         for (int n : new int[] {0, 1, 16, 17, 100_000}) {
-            assertThat(streams.count(n).toList().equals(upTo(n))).as("%d items", n).isTrue();
+            assertThat(streams.count(n).toList().equals(upTo(n)))
+                    .as("%d items", n)
+                    .isTrue();
         }
         Iterator<Word> words = streams.words("a bc");
         assertThat(words).toIterable().containsExactly(new Word("a", 0), new Word("bc", 1));
@@ -160,7 +162,8 @@ class GeneratorTest {
     @ParameterizedTest
     @ValueSource(strings = {"Sync", "Async"})
     void anInterruptStopsIt(String kind) throws IOException {
-        Iterator<String> items = bind(Streams.class, kind).endless(mark(), 1, 60).iterator();
+        Iterator<String> items =
+                bind(Streams.class, kind).endless(mark(), 1, 60).iterator();
         items.next();
         Thread.currentThread().interrupt();
         assertThatThrownBy(items::hasNext).hasMessageContaining("Interrupted");
@@ -172,7 +175,8 @@ class GeneratorTest {
     @CsvSource({"Sync, true", "Async, true", "Sync, false", "Async, false"})
     void droppingItUnclosedStopsIt(String kind, boolean blocking) throws IOException {
         if (blocking) {
-            assertThat(bind(Streams.class, kind).endless(mark(), 1, 0).findFirst()).isPresent();
+            assertThat(bind(Streams.class, kind).endless(mark(), 1, 0).findFirst())
+                    .isPresent();
         } else {
             Recorder.of(bind(Publishers.class, kind).endless(mark(), 1, 0), 1).awaitItems(1);
         }
@@ -327,7 +331,8 @@ class GeneratorTest {
             all.forEach(each -> each.awaitItems(1));
             assertThat(all.stream().map(each -> each.items.get(0)))
                     .doesNotHaveDuplicates()
-                    .doesNotContain("" + own.bind(Streams.class, "generators:Sync").pid());
+                    .doesNotContain(
+                            "" + own.bind(Streams.class, "generators:Sync").pid());
             all.forEach(each -> each.subscription.join().cancel());
         }
     }
@@ -356,6 +361,20 @@ class GeneratorTest {
             }
             assertThatThrownBy(one::next).isInstanceOf(IllegalStateException.class);
         }
+    }
+
+    /** Such a call is recallable, so its worker has to tell an empty generator from one that it refused. */
+    @Test
+    void anAsyncGeneratorBesideAnotherRunsOnceWhateverItsType() {
+        Streams streams = bind(Streams.class, "Async");
+        try (Stream<String> other = streams.endless(mark(), 1, 60)) {
+            other.iterator().next();
+            assertThat(streams.words("")).isExhausted();
+            assertThat(streams.words("a")).toIterable().containsExactly(new Word("a", 0));
+            assertThat(streams.scaled(new double[] {1}, 0)).isEmpty();
+            assertThat(streams.pages(List.of(), 1)).isEmpty();
+        }
+        eventually("finally runs", () -> Files.exists(Path.of(mark())));
     }
 
     interface Others {
@@ -397,7 +416,8 @@ class GeneratorTest {
     @Test
     void aDeclaredConcurrencyLimitsAsyncGenerators() {
         Flow.Publisher<Long> crowd = pool.bind(Others.class, "generators").crowd();
-        List<Recorder<Long>> all = Stream.generate(() -> Recorder.of(crowd, 9)).limit(6).toList();
+        List<Recorder<Long>> all =
+                Stream.generate(() -> Recorder.of(crowd, 9)).limit(6).toList();
         all.forEach(each -> each.end.join());
         assertThat(all.stream().map(each -> each.items.get(0))).contains(2L).allMatch(running -> running <= 2);
     }
