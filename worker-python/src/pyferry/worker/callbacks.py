@@ -18,7 +18,7 @@ from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
 from pyferry.worker.plans import Function, Plan
 from pyferry.worker.relay import Answer
-from pyferry.worker.shapes.generator import async_iterable_of, iterator_of
+from pyferry.worker.shapes.generator_call import async_iterable_of, iterator_of
 from pyferry.worker.signatures import Hint
 from pyferry.worker.types import Type
 from pyferry.worker.values.columns import unpack

@@ -12,7 +12,7 @@ from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
 from pyferry.worker.plans import Plan
 from pyferry.worker.shapes import awaiting
-from pyferry.worker.shapes.generator import GeneratorCall, async_iterable_of, last_frame, log_unheard
+from pyferry.worker.shapes.generator_call import GeneratorCall, async_iterable_of, last_frame, log_unheard
 from pyferry.worker.shapes.items import Items
 
 

@@ -15,7 +15,7 @@ from pyferry.worker.errors import Cancelled, Failed, raised
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
 from pyferry.worker.plans import Plan, Use
-from pyferry.worker.shapes.rows import row_step
+from pyferry.worker.shapes.by_row import row_step
 
 _limits: WeakValueDictionary[tuple[int, int], asyncio.Semaphore] = WeakValueDictionary()
 """One for each function, or each method of each object, however many plans call it."""

@@ -24,7 +24,7 @@ from pyferry.worker.connection import Connection, Parts
 from pyferry.worker.encodings import bodies
 from pyferry.worker.errors import Failed, Locating
 from pyferry.worker.plans import Plan
-from pyferry.worker.shapes.rows import ByRow
+from pyferry.worker.shapes.by_row import ByRow
 from pyferry.worker.values import columns
 
 _BURST_ITEMS = 64

@@ -5,7 +5,7 @@ import struct
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from itertools import chain, repeat
-from typing import Any, Protocol
+from typing import Any
 
 from pyferry.worker import frames, logs
 from pyferry.worker.answers import Clock, Outcome, runs
@@ -41,22 +41,6 @@ _PLAIN = {
 
 Run = tuple[int, list[list[Any]] | Failed]
 """Some rows, with a list of values for every argument."""
-
-
-class ByRow(Protocol):
-    """Calls a function once for each row. Async functions and generators use only its converters."""
-
-    function: Function
-    encoding: Encoding
-
-    @property
-    def arguments(self) -> Callable[[list[Any], int], Iterable[Run]]: ...
-    @property
-    def freeze(self) -> Callable[[Any], Any] | None:
-        """Takes a snapshot of one result, unless results cannot change."""
-
-    def values(self, frozen: list[Any], /) -> Iterable[Outcome]: ...
-    def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]: ...
 
 
 class Arguments:
@@ -161,14 +145,6 @@ class RowStep:
             return self.encoding.from_column(column, self._result.type)
 
         return runs(lower, 0, len(results)) if results else ()
-
-
-def row_step(use: Use, encoding: Encoding, guard: Guard) -> ByRow:
-    if not use.whole:
-        return RowStep(use, encoding, guard)
-    from pyferry.worker.shapes.whole import WholeStep
-
-    return WholeStep(use, encoding, guard)
 
 
 @cache

@@ -10,8 +10,9 @@ from pyferry.worker.errors import Failed
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
 from pyferry.worker.plans import Plan, Use
+from pyferry.worker.shapes.by_row import row_step
 from pyferry.worker.shapes.lone import compile_lone
-from pyferry.worker.shapes.rows import RowStep, row_step
+from pyferry.worker.shapes.rows import RowStep
 from pyferry.worker.values import columns
 
 
