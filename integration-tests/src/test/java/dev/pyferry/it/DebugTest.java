@@ -162,7 +162,7 @@ class DebugTest {
             pool.reload();
             eventually(
                     "the new worker has the port",
-                    () -> log.with("A debugger can attach").size() == 2);
+                    () -> log.with("A debugger can attach to").size() == 2);
             try (Editor editor = new Editor(port, file, 3)) {
                 CompletableFuture<Long> price = shop.price(5);
                 editor.ask("continue", Map.of("threadId", editor.awaitStop()));
