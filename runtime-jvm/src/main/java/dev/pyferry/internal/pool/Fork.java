@@ -64,8 +64,7 @@ final class Fork extends Process {
     private volatile int exitValue = RUNNING;
 
     static Request request() {
-        return new Request(
-                Definition.Kind.ONCE, List.of(), 0, new Ask(), "forking a worker", new Offer());
+        return new Request(Definition.Kind.ONCE, List.of(), 0, new Ask(), "forking a worker", new Offer());
     }
 
     /** @param request one from {@link #request} that the template has answered */

@@ -61,10 +61,7 @@ final class Launcher implements AutoCloseable {
             Link link = listener.link().join();
             process.openFiles();
             try {
-                Journal journal =
-                        link.hello().has("journal")
-                                ? new Journal(directory.resolve("journal"))
-                                : null;
+                Journal journal = link.hello().has("journal") ? new Journal(directory.resolve("journal")) : null;
                 return welcome(new Connection(pool, worker, process, link, journal));
             } catch (IOException | RuntimeException | OutOfMemoryError e) {
                 process.kill("the handshake failed: " + e.getMessage());
