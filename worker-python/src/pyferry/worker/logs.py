@@ -20,7 +20,8 @@ positions: dict[int, tuple[int, Sized]] = {}
 """For a call whose rows run one by one: the row at which its loop began, and that loop's results so far."""
 
 of_coroutine: ContextVar[Origin | None] = ContextVar("origin", default=None)
-"""A coroutine goes on running during the turns of other calls, so it takes its origin along."""
+"""A coroutine goes on running during the turns of other calls, so it takes its origin along.
+A generator that is being closed has it here too, since that happens outside the guard."""
 
 _ATTRIBUTE = "_pyferry_origin"
 

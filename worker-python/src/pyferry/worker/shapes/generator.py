@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pyferry.worker import logs
 from pyferry.worker.connection import Connection
 from pyferry.worker.errors import Failed
 from pyferry.worker.guard import Guard
@@ -59,11 +60,13 @@ class SyncGeneratorCall(GeneratorCall):
 
     def _finish(self, call: int, failure: Failed | None) -> Turn:
         returned, self._returned = self._returned, None
+        outside = logs.of_coroutine.set((call, 0))
         try:
             if hasattr(returned, "close"):
                 returned.close()  # Runs the generator's ``finally`` blocks.
         except BaseException as error:
             log_unheard(error)
+        logs.of_coroutine.reset(outside)
         return [last_frame(call, failure)], True
 
 

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,6 +51,17 @@ class MdcTest {
                 log.warning("%s", " ".join(map(str, ns)))
                 return ns
 
+            def items(n: int):
+                try:
+                    log.warning("began %d", n)
+                    yield from range(10**9)
+                finally:
+                    log.warning("closed %d", n)
+
+            async def async_items(n: int):
+                for item in items(n):
+                    yield item
+
             def awkward() -> None:
                 sys.stderr.write("unfinished")
                 log.warning("first\\n" + "x" * 9000 + "tail")
@@ -67,6 +79,10 @@ class MdcTest {
 
         @Bulk("row")
         long[] rows(long[] n);
+
+        Stream<Long> items(long n);
+
+        Stream<Long> asyncItems(long n);
 
         void awkward();
 
@@ -182,6 +198,30 @@ class MdcTest {
         MDC.setContextMap(mdc(1));
         LOGGING.rows(new long[] {1, 2, 3});
         assertThat(List.of(mdcOf("1"), mdcOf("2"), mdcOf("3"))).containsOnly(mdc(1));
+    }
+
+    @Test
+    void aGeneratorHasTheMdcOfItsCallerAndNotOfItsReader() {
+        MDC.setContextMap(mdc(1));
+        Stream<Long> first = LOGGING.items(1);
+        MDC.setContextMap(mdc(2));
+        Stream<Long> second = LOGGING.asyncItems(2);
+        MDC.setContextMap(mdc(3));
+        for (Stream<Long> stream : List.of(first, second)) {
+            try (stream) {
+                assertThat(stream.skip(100).findFirst()).hasValue(100L);
+            }
+        }
+
+        assertThat(List.of(mdcOf("began 1"), mdcOf("closed 1"))).containsOnly(mdc(1));
+        assertThat(List.of(mdcOf("began 2"), mdcOf("closed 2"))).containsOnly(mdc(2));
+    }
+
+    @Test
+    void aForkedWorker() {
+        try (PythonPool preloaded = Support.pool(1).preload(true).build()) {
+            eachLineHasItsCallersMdc(preloaded.bind(Futures.class, CODE)::row);
+        }
     }
 
     @Test

@@ -3,18 +3,27 @@ package dev.pyferry.micrometer;
 import io.micrometer.observation.Observation;
 import java.lang.ref.Cleaner;
 import java.util.Iterator;
+import java.util.Objects;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Stops the observation of one call exactly once: when it returns, or when the result that outlasts it ends. */
 final class ObservedCall {
+    /** Makes the call. */
+    interface Start<E extends Throwable> {
+        @Nullable
+        Object call() throws E;
+    }
+
     /** A class of its own, so that the thread starts only with the first stream. */
     private static final class Abandoned {
         static final Cleaner CLEANER = Cleaner.create();
@@ -24,10 +33,20 @@ final class ObservedCall {
     private final AtomicBoolean ended = new AtomicBoolean();
 
     ObservedCall(Observation observation) {
-        this.observation = observation;
+        this.observation = observation.start();
     }
 
-    void end(@Nullable Throwable failure) {
+    /** Inside the scope a tracer has put this call's span into the MDC, from where Python's log lines get it. */
+    <E extends Throwable> @Nullable Object run(Start<E> start) throws E {
+        try (Observation.Scope unused = observation.openScope()) {
+            return start.call();
+        } catch (Throwable e) {
+            end(e);
+            throw e;
+        }
+    }
+
+    private void end(@Nullable Throwable failure) {
         if (!ended.getAndSet(true)) {
             if (failure != null) {
                 observation.error(failure);
@@ -45,13 +64,11 @@ final class ObservedCall {
             return follow(future);
         } else if (result instanceof Stream<?> stream && type == Stream.class) {
             Items<?> items = endIfAbandoned(new Items<>(stream.iterator(), stream));
-            return StreamSupport.stream(Spliterators.spliteratorUnknownSize(items, Spliterator.ORDERED), false)
+            return StreamSupport.stream(new OneByOne<>(items), false)
                     .onClose(stream::close)
                     .onClose(() -> end(null));
         } else if (result instanceof Iterator<?> iterator && type == Iterator.class) {
             return endIfAbandoned(new Items<>(iterator, iterator));
-        } else if (result instanceof Flow.Publisher<?> publisher && type == Flow.Publisher.class) {
-            return follow(publisher);
         }
         end(null);
         return result;
@@ -123,8 +140,39 @@ final class ObservedCall {
         }
     }
 
-    private <T> Flow.Publisher<T> follow(Flow.Publisher<T> publisher) {
-        return subscriber -> observation.scoped(() -> publisher.subscribe(new Relay<>(subscriber)));
+    /** The JDK's spliterator of an iterator would make a parallel stream read ahead, and so hold items back. */
+    private static final class OneByOne<T> extends Spliterators.AbstractSpliterator<T> {
+        private final Iterator<T> items;
+
+        OneByOne(Iterator<T> items) {
+            super(Long.MAX_VALUE, ORDERED);
+            this.items = items;
+        }
+
+        @Override
+        public boolean tryAdvance(Consumer<? super T> action) {
+            if (!items.hasNext()) {
+                return false;
+            }
+            action.accept(items.next());
+            return true;
+        }
+
+        @Override
+        public @Nullable Spliterator<T> trySplit() {
+            return null;
+        }
+    }
+
+    static <T> Flow.Publisher<T> ofEachSubscription(Flow.Publisher<T> publisher, Supplier<Observation> observations) {
+        return subscriber -> {
+            Objects.requireNonNull(subscriber, "subscriber");
+            ObservedCall call = new ObservedCall(observations.get());
+            call.run(() -> {
+                publisher.subscribe(call.new Relay<T>(subscriber));
+                return null;
+            });
+        };
     }
 
     private final class Relay<T> implements Flow.Subscriber<T> {

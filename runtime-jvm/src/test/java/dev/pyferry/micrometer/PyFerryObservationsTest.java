@@ -12,10 +12,14 @@ import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Iterator;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Flow;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -29,6 +33,11 @@ class PyFerryObservationsTest {
             def share(n: int) -> int:
                 return 12 // n
 
+            def shares(*divisors: int):
+                yield from map(share, divisors)
+
+            iterate = publish = shares
+
             def wait_for(path: str) -> str:
                 while not os.path.exists(path):
                     time.sleep(0.001)
@@ -37,6 +46,12 @@ class PyFerryObservationsTest {
 
     interface Work extends AutoCloseable {
         long share(long n);
+
+        Stream<Long> shares(long first, long second);
+
+        Iterator<Long> iterate(long first, long second);
+
+        Flow.Publisher<Long> publish(long first, long second);
 
         CompletableFuture<String> waitFor(String path);
 
@@ -122,5 +137,67 @@ class PyFerryObservationsTest {
 
         assertThat(work.share(4)).isEqualTo(3);
         stopped.remove();
+    }
+
+    @Test
+    void aStreamIsObservedUntilItEndsFailsOrIsClosed() {
+        assertThat(work.shares(3, 4).peek(item -> assertThat(stopped).isEmpty()).toList())
+                .containsExactly(4L, 3L);
+        assertThat(stopped.remove().getError()).isNull();
+
+        assertThatThrownBy(() -> work.shares(3, 0).toList())
+                .isSameAs(stopped.remove().getError());
+
+        try (Stream<Long> shares = work.shares(3, 4)) {
+            assertThat(shares.findFirst()).hasValue(4L);
+            assertThat(stopped).isEmpty();
+        }
+        assertThat(stopped.remove().getError()).isNull();
+    }
+
+    @Test
+    void anIteratorIsObservedUntilItIsClosedOrDropped() throws Exception {
+        Iterator<Long> shares = work.iterate(3, 4);
+        assertThat(shares.next()).isEqualTo(4);
+        assertThat(stopped).isEmpty();
+        ((AutoCloseable) shares).close();
+        stopped.remove();
+
+        assertThat(work.iterate(3, 4).next()).isEqualTo(4);
+        do {
+            System.gc();
+        } while (stopped.poll(20, TimeUnit.MILLISECONDS) == null);
+    }
+
+    @Test
+    void eachSubscriptionIsObservedUntilItEndsFailsOrIsCancelled() throws InterruptedException {
+        Observation request = Observation.start("request", registry);
+        Flow.Publisher<Long> shares = request.scoped(() -> work.publish(3, 4));
+
+        shares.subscribe(new Reader(false));
+        assertThat(stopped.take().getParentObservation()).isSameAs(request);
+        shares.subscribe(new Reader(true));
+        assertThat(stopped.take().getError()).isNull();
+        work.publish(3, 0).subscribe(new Reader(false));
+        assertThat(stopped.take().getError()).isInstanceOf(PythonException.class);
+    }
+
+    private record Reader(boolean cancels) implements Flow.Subscriber<Long> {
+        @Override
+        public void onSubscribe(Flow.Subscription subscription) {
+            subscription.request(cancels ? 1 : Long.MAX_VALUE);
+            if (cancels) {
+                subscription.cancel();
+            }
+        }
+
+        @Override
+        public void onNext(Long item) {}
+
+        @Override
+        public void onError(Throwable failure) {}
+
+        @Override
+        public void onComplete() {}
     }
 }

@@ -229,7 +229,9 @@ class StarterTest {
     @Test
     void theReportOfAFailedImportHasItsTraceback(@TempDir Path exists) {
         small.withPropertyValues("pyferry.env.BROKEN=" + exists)
-                .run(context -> assertThat(new BindingFailureAnalyzer().analyze(context.getStartupFailure()).getDescription())
+                .run(context -> assertThat(new BindingFailureAnalyzer()
+                                .analyze(context.getStartupFailure())
+                                .getDescription())
                         .contains("Cannot load shop", "shop.py\", line", "the model is missing"));
     }
 
