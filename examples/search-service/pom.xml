@@ -10,14 +10,14 @@
   </parent>
 
   <groupId>com.example</groupId>
-  <artifactId>scoring-service</artifactId>
+  <artifactId>search-service</artifactId>
   <version>0.1.0</version>
-  <description>A Spring Boot service that scores a scikit-learn model through pyferry.</description>
+  <description>A Spring Boot service that searches by meaning, with an embedding model that runs through pyferry.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.pyferry</groupId>
-      <artifactId>pyferry-runtime</artifactId>
+      <artifactId>pyferry-spring-boot-starter</artifactId>
       <version>0.1.0</version>
     </dependency>
     <dependency>
@@ -29,6 +29,10 @@
       <artifactId>spring-boot-starter-actuator</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-test</artifactId>
       <scope>test</scope>
@@ -36,11 +40,14 @@
   </dependencies>
 
   <build>
-    <finalName>scoring-service</finalName>
+    <finalName>search-service</finalName>
     <plugins>
       <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

@@ -19,7 +19,6 @@ from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
-SETOSA = {"sepalLength": 5.1, "sepalWidth": 3.5, "petalLength": 1.4, "petalWidth": 0.2}
 CONNECTIONS = 128
 
 
@@ -50,20 +49,29 @@ def connect(port: int) -> HTTPConnection:
     return HTTPConnection("127.0.0.1", port, timeout=30)
 
 
-def ask(connection: HTTPConnection, path: str, body: object = None) -> Any:
-    """GETs a path, or POSTs a body to it, and returns the JSON of a successful answer."""
-    data = None if body is None else json.dumps(body).encode()
-    connection.request("POST" if data else "GET", path, data, {"Content-Type": "application/json"})
+def ask(connection: HTTPConnection, path: str, body: bytes | None = None) -> bytes:
+    """GETs a path, or PUTs a body there, and returns the body of a successful answer."""
+    connection.request("PUT" if body else "GET", path, body, {"Content-Type": "application/json"})
     response = connection.getresponse()
     text = response.read()
     if response.status != 200:
         raise HTTPException(f"{path} answered {response.status}: {text!r}")
-    return json.loads(text)
+    return text
+
+
+def index(port: int) -> None:
+    with closing(connect(port)) as connection:
+        ask(connection, "/index", (HERE / "documents.json").read_bytes())
+
+
+def finds_the_refund(connection: HTTPConnection) -> bool:
+    hits = json.loads(ask(connection, "/search?limit=1&query=How+do+I+get+my+money+back"))
+    return [hit["id"] for hit in hits] == ["refund"]
 
 
 def metric(port: int, name: str) -> float:
     with closing(connect(port)) as connection:
-        return float(ask(connection, f"/actuator/metrics/{name}")["measurements"][0]["value"])
+        return float(json.loads(ask(connection, f"/actuator/metrics/{name}"))["measurements"][0]["value"])
 
 
 def latencies(port: int, rate: int, seconds: int) -> list[float]:
@@ -75,7 +83,7 @@ def latencies(port: int, rate: int, seconds: int) -> list[float]:
             connections[threading.get_ident()] = connect(port)
         connection = connections[threading.get_ident()]
         try:
-            right = ask(connection, "/score", SETOSA)["species"] == "setosa"
+            right = finds_the_refund(connection)
         except (OSError, HTTPException):
             connection.close()
             right = False
@@ -103,18 +111,19 @@ def measure(port: int, rate: int, seconds: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rate", type=int, nargs="+", default=[200, 500, 1000], help="requests a second")
+    parser.add_argument("--rate", type=int, nargs="+", default=[100, 300, 600], help="requests a second")
     parser.add_argument("--seconds", type=int, default=15, help="measured at each rate")
     parser.add_argument("--warm-up", type=int, default=40, help="seconds at the highest rate, not measured")
-    parser.add_argument("--jar", type=Path, default=HERE / "target" / "scoring-service.jar")
+    parser.add_argument("--jar", type=Path, default=HERE / "target" / "search-service.jar")
     parser.add_argument("--work-directory", type=Path, default=HERE / "work")
     options = parser.parse_args()
     if min(*options.rate, options.seconds) < 1:
         parser.error("--rate and --seconds must be at least 1")
     print("merging requests/s    p50 ms    p99 ms  failed  rows/batch", flush=True)
     for merging in "on", "off":
-        settings = f"--scoring.merging={merging}", f"--scoring.work-directory={options.work_directory}"
+        settings = f"--pyferry.merging={merging}", f"--pyferry.work-directory={options.work_directory}"
         with service("java", options.jar, *settings) as port:
+            index(port)
             latencies(port, max(options.rate), options.warm_up)
             for rate in options.rate:
                 print(f"{merging:7} {measure(port, rate, options.seconds)}", flush=True)
