@@ -33,9 +33,15 @@ class Host:
     def plan(self, function, shape="scalar", result=LONG):
         self.ask(1, op="load", id=1, source={"text": CODE, "name": "code"}, functions=[[function]])
         arguments = [{"source": 0, "type": LONG}]
-        use = {"target": 1, "function": function, "view": "values", "arguments": arguments, "result": LONG}
+        planned = {
+            "target": 1,
+            "function": function,
+            "view": "values",
+            "arguments": arguments,
+            "result": LONG,
+        }
         plan = {"shape": shape, "encoding": "pickle", "columns": [LONG], "outputs": [0], "result": result}
-        assert self.ask(2, op="plan", id=2, functions=[use], **plan) == {}
+        assert self.ask(2, op="plan", id=2, functions=[planned], **plan) == {}
 
     def until_done(self):
         """The column of each RESULT, and the sum of the credit."""

@@ -6,22 +6,24 @@ import pandas as pd
 import pyarrow as pa
 
 from pyferry.worker import spark
-from pyferry.worker.plans import Use
+from pyferry.worker.plans import PlanFunction
 from pyferry.worker.signatures import Hint
 from pyferry.worker.types import Type
 from pyferry.worker.views import View
 
 
-def pandas_keys(use: Use, kinds: list[Type], arrays: list[Any], groups: int) -> list[tuple[Any, ...]]:
+def pandas_keys(
+    planned: PlanFunction, kinds: list[Type], arrays: list[Any], groups: int
+) -> list[tuple[Any, ...]]:
     """The key of each group. Its parts are what the group's own Series of those columns would hold."""
-    columns = [_scalars(use, kind, array) for kind, array in zip(kinds, arrays)]
+    columns = [_scalars(planned, kind, array) for kind, array in zip(kinds, arrays)]
     return list(zip(*columns)) if columns else [()] * groups
 
 
-def _scalars(use: Use, kind: Type, array: Any) -> list[Any]:
-    assert use.result.spark
-    kinds = [spark.dialect(kind, use.result.spark)]
-    view = View(use._replace(arguments=kinds, hints=[Hint(name="Series")], packs_arguments=False))
+def _scalars(planned: PlanFunction, kind: Type, array: Any) -> list[Any]:
+    assert planned.result.spark
+    kinds = [spark.dialect(kind, planned.result.spark)]
+    view = View(planned._replace(arguments=kinds, hints=[Hint(name="Series")], packs_arguments=False))
 
     def scalars(part: Any) -> Any:
         return iter(view.arguments([part])[0].array)

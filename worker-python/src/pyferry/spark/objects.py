@@ -13,7 +13,7 @@ from pyferry.worker.values.columns import Column
 
 
 def for_pandas(kind: Type) -> Callable[[Any], Any]:
-    """Converts one lifted value: every list becomes a numpy array, and every struct a dict."""
+    """Converts one Python value: every list becomes a numpy array, and every struct a dict."""
     convert = _present(kind)
     return lambda value: None if value is None else convert(value)
 

@@ -22,23 +22,23 @@ from pyferry.worker.shapes.generator_call import async_iterable_of, iterator_of
 from pyferry.worker.signatures import Hint
 from pyferry.worker.types import Type
 from pyferry.worker.values.columns import unpack
-from pyferry.worker.values.freeze import freezer
-from pyferry.worker.values.lift import lifter
-from pyferry.worker.values.lower import lowerer
+from pyferry.worker.values.from_python import from_python_for
 from pyferry.worker.values.place import Place
+from pyferry.worker.values.snapshot import snapshot_for
+from pyferry.worker.values.to_python import to_python_for
 
 
 def attach(plan: Plan, connection: Connection, guard: Guard) -> Plan:
     """Returns the plan with a function that gets a callable for each callback's column."""
-    (use,) = plan.uses
+    (planned,) = plan.functions
     forms = {
-        each["column"]: _Form(each, use.label, use.hints[each["column"]].value)
+        each["column"]: _Form(each, planned.label, planned.hints[each["column"]].value)
         for each in plan.request["callbacks"]
     }
-    is_async = use.signature.is_async
+    is_async = planned.signature.is_async
 
     def adapt(target: Function) -> Function:
-        function = use.adapt(target)
+        function = planned.adapt(target)
 
         def begin(row: tuple[Any, ...]) -> tuple[_Dialogue, list[Any]]:
             dialogue = _Dialogue(guard.async_call() if is_async else guard.call, is_async, connection, guard)
@@ -75,8 +75,8 @@ def attach(plan: Plan, connection: Connection, guard: Guard) -> Plan:
             return awaited if is_async else plain
         return awaited_yielding if is_async else yielding
 
-    given = [Hint() if i in forms else hint for i, hint in enumerate(use.hints)]
-    return plan._replace(uses=[use._replace(adapt=adapt, hints=given)])
+    given = [Hint() if i in forms else hint for i, hint in enumerate(planned.hints)]
+    return plan._replace(functions=[planned._replace(adapt=adapt, hints=given)])
 
 
 def _returned(hint: Any) -> Any:
@@ -97,9 +97,9 @@ class _Form:
         self.column = description["column"]
         self.name = f"A callback of {function}"
         places = [Place(Type.of(tree)) for tree in description["parameters"]]
-        self._writers = [(freezer(place), lowerer(place, PACKED_KINDS)) for place in places]
+        self._writers = [(snapshot_for(place), from_python_for(place, PACKED_KINDS)) for place in places]
         self._result = Type.of(description["result"])
-        self._lift = lifter(self._result, _returned(hint))
+        self._to_python = to_python_for(self._result, _returned(hint))
 
     def encode(self, arguments: tuple[Any, ...], keywords: Json) -> bytes:
         if keywords or len(arguments) != len(self._writers):
@@ -107,7 +107,8 @@ class _Form:
             raise TypeError(f"{self.name} takes {len(self._writers)} by position, but was given {given}.")
         try:
             columns = [
-                lower([freeze(v) if freeze else v]) for (freeze, lower), v in zip(self._writers, arguments)
+                from_python([snapshot(v) if snapshot else v])
+                for (snapshot, from_python), v in zip(self._writers, arguments)
             ]
         except Failed as failure:
             what = failure.error.get("what", "returned a value").replace("returned", "was given", 1)
@@ -123,7 +124,7 @@ class _Form:
             thrown = frames.fields(payload)
             raise JavaException(thrown["type"], thrown["message"], thrown["number"])
         try:
-            return self._lift(unpack(pickle.loads(payload)[0], self._result))[0]
+            return self._to_python(unpack(pickle.loads(payload)[0], self._result))[0]
         except Failed as failure:
             raise TypeError(
                 f"{self.name} returned a value that does not fit its hint. {failure.summary()}"

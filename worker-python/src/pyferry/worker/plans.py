@@ -16,7 +16,7 @@ from pyferry.worker.values.shared import Shared
 Function = Callable[..., Any]
 
 
-class Use(NamedTuple):
+class PlanFunction(NamedTuple):
     """One function of a plan."""
 
     target: Function
@@ -28,7 +28,7 @@ class Use(NamedTuple):
     arguments: list[Type]
     hints: list[Hint]
     sources: list[int]
-    """Of each argument: a column of the body or, counting on from those, the result of an earlier use."""
+    """Of each argument: a column of the body or, counting on from those, the result of an earlier function."""
     packs_arguments: bool
     """Whether the arguments become the columns of one table."""
     whole: bool
@@ -54,7 +54,7 @@ class Plan(NamedTuple):
     encoding: str
     isolate: bool
     columns: list[Type]
-    uses: list[Use]
+    functions: list[PlanFunction]
     outputs: list[int]
     result: Type
     request: Json
@@ -68,14 +68,14 @@ def read_plan(request: Json, targets: Targets) -> Plan:
         request["encoding"],
         request.get("isolate", False),
         [Type.of(tree) for tree in request["columns"]],
-        [_use(each, request, targets) for each in request["functions"]],
+        [_planned(each, request, targets) for each in request["functions"]],
         request["outputs"],
         Type.of(request["result"]),
         request,
     )
 
 
-def _use(entry: Json, request: Json, targets: Targets) -> Use:
+def _planned(entry: Json, request: Json, targets: Targets) -> PlanFunction:
     signature = Signature(targets.function(entry["target"], entry["function"]))
     arguments = [Type.of(argument["type"]) for argument in entry["arguments"]]
     bound = dict(entry.get("bound", {}))
@@ -118,7 +118,7 @@ def _use(entry: Json, request: Json, targets: Targets) -> Use:
         for kind, hint in zip(arguments, given):
             if kind.kind != "null" and (problem := signature.problem(kind.name, hint.value)):
                 raise unusable(f"It {problem}")
-    return Use(
+    return PlanFunction(
         signature.function,
         partial(_adapt, keywords, _bound(bound, signature, targets)),
         signature,

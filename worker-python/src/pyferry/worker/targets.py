@@ -17,8 +17,8 @@ from pyferry.worker.frames import Json, ProtocolError
 from pyferry.worker.objects import Blueprint
 from pyferry.worker.signatures import Signature
 from pyferry.worker.types import Type
-from pyferry.worker.values.lift import lifter
 from pyferry.worker.values.shared import Shared
+from pyferry.worker.values.to_python import to_python_for
 
 _MAX_DEBT = 100
 """How many modules may be dropped before a full collection, which takes long. An object is worth one."""
@@ -148,7 +148,7 @@ def value_of(given: Json, hint: Any = None) -> Any:
     """A value that came in a request, as a pickled column of one row."""
     (column,) = pickle.loads(binascii.a2b_base64(given["pickle"]))
     try:
-        return lifter(Type.of(given["type"]), hint)(column)[0]
+        return to_python_for(Type.of(given["type"]), hint)(column)[0]
     except Failed as failure:
         raise unusable("It {what}, but {why}".format(**failure.error)) from None
 

@@ -11,12 +11,14 @@ from pyferry.worker.answers import whole
 from pyferry.worker.arrow import lists
 from pyferry.worker.errors import Failed, mismatch
 from pyferry.worker.types import CODES, Type
-from pyferry.worker.values.lift import lifter
+from pyferry.worker.values.to_python import to_python_for
 
 
 def as_list(kind: Type, hint: Any = None) -> Callable[[Any], list[Any]]:
-    lift = lifter(kind, hint)
-    return lambda array: whole(lambda start, end: lift(lists.to_column(array[start:end], kind)), len(array))
+    to_python = to_python_for(kind, hint)
+    return lambda array: whole(
+        lambda start, end: to_python(lists.to_column(array[start:end], kind)), len(array)
+    )
 
 
 def as_ndarray(kind: Type) -> Callable[[Any], Any]:

@@ -16,9 +16,9 @@ from pyferry.worker.arrow import lists
 from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.errors import mismatch, show
 from pyferry.worker.types import Type
-from pyferry.worker.values.freeze import freezer
-from pyferry.worker.values.lower import lowerer
+from pyferry.worker.values.from_python import from_python_for
 from pyferry.worker.values.place import Place, plain
+from pyferry.worker.values.snapshot import snapshot_for
 
 _is = pa.types
 _SHARED_DTYPES = frozenset(
@@ -57,9 +57,11 @@ def conform(value: Any, place: Place) -> Any:
 
 
 def from_values(values: Sequence[Any], place: Place) -> Any:
-    freeze, lower = freezer(place), lowerer(place, lists.PACKS)
+    snapshot, from_python = snapshot_for(place), from_python_for(place, lists.PACKS)
     column = whole(
-        lambda start, end: lower(list(map(freeze, values[start:end]) if freeze else values[start:end])),
+        lambda start, end: from_python(
+            list(map(snapshot, values[start:end]) if snapshot else values[start:end])
+        ),
         len(values),
     )
     return lists.to_array(column, place.type)

@@ -27,5 +27,5 @@ def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
     made: Handler = importlib.import_module(f"{__name__}.{MODULES[plan.shape]}").handler(
         plan, connection, guard
     )
-    made.label, made.task = plan.label, plan.uses[0].task
+    made.label, made.task = plan.label, plan.functions[0].task
     return made

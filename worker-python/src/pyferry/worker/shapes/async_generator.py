@@ -22,11 +22,11 @@ class AsyncGeneratorCall(GeneratorCall):
 
     def __init__(self, plan: Plan, connection: Connection, guard: Guard) -> None:
         super().__init__(plan, connection, guard)
-        use = plan.uses[0]
-        limit = awaiting.prepare(use, guard)
+        planned = plan.functions[0]
+        limit = awaiting.prepare(planned, guard)
         # A generator may never end, so a limit that nobody asked for would starve the calls beyond it.
         self._limit: AbstractAsyncContextManager[Any] = (
-            limit if use.signature.declared.sets_concurrency else nullcontext()
+            limit if planned.signature.declared.sets_concurrency else nullcontext()
         )
         self._work: asyncio.Task[Any] | None = None
         """The task, for as long as a cancel may interrupt it."""

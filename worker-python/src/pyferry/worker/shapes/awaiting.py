@@ -14,7 +14,7 @@ from pyferry.worker.encodings import Encoding, bodies
 from pyferry.worker.errors import Cancelled, Failed, raised
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
-from pyferry.worker.plans import Plan, Use
+from pyferry.worker.plans import Plan, PlanFunction
 from pyferry.worker.shapes.by_row import row_step
 
 _limits: WeakValueDictionary[tuple[int, int], asyncio.Semaphore] = WeakValueDictionary()
@@ -28,23 +28,26 @@ def _running_call() -> int:
     return calls_of_tasks.get(asyncio.current_task(event_loop.loop), 0)
 
 
-def prepare(use: Use, guard: Guard) -> asyncio.Semaphore:
+def prepare(planned: PlanFunction, guard: Guard) -> asyncio.Semaphore:
     """Lets the guard interrupt a coroutine that blocks, and returns the limit on the function's calls."""
     guard.async_call = _running_call
-    key = id(getattr(use.target, "__self__", None)), id(getattr(use.target, "__func__", use.target))
-    return _limits.setdefault(key, asyncio.Semaphore(use.signature.declared.concurrency))
+    key = (
+        id(getattr(planned.target, "__self__", None)),
+        id(getattr(planned.target, "__func__", planned.target)),
+    )
+    return _limits.setdefault(key, asyncio.Semaphore(planned.signature.declared.concurrency))
 
 
 class AsyncStep:
-    def __init__(self, use: Use, encoding: Encoding, guard: Guard, isolate: bool) -> None:
-        step = row_step(use, encoding, guard)
+    def __init__(self, planned: PlanFunction, encoding: Encoding, guard: Guard, isolate: bool) -> None:
+        step = row_step(planned, encoding, guard)
         self.function, self.arguments = step.function, step.arguments
-        self.freeze, self.values = step.freeze, step.values
+        self.snapshot, self.values = step.snapshot, step.values
         self.encoding = encoding
         self.guard = guard
         self._isolate = isolate
-        self._task = use.task
-        self._limit = prepare(use, guard)
+        self._task = planned.task
+        self._limit = prepare(planned, guard)
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> list[Outcome]:
         """Holds the main thread until the rows are done, as a function in a chain has to."""
@@ -108,7 +111,7 @@ class AsyncStep:
                 started = self.function(*arguments)
                 result = None if started is None else await started  # None is a skipped row.
             process.leave_if_forked()
-            return self.freeze(result) if self.freeze else result
+            return self.snapshot(result) if self.snapshot else result
         except Failed as failure:
             return failure.with_traceback(None)
         except BaseException as error:

@@ -15,27 +15,27 @@ from pyferry.worker.arrow import lists
 from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.errors import Failed
 from pyferry.worker.guard import Guard
-from pyferry.worker.plans import Use
+from pyferry.worker.plans import PlanFunction
 from pyferry.worker.views import View, copied
 from pyferry.worker.views.partitions import partition
 
 
 class BatchStep:
-    def __init__(self, use: Use, guard: Guard) -> None:
-        self._use = use
-        self._function = use.function
+    def __init__(self, planned: PlanFunction, guard: Guard) -> None:
+        self._planned = planned
+        self._function = planned.function
         self._guard = guard
-        self._view = View(use)
+        self._view = View(planned)
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]:
-        call = self._call_without_nulls if self._use.skip_nulls else self._call
+        call = self._call_without_nulls if self._planned.skip_nulls else self._call
 
         def attempt(start: int, end: int) -> Any:
             if end - start == rows:
                 return call(natives, rows, clock)
             return copied(call([array[start:end] for array in natives], end - start, clock))
 
-        if self._use.pure:
+        if self._planned.pure:
             return runs(attempt, 0, rows)
         try:
             return [(rows, attempt(0, rows))]
@@ -43,7 +43,7 @@ class BatchStep:
             return [(rows, failure.with_traceback(None))]
 
     def _call(self, arrays: list[Any], rows: int, clock: Clock) -> Any:
-        parts = partition(self._use, arrays, rows)
+        parts = partition(self._planned, arrays, rows)
         if parts is None:
             return self._call_once(arrays, rows, clock)
         array = parts.restore([copied(self._call_once(*part, clock)) for part in parts])
@@ -66,7 +66,7 @@ class BatchStep:
             return self._call(arrays, rows, clock)
         keep = reduce(np.logical_and, (np.asarray(array.is_valid()) for array in arrays))
         if not keep.any():
-            return pa.nulls(rows, arrow_type(self._use.result))
+            return pa.nulls(rows, arrow_type(self._planned.result))
         try:
             kept = self._call(
                 [lists.selectable(array).filter(keep) for array in arrays], int(keep.sum()), clock

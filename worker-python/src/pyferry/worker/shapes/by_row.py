@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from pyferry.worker.answers import Clock, Outcome
 from pyferry.worker.encodings import Encoding
 from pyferry.worker.guard import Guard
-from pyferry.worker.plans import Function, Use
+from pyferry.worker.plans import Function, PlanFunction
 from pyferry.worker.shapes.rows import RowStep, Run
 
 
@@ -19,16 +19,16 @@ class ByRow(Protocol):
     @property
     def arguments(self) -> Callable[[list[Any], int], Iterable[Run]]: ...
     @property
-    def freeze(self) -> Callable[[Any], Any] | None:
+    def snapshot(self) -> Callable[[Any], Any] | None:
         """Takes a snapshot of one result, unless results cannot change."""
 
-    def values(self, frozen: list[Any], /) -> Iterable[Outcome]: ...
+    def values(self, snapshots: list[Any], /) -> Iterable[Outcome]: ...
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]: ...
 
 
-def row_step(use: Use, encoding: Encoding, guard: Guard) -> ByRow:
-    if not use.whole:
-        return RowStep(use, encoding, guard)
+def row_step(planned: PlanFunction, encoding: Encoding, guard: Guard) -> ByRow:
+    if not planned.whole:
+        return RowStep(planned, encoding, guard)
     from pyferry.worker.shapes.whole import WholeStep
 
-    return WholeStep(use, encoding, guard)
+    return WholeStep(planned, encoding, guard)

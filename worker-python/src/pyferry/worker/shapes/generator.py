@@ -14,7 +14,7 @@ from pyferry.worker.shapes.items import Items
 
 
 def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
-    if plan.uses[0].signature.is_async:
+    if plan.functions[0].signature.is_async:
         from pyferry.worker.shapes.async_generator import AsyncGeneratorCall
 
         return AsyncGeneratorCall(plan, connection, guard)

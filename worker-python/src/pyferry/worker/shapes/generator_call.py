@@ -24,7 +24,7 @@ class GeneratorCall(Handler):
         self._plan = plan
         self._connection = connection
         self._guard = guard
-        self._step = row_step(plan.uses[0], encoding_of(plan), guard)
+        self._step = row_step(plan.functions[0], encoding_of(plan), guard)
         self._items: Items | None = None
         self._returned: Any = None
         """What the function returned, which is closed when the call ends."""

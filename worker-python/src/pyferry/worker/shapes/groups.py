@@ -18,10 +18,10 @@ from pyferry.worker.encodings import Encoding, encoding_of
 from pyferry.worker.errors import Failed, Locating, brief, mismatch
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler
-from pyferry.worker.plans import Plan, Use
+from pyferry.worker.plans import Plan, PlanFunction
 from pyferry.worker.shapes.stream_call import Batch, StreamCall
-from pyferry.worker.values.freeze import freezer
-from pyferry.worker.values.lift import lifter
+from pyferry.worker.values.snapshot import snapshot_for
+from pyferry.worker.values.to_python import to_python_for
 from pyferry.worker.views import Span, View
 
 _RESULT_ROWS = 65_536
@@ -42,9 +42,11 @@ class Groups:
     @cached_property
     def keys(self) -> list[tuple[Any, ...]]:
         kinds = self._plan.columns[: self._plan.request["keys"]]
-        if rules := self._plan.uses[0].result.spark:
+        if rules := self._plan.functions[0].result.spark:
             kinds = [spark.dialect(kind, rules) for kind in kinds]
-        columns = [lifter(kind)(lists.to_column(array, kind)) for kind, array in zip(kinds, self._arrays)]
+        columns = [
+            to_python_for(kind)(lists.to_column(array, kind)) for kind, array in zip(kinds, self._arrays)
+        ]
         return list(zip(*columns)) if columns else [()] * self.count
 
     @cached_property
@@ -52,13 +54,15 @@ class Groups:
         from pyferry.spark.groups import pandas_keys
 
         count = self._plan.request["keys"]
-        return pandas_keys(self._plan.uses[0], self._plan.columns[:count], self._arrays, self.count)
+        return pandas_keys(self._plan.functions[0], self._plan.columns[:count], self._arrays, self.count)
 
-    def key(self, use: Use) -> tuple[Any, ...]:
+    def key(self, planned: PlanFunction) -> tuple[Any, ...]:
         """The current group's key, for a function. In pyarrow it is made of scalars, as it is in Spark."""
-        if use.view == "pyarrow":
+        if planned.view == "pyarrow":
             return tuple(array[self.current] for array in self._arrays[: self._plan.request["keys"]])
-        return (self._spark_keys if use.view == "pandas" and use.result.spark else self.keys)[self.current]
+        return (self._spark_keys if planned.view == "pandas" and planned.result.spark else self.keys)[
+            self.current
+        ]
 
     def locate(self) -> dict[str, Any]:
         try:
@@ -88,15 +92,17 @@ class Groups:
         offsets[-1] += sum(len(frame[source].values) for frame in self._more)
         return list(pairwise(offsets))
 
-    def arguments(self, use: Use, view: View, spans: list[Span]) -> Iterator[list[Any]]:
+    def arguments(self, planned: PlanFunction, view: View, spans: list[Span]) -> Iterator[list[Any]]:
         """For each span, its rows as the function takes them: whole, or as an iterator of batches."""
-        each = view.split(self.values(use.sources), spans)
-        if not use.signature.iterates:
+        each = view.split(self.values(planned.sources), spans)
+        if not planned.signature.iterates:
             return each
-        tupled = use.signature.hint(int(use.takes_key)).tupled
+        tupled = planned.signature.hint(int(planned.takes_key)).tupled
 
         def batches(first: list[Any], index: int) -> Iterator[Any]:
-            later = (view.arguments([frame[source].values for source in use.sources]) for frame in self._rest)
+            later = (
+                view.arguments([frame[source].values for source in planned.sources]) for frame in self._rest
+            )
             for arguments in chain([first], later if index == len(spans) - 1 else ()):
                 yield arguments[0] if len(arguments) == 1 and not tupled else tuple(arguments)
 
@@ -106,7 +112,9 @@ class Groups:
 def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
     encoding = encoding_of(plan)
     compute = _mapper(plan) if plan.shape == "grouped_map" else _aggregator(plan, encoding)
-    streams = [use.signature.iterates for use in plan.uses] == [True] and len(plan.request["sides"]) == 1
+    streams = [planned.signature.iterates for planned in plan.functions] == [True] and len(
+        plan.request["sides"]
+    ) == 1
 
     def run(inputs: Iterator[Batch]) -> Generator[Batch, None, None]:
         groups = Groups(plan, inputs, streams and plan.shape != "window")
@@ -129,15 +137,17 @@ def _blaming(groups: Groups, owners: list[int], convert: Callable[[], Any]) -> A
 
 
 def _mapper(plan: Plan) -> Callable[[Groups], Iterator[Any]]:
-    use = plan.uses[0]
-    function = use.function
+    planned = plan.functions[0]
+    function = planned.function
     sides, start = [], 0
     for position, width in enumerate(plan.request["sides"]):
-        hint = use.signature.hint(use.takes_key + position).item(0)
+        hint = planned.signature.hint(planned.takes_key + position).item(0)
         if not hint.view:  # A whole group is a Table in pyarrow, as it is in Spark.
             hint = hint._replace(name="Table")
         part = slice(start, start := start + width)
-        side = use._replace(arguments=use.arguments[part], sources=use.sources[part], hints=[hint] * width)
+        side = planned._replace(
+            arguments=planned.arguments[part], sources=planned.sources[part], hints=[hint] * width
+        )
         sides.append((side, View(side)))
     view = sides[0][1]
 
@@ -153,7 +163,7 @@ def _mapper(plan: Plan) -> Callable[[Groups], Iterator[Any]]:
         for index in range(groups.count):
             groups.current = index
             tables = [next(side)[0] for side in arguments]
-            returned = function(groups.key(use), *tables) if use.takes_key else function(*tables)
+            returned = function(groups.key(planned), *tables) if planned.takes_key else function(*tables)
             for value in returned if isinstance(returned, Iterator) else [returned]:
                 pieces.append(view.keep(value))
                 owners.append(groups.current)
@@ -168,7 +178,7 @@ def _mapper(plan: Plan) -> Callable[[Groups], Iterator[Any]]:
 
 
 def _aggregator(plan: Plan, encoding: Encoding) -> Callable[[Groups], Iterator[Any]]:
-    views = [View(use) for use in plan.uses]
+    views = [View(planned) for planned in plan.functions]
     low, high = plan.request.get("from"), plan.request.get("to")
     slides = low is not None or high is not None
 
@@ -181,9 +191,9 @@ def _aggregator(plan: Plan, encoding: Encoding) -> Callable[[Groups], Iterator[A
             for row in range(start, end)
         ]
 
-    def aggregate(groups: Groups, use: Use, view: View) -> Any:
-        function, freeze = use.function, freezer(view.place)
-        spans = groups.spans(use.sources[0])
+    def aggregate(groups: Groups, planned: PlanFunction, view: View) -> Any:
+        function, snapshot = planned.function, snapshot_for(view.place)
+        spans = groups.spans(planned.sources[0])
         sizes = [end - start for start, end in spans]
         owners = list(range(groups.count))
         starts = [start for start, _ in spans]
@@ -191,14 +201,14 @@ def _aggregator(plan: Plan, encoding: Encoding) -> Callable[[Groups], Iterator[A
             owners = [owner for owner, size in zip(owners, sizes) for _ in range(size)]
             spans = [window for span in spans for window in windows(*span)]
         values = []
-        arguments = groups.arguments(use, view, spans)
-        if slides and use.view == "pandas" and use.result.spark and not use.signature.iterates:
+        arguments = groups.arguments(planned, view, spans)
+        if slides and planned.view == "pandas" and planned.result.spark and not planned.signature.iterates:
             from pyferry.spark.groups import labelled
 
             arguments = map(labelled, arguments, (span[0] - starts[i] for span, i in zip(spans, owners)))
         for groups.current in owners:
             value = function(*next(arguments))
-            values.append(freeze(value) if freeze and not isinstance(value, float) else value)
+            values.append(snapshot(value) if snapshot and not isinstance(value, float) else value)
         array = _blaming(groups, owners, lambda: view.result(values, [], len(values)))
         if plan.shape == "window" and not slides:
             import numpy as np
@@ -208,9 +218,9 @@ def _aggregator(plan: Plan, encoding: Encoding) -> Callable[[Groups], Iterator[A
 
     def compute(groups: Groups) -> Iterator[Any]:
         arrays = []
-        for use, view in zip(plan.uses, views):
-            with Locating(lambda: {"function": use.label}):  # noqa: B023
-                arrays.append(aggregate(groups, use, view))
+        for planned, view in zip(plan.functions, views):
+            with Locating(lambda: {"function": planned.label}):  # noqa: B023
+                arrays.append(aggregate(groups, planned, view))
         yield arrays[0] if len(arrays) == 1 else encoding.struct(arrays, plan.result, len(arrays[0]))
 
     return compute

@@ -49,7 +49,7 @@ class Items:
         self._call = call
         self._plan = plan
         self._step = step
-        self._freeze = step.freeze
+        self._snapshot = step.snapshot
         self._connection = connection
         self.failure: Failed | None = None
         """The error of an item that cannot cross. No item is sent after it."""
@@ -65,11 +65,11 @@ class Items:
         self._bytes_left = _WINDOW_BYTES
         self._allowance = float(_BURST_ITEMS)
         self._sent_at = self._resumed_at = perf_counter_ns()
-        self._blocks = not plan.uses[0].signature.is_async
+        self._blocks = not plan.functions[0].signature.is_async
 
     def add(self, item: Any) -> bool:
         """Returns False if ``send`` has to come before the generator runs again."""
-        self._held.append(self._freeze(item) if self._freeze else item)
+        self._held.append(self._snapshot(item) if self._snapshot else item)
         self._room -= self._item_bytes + length_hint(item)
         # The thread clears the flag before it takes the items, so one of the two always sees this item.
         return self._room > 0 and self._holding

@@ -18,7 +18,7 @@ from pyferry.worker.connection import SHARED_BODY_BYTES, Connection, Parts
 from pyferry.worker.errors import GENERATED, Failed
 from pyferry.worker.shapes.rows import PLAIN_WRITERS, RowStep
 from pyferry.worker.values.columns import unpack
-from pyferry.worker.values.lift import unchanged
+from pyferry.worker.values.to_python import unchanged
 
 _ANSWER = """
 def answer(call, body):
@@ -44,16 +44,16 @@ def answer(call, body):
 
 def compile_lone(step: RowStep, connection: Connection) -> Callable[[int, bytes], Parts]:
     """Returns a function from a call's id and its pickled body to the frames that answer it."""
-    freeze, lower, run = step.freeze, step.lower, step.guard.run
-    lifts, kinds = step.arguments.lifts, step.arguments.kinds
+    snapshot, from_python, run = step.snapshot, step.from_python, step.guard.run
+    converters, kinds = step.arguments.converters, step.arguments.kinds
 
     def argument(position: int) -> str:
-        general = f"lifts[{position}](unpack(c{position}, kinds[{position}]))[0]"
+        general = f"converters[{position}](unpack(c{position}, kinds[{position}]))[0]"
         as_it_is = f"c{position}[0] if type(c{position}) is list else "
-        return f"{as_it_is if lifts[position] is unchanged else ''}{general},"
+        return f"{as_it_is if converters[position] is unchanged else ''}{general},"
 
     def convert(result: Any) -> bytes:
-        return dumps([lower([run(freeze, result) if freeze else result])], 4)
+        return dumps([from_python([run(snapshot, result) if snapshot else result])], 4)
 
     def fail(call: int, failure: Failed) -> Parts:
         failure.error["row"] = 0
@@ -73,7 +73,13 @@ def compile_lone(step: RowStep, connection: Connection) -> Callable[[int, bytes]
         last=frames.LAST,
     )
     scope: dict[str, Any] = {**PLAIN_WRITERS, "now": perf_counter_ns, "loads": loads, "unpack": unpack}
-    scope |= {"lifts": lifts, "kinds": kinds, "run": run, "function": step.function, "convert": convert}
+    scope |= {
+        "converters": converters,
+        "kinds": kinds,
+        "run": run,
+        "function": step.function,
+        "convert": convert,
+    }
     scope |= {"Failed": Failed, "fail": fail, "answer_large": answer_large, "head": frames.RESULT_HEAD.pack}
     exec(_compiled(source), scope)
     # Taken out of its own globals, or that cycle would keep the function's object after its plan is dropped.

@@ -13,13 +13,13 @@ from pyferry.worker.encodings import Encoding
 from pyferry.worker.errors import GENERATED, Failed
 from pyferry.worker.guard import Guard
 from pyferry.worker.journal import RECALLED
-from pyferry.worker.plans import Function, Use
+from pyferry.worker.plans import Function, PlanFunction
 from pyferry.worker.process import leave_if_forked
 from pyferry.worker.values import columns
-from pyferry.worker.values.freeze import freezer, frozen_width
-from pyferry.worker.values.lift import lifter
-from pyferry.worker.values.lower import lowerer
+from pyferry.worker.values.from_python import from_python_for
 from pyferry.worker.values.place import Place
+from pyferry.worker.values.snapshot import snapshot_for, snapshot_width
+from pyferry.worker.values.to_python import to_python_for
 
 _CHUNK_VALUES = 3072
 """A batch is done in chunks whose objects fit in the processor's cache, and reuse each other's memory."""
@@ -44,54 +44,59 @@ Run = tuple[int, list[list[Any]] | Failed]
 
 
 class Arguments:
-    """Lifts the columns of a body to the values that a function receives."""
+    """Converts the columns of a body to the values that a function receives."""
 
-    def __init__(self, use: Use, encoding: Encoding) -> None:
-        self.kinds = use.arguments
+    def __init__(self, planned: PlanFunction, encoding: Encoding) -> None:
+        self.kinds = planned.arguments
         self._encoding = encoding
-        self.lifts = [lifter(kind, hint.value) for kind, hint in zip(use.arguments, use.hints)]
+        self.converters = [
+            to_python_for(kind, hint.value) for kind, hint in zip(planned.arguments, planned.hints)
+        ]
 
     def __call__(self, natives: list[Any], rows: int) -> Iterable[Run]:
         given = list(map(self._encoding.to_column, natives, self.kinds))
         if rows < 2 * _MIN_CHUNK_ROWS or not given:
-            return self._lift(rows, *given)
+            return self._to_python(rows, *given)
         if rows > _CHUNK_VALUES:
             _pin_arenas()
         weight = max(rows, *map(columns.weight, given, self.kinds))
         chunks = min(weight // _CHUNK_VALUES, rows // _MIN_CHUNK_ROWS)
         if chunks < 2:
-            return self._lift(rows, *given)
+            return self._to_python(rows, *given)
         counts = [(rows + i) // chunks for i in range(chunks)]
         return chain.from_iterable(
-            map(self._lift, counts, *map(columns.split, given, self.kinds, repeat(counts)))
+            map(self._to_python, counts, *map(columns.split, given, self.kinds, repeat(counts)))
         )
 
-    def _lift(self, rows: int, *packed: Any) -> Iterable[Run]:
+    def _to_python(self, rows: int, *packed: Any) -> Iterable[Run]:
         given = list(map(columns.unpack, packed, self.kinds))
 
-        def lift(start: int, end: int) -> list[list[Any]]:
+        def to_python(start: int, end: int) -> list[list[Any]]:
             if end - start == rows:
-                return [each(column) for each, column in zip(self.lifts, given)]
+                return [each(column) for each, column in zip(self.converters, given)]
             return [
-                each(columns.cut(c, kind, start, end)) for each, c, kind in zip(self.lifts, given, self.kinds)
+                each(columns.cut(c, kind, start, end))
+                for each, c, kind in zip(self.converters, given, self.kinds)
             ]
 
-        return runs(lift, 0, rows)
+        return runs(to_python, 0, rows)
 
 
 class RowStep:
-    def __init__(self, use: Use, encoding: Encoding, guard: Guard) -> None:
-        self._result = Place(use.result._replace(nullable=True) if use.skip_nulls else use.result)
-        self.function = _skipping_nulls(use.function) if use.skip_nulls else use.function
-        self.arguments = Arguments(use, encoding)
-        self.freeze = freezer(self._result)
+    def __init__(self, planned: PlanFunction, encoding: Encoding, guard: Guard) -> None:
+        self._result = Place(planned.result._replace(nullable=True) if planned.skip_nulls else planned.result)
+        self.function = _skipping_nulls(planned.function) if planned.skip_nulls else planned.function
+        self.arguments = Arguments(planned, encoding)
+        self.snapshot = snapshot_for(self._result)
         self.encoding = encoding
         self.guard = guard
-        self.lower = lowerer(self._result, encoding.packs)
-        self._pure = use.pure
-        self._loop = partial(_loop, len(use.arguments), self.freeze is not None, _frozen_test(self._result))
-        self._entry = partial(_entry, lowerer(self._result))
-        self.plain = None if use.result.detail else _PLAIN.get(use.result.kind)
+        self.from_python = from_python_for(self._result, encoding.packs)
+        self._pure = planned.pure
+        self._loop = partial(
+            _loop, len(planned.arguments), self.snapshot is not None, _snapshot_test(self._result)
+        )
+        self._entry = partial(_entry, from_python_for(self._result))
+        self.plain = None if planned.result.detail else _PLAIN.get(planned.result.kind)
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]:
         """They end early if the host recalls the call. The rows after them have then not started."""
@@ -117,7 +122,7 @@ class RowStep:
                 logs.positions[call] = end - left, results
                 try:
                     stops = self.guard.run(
-                        loop, self.function, remaining, results, self.freeze, journal, self._entry
+                        loop, self.function, remaining, results, self.snapshot, journal, self._entry
                     )
                 except Failed as error:
                     failure = error
@@ -140,11 +145,11 @@ class RowStep:
         return self.guard.journal.finish_row(b"" if self._pure else frames.to_json(failure.error))
 
     def values(self, results: list[Any]) -> Iterable[Outcome]:
-        def lower(start: int, end: int) -> Any:
-            column = self.lower(results if end - start == len(results) else results[start:end])
+        def from_python(start: int, end: int) -> Any:
+            column = self.from_python(results if end - start == len(results) else results[start:end])
             return self.encoding.from_column(column, self._result.type)
 
-        return runs(lower, 0, len(results)) if results else ()
+        return runs(from_python, 0, len(results)) if results else ()
 
 
 @cache
@@ -161,16 +166,16 @@ def _skipping_nulls(function: Function) -> Function:
     return lambda *row: None if any(value is None for value in row) else function(*row)
 
 
-def _entry(lower: Callable[[list[Any]], Any], result: Any) -> bytes:
+def _entry(from_python: Callable[[list[Any]], Any], result: Any) -> bytes:
     """A row's entry in the journal: its result as a body, or its error."""
     try:
-        return pickle.dumps([lower([result])], 4)
+        return pickle.dumps([from_python([result])], 4)
     except Failed as failure:
         return frames.to_json(failure.error)
 
 
 _LOOP = """
-def loop(function, rows, results, freeze, journal, entry):
+def loop(function, rows, results, snapshot, journal, entry):
     words, marks, write, call = journal.words, journal.marks, journal.file.write, journal.call
     row, end = journal.rows, journal.file.tell()
     for {names} in rows:
@@ -186,17 +191,17 @@ _BETWEEN_ROWS = """
 """
 
 
-def _frozen_test(result: Place) -> str | None:
-    """Code to follow ``type(r)``, which picks the usual results that are spared the call of ``freeze``."""
-    if result.type.kind == "string" and not result.type.detail and freezer(result):
+def _snapshot_test(result: Place) -> str | None:
+    """Code to follow ``type(r)``, which picks the usual results that are spared the call of ``snapshot``."""
+    if result.type.kind == "string" and not result.type.detail and snapshot_for(result):
         return "is str"
-    width = frozen_width(result)
+    width = snapshot_width(result)
     return None if width is None else f"is tuple and len(r) == {width}"
 
 
 @cache
 def _loop(
-    arity: int, freezes: bool, is_frozen: str | None, care: int, pure: bool, plain: str | None
+    arity: int, takes_snapshots: bool, is_snapshot: str | None, care: int, pure: bool, plain: str | None
 ) -> Callable[..., bool | None]:
     """Writes the loop for one kind of function and of call. It returns True if the call has to stop.
 
@@ -204,9 +209,9 @@ def _loop(
     function for the end of the rows. What it does between rows is ``Journal.finish_row``, in line.
     """
     names = ", ".join(f"a{position}" for position in range(arity))
-    result = f"freeze(function({names}))" if freezes else f"function({names})"
-    if is_frozen:
-        result = f"r if type(r := function({names})) {is_frozen} else freeze(r)"
+    result = f"snapshot(function({names}))" if takes_snapshots else f"function({names})"
+    if is_snapshot:
+        result = f"r if type(r := function({names})) {is_snapshot} else snapshot(r)"
     note = ""
     if care & frames.JOURNALED and pure:
         note = "marks[row] = end; row += 1"

@@ -9,7 +9,7 @@ from pyferry.worker.encodings import Encoding, bodies, encoding_of
 from pyferry.worker.errors import Failed
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
-from pyferry.worker.plans import Plan, Use
+from pyferry.worker.plans import Plan, PlanFunction
 from pyferry.worker.shapes.by_row import row_step
 from pyferry.worker.shapes.lone import compile_lone
 from pyferry.worker.shapes.rows import RowStep
@@ -23,8 +23,8 @@ class Step(Protocol):
 
 def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
     encoding = encoding_of(plan)
-    first = plan.uses[0]
-    if len(plan.uses) > 1:
+    first = plan.functions[0]
+    if len(plan.functions) > 1:
         return Scalar(plan, Chain(plan, encoding, guard), encoding, connection)
     step = _plain_step(first, encoding, guard, plan.isolate)
     if first.signature.is_async and plan.request.get("awaits"):
@@ -39,22 +39,22 @@ def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
     return scalar
 
 
-def _with_error_rule(step: Step, use: Use, encoding: Encoding) -> Step:
-    return step if use.on_error == "fail" else Forgiving(step, use, encoding)
+def _with_error_rule(step: Step, planned: PlanFunction, encoding: Encoding) -> Step:
+    return step if planned.on_error == "fail" else Forgiving(step, planned, encoding)
 
 
-def _plain_step(use: Use, encoding: Encoding, guard: Guard, isolate: bool) -> Step:
+def _plain_step(planned: PlanFunction, encoding: Encoding, guard: Guard, isolate: bool) -> Step:
     step: Step
-    if use.view != "values" and not use.whole:
+    if planned.view != "values" and not planned.whole:
         from pyferry.worker.shapes.batches import BatchStep
 
-        step = BatchStep(use, guard)
-    elif use.signature.is_async:
+        step = BatchStep(planned, guard)
+    elif planned.signature.is_async:
         from pyferry.worker.shapes.awaiting import AsyncStep
 
-        step = AsyncStep(use, encoding, guard, isolate or use.on_error != "fail")
+        step = AsyncStep(planned, encoding, guard, isolate or planned.on_error != "fail")
     else:
-        step = row_step(use, encoding, guard)
+        step = row_step(planned, encoding, guard)
     return step
 
 
@@ -78,16 +78,16 @@ class Scalar(Handler):
 class Forgiving:
     """Turns the failures of a step into nulls, or into values that tell the error."""
 
-    def __init__(self, step: Step, use: Use, encoding: Encoding) -> None:
+    def __init__(self, step: Step, planned: PlanFunction, encoding: Encoding) -> None:
         self._step = step
-        self._use = use
+        self._planned = planned
         self._encoding = encoding
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]:
         return self.forgive(self._step.outcomes(natives, rows, clock))
 
     def forgive(self, outcomes: Iterable[Outcome]) -> Iterable[Outcome]:
-        use, encoding = self._use, self._encoding
+        planned, encoding = self._planned, self._encoding
         parts = []
         errors: list[str | None] = []
         fatal = None
@@ -96,20 +96,22 @@ class Forgiving:
             if failed and outcome.error["kind"] == "binding":
                 fatal = outcome
             parts.append(
-                encoding.from_column(columns.nulls(count, use.result), use.result) if failed else outcome
+                encoding.from_column(columns.nulls(count, planned.result), planned.result)
+                if failed
+                else outcome
             )
             errors += [outcome.summary() if failed and not fatal else None] * count
         rows = len(errors)
         if fatal:
             return [(rows, fatal)]
-        values = encoding.join(parts, use.result)
-        if use.on_error == "null":
+        values = encoding.join(parts, planned.result)
+        if planned.on_error == "null":
             return [(rows, values)]
         return [
             (
                 rows,
                 encoding.struct(
-                    [values, encoding.from_column(errors, use.column.children[1])], use.column, rows
+                    [values, encoding.from_column(errors, planned.column.children[1])], planned.column, rows
                 ),
             )
         ]
@@ -123,26 +125,28 @@ class Chain:
         self._encoding = encoding
         self._journal = guard.journal
         self._steps = [
-            _with_error_rule(_plain_step(use, encoding, guard, isolate=False), use, encoding)
-            for use in plan.uses
+            _with_error_rule(_plain_step(planned, encoding, guard, isolate=False), planned, encoding)
+            for planned in plan.functions
         ]
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]:
         plan, first = self._plan, len(natives)
         self._journal.flags = 0  # No function may stop early, since the next one needs all its rows.
-        for use, step in zip(plan.uses, self._steps):
+        for planned, step in zip(plan.functions, self._steps):
             parts = []
             done = 0
-            for count, outcome in step.outcomes([natives[source] for source in use.sources], rows, clock):
+            for count, outcome in step.outcomes([natives[source] for source in planned.sources], rows, clock):
                 if isinstance(outcome, Failed):
-                    outcome.error["function"] = use.label
+                    outcome.error["function"] = planned.label
                     if count == 1 or "row" in outcome.error:
                         outcome.error["row"] = done + outcome.error.get("row", 0)
                     return [(rows, outcome)]
                 parts.append(outcome)
                 done += count
             natives.append(
-                self._encoding.pass_on(parts, use.result if use.on_error != "value" else use.column)
+                self._encoding.pass_on(
+                    parts, planned.result if planned.on_error != "value" else planned.column
+                )
             )
         outputs = [natives[first + output] for output in plan.outputs]
         return [

@@ -16,16 +16,16 @@ from pyferry.worker.views.partitions import in_parts
 
 
 def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
-    use = plan.uses[0]
-    view = View(use)
+    planned = plan.functions[0]
+    view = View(planned)
     aligned = plan.shape == "iterator"
-    tupled = use.signature.hint(0).tupled
+    tupled = planned.signature.hint(0).tupled
     per_batch = plan.request["functions"][0].get("perBatch", False)
 
     def each_batch(source: Iterator[Any]) -> Iterator[Any]:
         with Locating(dict):
             for batch in source:
-                returned = use.function(batch)
+                returned = planned.function(batch)
                 yield from returned if isinstance(returned, Iterator) else [returned]
 
     def run(inputs: Iterator[Batch]) -> Generator[Batch, None, None]:
@@ -41,7 +41,7 @@ def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
 
         source = batches()
         with Locating(dict):
-            for value in each_batch(source) if per_batch else _iterator(use.function(source)):
+            for value in each_batch(source) if per_batch else _iterator(planned.function(source)):
                 # A row number within what was yielded is not one of the input's.
                 with Locating(lambda: {"row": None}):
                     count = view.length(value) if aligned else None
@@ -54,7 +54,9 @@ def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
         if aligned and given < (taken := taken + next(inputs, ([], 0))[1]):
             raise mismatch(f"ended after {given:,} values", f"it was given at least {taken:,} rows.")
 
-    return StreamCall(partial(in_parts, use, run) if use.pure else run, encoding_of(plan), connection, guard)
+    return StreamCall(
+        partial(in_parts, planned, run) if planned.pure else run, encoding_of(plan), connection, guard
+    )
 
 
 def _iterator(returned: Any) -> Iterable[Any]:

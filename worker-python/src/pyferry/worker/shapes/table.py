@@ -13,9 +13,9 @@ from pyferry.worker.handlers import Handler
 from pyferry.worker.plans import Function, Plan
 from pyferry.worker.shapes.rows import Arguments
 from pyferry.worker.shapes.stream_call import Batch, StreamCall
-from pyferry.worker.values.freeze import freezer
-from pyferry.worker.values.lower import lowerer
+from pyferry.worker.values.from_python import from_python_for
 from pyferry.worker.values.place import Place
+from pyferry.worker.values.snapshot import snapshot_for
 
 _MAX_CHUNK_ROWS = 16_384
 _CHUNK_NANOS = 10_000_000
@@ -25,15 +25,15 @@ Evaluate = Callable[[Function, Batch | None], Iterator[Batch]]
 
 
 def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
-    use = plan.uses[0]
+    planned = plan.functions[0]
     encoding = encoding_of(plan)
-    evaluate = _ByRow(plan, encoding) if use.view == "values" else _by_batch(plan, encoding)
+    evaluate = _ByRow(plan, encoding) if planned.view == "values" else _by_batch(plan, encoding)
 
     def run(inputs: Iterator[Batch]) -> Generator[Batch, None, None]:
         with Locating(dict):
-            instance: Any = use.target() if use.signature.is_table_class else None
+            instance: Any = planned.target() if planned.signature.is_table_class else None
             try:
-                function = use.function if instance is None else use.adapt(instance.eval)
+                function = planned.function if instance is None else planned.adapt(instance.eval)
                 for batch in inputs:
                     yield from evaluate(function, batch)
                 if hasattr(instance, "terminate"):
@@ -55,24 +55,24 @@ def _yielded(returned: Any) -> Iterable[Any]:
 
 class _ByRow:
     def __init__(self, plan: Plan, encoding: Encoding) -> None:
-        use = plan.uses[0]
+        planned = plan.functions[0]
         self._kind = plan.result
         self._encoding = encoding
-        self._arguments = Arguments(use, encoding)
-        self._freeze = freezer(Place(use.result))
-        self._lower = lowerer(Place(use.result), encoding.packs)
+        self._arguments = Arguments(planned, encoding)
+        self._snapshot = snapshot_for(Place(planned.result))
+        self._from_python = from_python_for(Place(planned.result), encoding.packs)
         self._chunk_rows = 16
 
     def __call__(self, function: Function, batch: Batch | None) -> Iterator[Batch]:
         origins: list[int | None] = []
         values: list[Any] = []
-        freeze = self._freeze
+        snapshot = self._snapshot
         origin: int | None = None
         started = perf_counter_ns()
         with Locating(lambda: {"row": origin}, keep=True):
             for origin, row in [(None, ())] if batch is None else enumerate(self._rows(*batch)):
                 for value in _yielded(function(*row)):
-                    values.append(freeze(value) if freeze else value)
+                    values.append(snapshot(value) if snapshot else value)
                     origins.append(origin)
                     if len(values) >= self._chunk_rows:
                         # Rows that are slow to make are large, or are wanted soon.
@@ -96,7 +96,7 @@ class _ByRow:
 
     def _chunk(self, origins: list[int | None], values: list[Any]) -> Batch:
         try:
-            column = whole(lambda start, end: self._lower(values[start:end]), len(values))
+            column = whole(lambda start, end: self._from_python(values[start:end]), len(values))
         except Failed as failure:
             failure.error["row"] = origins[failure.error["row"]]
             raise
@@ -106,7 +106,7 @@ class _ByRow:
 def _by_batch(plan: Plan, encoding: Encoding) -> Evaluate:
     from pyferry.worker.views import View
 
-    view = View(plan.uses[0])
+    view = View(plan.functions[0])
 
     def evaluate(function: Function, batch: Batch | None) -> Iterator[Batch]:
         for value in _yielded(function(*(view.arguments(batch[0]) if batch else ()))):

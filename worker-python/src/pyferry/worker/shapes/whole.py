@@ -16,7 +16,7 @@ from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.encodings import Encoding
 from pyferry.worker.errors import Failed, Locating, mismatch
 from pyferry.worker.guard import Guard
-from pyferry.worker.plans import Use
+from pyferry.worker.plans import PlanFunction
 from pyferry.worker.shapes.rows import Run
 from pyferry.worker.signatures import Hint
 from pyferry.worker.types import Type
@@ -33,21 +33,21 @@ _WITHOUT_ROW = Locating(lambda: {"row": None})
 
 
 class WholeStep:
-    def __init__(self, use: Use, encoding: Encoding, guard: Guard) -> None:
-        self._use = use
-        self.function = use.function
+    def __init__(self, planned: PlanFunction, encoding: Encoding, guard: Guard) -> None:
+        self._planned = planned
+        self.function = planned.function
         self.encoding = encoding
         self._guard = guard
-        self._place = Place(use.result)
-        if use.packs_arguments:
-            self._parameters = [(_columns(use, use.arguments, use.hints[0]), slice(None))]
+        self._place = Place(planned.result)
+        if planned.packs_arguments:
+            self._parameters = [(_columns(planned, planned.arguments, planned.hints[0]), slice(None))]
         else:
             self._parameters = [
-                (_parameter(use, kind, hint), slice(position, position + 1))
-                for position, (kind, hint) in enumerate(zip(use.arguments, use.hints))
+                (_parameter(planned, kind, hint), slice(position, position + 1))
+                for position, (kind, hint) in enumerate(zip(planned.arguments, planned.hints))
             ]
-        self._items = View(use._replace(arguments=[], hints=[], packs_arguments=False))
-        if use.result.kind in _LISTS:
+        self._items = View(planned._replace(arguments=[], hints=[], packs_arguments=False))
+        if planned.result.kind in _LISTS:
             self._items.place = self._place.children()[0]
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]:
@@ -61,14 +61,14 @@ class WholeStep:
             yield 1, outcome
 
     def _outcome(self, arrays: list[Any], clock: Clock) -> Any:
-        if self._use.skip_nulls and any(array.null_count for array in arrays):
-            return pa.nulls(1, arrow_type(self._use.result))
+        if self._planned.skip_nulls and any(array.null_count for array in arrays):
+            return pa.nulls(1, arrow_type(self._planned.result))
         try:
             arguments = self._convert(arrays)
             clock.decode += clock.lap()
             value = self._guard.run(self.function, *arguments)
             clock.function += clock.lap()
-            array = self.freeze(value)
+            array = self.snapshot(value)
             clock.encode += clock.lap()
             return array
         except Failed as failure:
@@ -87,16 +87,16 @@ class WholeStep:
         with _WITHOUT_ROW:
             return [convert(arrays[part]) for convert, part in self._parameters]
 
-    def freeze(self, value: Any) -> Any:
+    def snapshot(self, value: Any) -> Any:
         """Makes a result an array of one row, in memory of its own."""
         with _WITHOUT_ROW:
             return self._result(value)
 
-    def values(self, frozen: list[Any]) -> Iterable[Outcome]:
-        return [(1, array) for array in frozen]
+    def values(self, snapshots: list[Any]) -> Iterable[Outcome]:
+        return [(1, array) for array in snapshots]
 
     def _result(self, value: Any) -> Any:
-        kind = self._use.result
+        kind = self._planned.result
         if kind.kind not in _LISTS or not _is_column_or_table(value):
             return results.from_values([value], self._place)
         if hasattr(value, "columns") and _may_be_map(kind.children[0]):
@@ -126,23 +126,25 @@ def _may_be_map(item: Type) -> bool:
     return item.kind == "map" or item.is_free_form
 
 
-def _parameter(use: Use, kind: Type, hint: Hint) -> Convert:
+def _parameter(planned: PlanFunction, kind: Type, hint: Hint) -> Convert:
     # Where no parameter names a view, the view was chosen for those that have no hint at all.
-    follows_view = hint.value is None and not any(each.view for each in use.hints)
-    is_column = kind.kind in _LISTS and (hint.view or (follows_view and use.signature.view != "values"))
+    follows_view = hint.value is None and not any(each.view for each in planned.hints)
+    is_column = kind.kind in _LISTS and (hint.view or (follows_view and planned.signature.view != "values"))
     # The plain conversion makes a table of a list of maps, and refuses to make one of a list of lists.
     if is_column and not (hint.frame and (_may_be_map(item := kind.children[0]) or item.kind in _LISTS)):
-        columns = _columns(use, [kind], hint)
+        columns = _columns(planned, [kind], hint)
         return lambda arrays: None if arrays[0].null_count else columns(arrays)
     values = objects.as_list(kind, hint.value)
     return lambda arrays: values(arrays[0])[0]
 
 
-def _columns(use: Use, kinds: list[Type], hint: Hint) -> Convert:
+def _columns(planned: PlanFunction, kinds: list[Type], hint: Hint) -> Convert:
     """Makes one list a column or, if its items are records, a table. Several lists are the columns of one."""
     items = [kind.children[0]._replace(name=kind.name) for kind in kinds]
     packs = hint.frame and [item.kind for item in items] != ["struct"]
-    view = View(use._replace(arguments=items, hints=[hint] * len(items), packs_arguments=packs, pure=False))
+    view = View(
+        planned._replace(arguments=items, hints=[hint] * len(items), packs_arguments=packs, pure=False)
+    )
 
     def convert(arrays: list[Any]) -> Any:
         columns = [array.flatten() for array in arrays]

@@ -1,7 +1,7 @@
 """Gives a plain value the form that a hint asks for, one value at a time.
 
-``lift`` does the same for a whole column, where the type says what each value is. It comes here for the rest:
-free-form values, unions, and the containers that are made from a list.
+``to_python`` does the same for a whole column, where the type says what each value is. It comes here for
+the rest: free-form values, unions, and the containers that are made from a list.
 """
 
 import enum

@@ -42,8 +42,8 @@ class Shared:
 def read_only(value: Any, found_frame: Callable[[Any], None] = lambda _: None) -> Any:
     """An equal value that refuses writes at every depth.
 
-    Lifting makes containers, rows, arrays and the classes that stand for a struct. Those may derive other
-    containers from their fields.
+    ``to_python`` makes containers, rows, arrays and the classes that stand for a struct. Those may derive
+    other containers from their fields.
     """
     # By id, since a dataclass may link its parts back to itself.
     instances: dict[int, Any] = {}

@@ -1,7 +1,7 @@
 """What a vectorised function receives and may return. Each view is a module, named as in a plan.
 
-A view has two functions. ``arguments(use)`` returns a function from Arrow arrays to the arguments of one
-call, and ``result(value, place, inputs, rows)`` turns what it returned into an array of the declared type.
+A view has two functions. ``arguments(planned)`` returns a function from Arrow arrays to the arguments of
+one call, and ``result(value, place, inputs, rows)`` turns what it returned into an array of the declared type.
 If converting a small group by itself is costly, it can also have ``split``, ``keep`` and ``join``.
 """
 
@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from pyferry.worker.arrow import results
 from pyferry.worker.errors import Cancelled, Failed, described, mismatch
-from pyferry.worker.plans import Use
+from pyferry.worker.plans import PlanFunction
 from pyferry.worker.values.place import Place
 
 T = TypeVar("T")
@@ -28,11 +28,11 @@ def copied(result: Any) -> Any:
 class View:
     """One function's view, as the shapes use it."""
 
-    def __init__(self, use: Use) -> None:
-        self.place = Place(use.result)
-        self._use = use
-        self._module = importlib.import_module(f"{__name__}.{use.view}")
-        self._arguments = self._module.arguments(use)
+    def __init__(self, planned: PlanFunction) -> None:
+        self.place = Place(planned.result)
+        self._planned = planned
+        self._module = importlib.import_module(f"{__name__}.{planned.view}")
+        self._arguments = self._module.arguments(planned)
 
     def _converting(self, verb: str, convert: Callable[..., T], *arguments: Any) -> T:
         try:
@@ -40,7 +40,7 @@ class View:
         except (Failed, Cancelled):
             raise
         except BaseException as error:
-            why = f"{self._use.view} cannot convert it. {described(error)}"
+            why = f"{self._planned.view} cannot convert it. {described(error)}"
             raise mismatch(f"{verb} a batch", why) from None
 
     def arguments(self, arrays: list[Any]) -> list[Any]:
@@ -49,7 +49,7 @@ class View:
 
     def split(self, arrays: list[Any], spans: list[Span]) -> Iterator[list[Any]]:
         """The arguments for each span, just as if it had been converted by itself."""
-        if hasattr(self._module, "split") and len(spans) > 1 and self._module.splits(self._use, arrays):
+        if hasattr(self._module, "split") and len(spans) > 1 and self._module.splits(self._planned, arrays):
             try:
                 each: Iterator[list[Any]] = self._module.split(self.arguments(arrays), spans)
                 return each
@@ -63,7 +63,7 @@ class View:
     def result(self, value: Any, inputs: list[Any], rows: int | None) -> Any:
         """With ``rows``, the value must have that many, in the order of the input's."""
         library = str(type(value).__module__).partition(".")[0]
-        foreign = library in ("pandas", "polars") and library != self._use.view
+        foreign = library in ("pandas", "polars") and library != self._planned.view
         module = importlib.import_module(f"{__name__}.{library}") if foreign else self._module
         return self._converting("returned", module.result, value, self.place, inputs, rows)
 

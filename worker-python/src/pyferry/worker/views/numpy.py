@@ -12,7 +12,7 @@ from pyferry.worker.answers import whole
 from pyferry.worker.arrow import objects, results
 from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.errors import Failed
-from pyferry.worker.plans import Use
+from pyferry.worker.plans import PlanFunction
 from pyferry.worker.signatures import Hint
 from pyferry.worker.types import CODES, Type
 from pyferry.worker.values.place import Place
@@ -21,11 +21,11 @@ from pyferry.worker.values.tables import as_dtype
 Convert = Callable[[Any], Any]
 
 
-def arguments(use: Use) -> Callable[[list[Any]], list[Any]]:
-    parts = [_as_hinted(_column(kind), hint) for kind, hint in zip(use.arguments, use.hints)]
-    if use.packs_arguments:
+def arguments(planned: PlanFunction) -> Callable[[list[Any]], list[Any]]:
+    parts = [_as_hinted(_column(kind), hint) for kind, hint in zip(planned.arguments, planned.hints)]
+    if planned.packs_arguments:
         return lambda arrays: [
-            {kind.name: part(array) for kind, part, array in zip(use.arguments, parts, arrays)}
+            {kind.name: part(array) for kind, part, array in zip(planned.arguments, parts, arrays)}
         ]
     return lambda arrays: [part(array) for part, array in zip(parts, arrays)]
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from pyferry.worker.arrow import objects, results
 from pyferry.worker.errors import mismatch
-from pyferry.worker.plans import Use
+from pyferry.worker.plans import PlanFunction
 from pyferry.worker.types import CODES, NESTED, Type
 from pyferry.worker.values.exact import zone_named
 from pyferry.worker.values.place import Place
@@ -30,14 +30,14 @@ class _Masks(NamedTuple):
     """None to mask those in which a null stands beside a NaN, since a plain dtype has only NaN for both."""
 
 
-def arguments(use: Use) -> Callable[[list[Any]], list[Any]]:
-    if use.result.spark and not use.masked:
-        return _arguments(use, _Masks(False, False))
-    if use.masked or not use.pure:
-        return _arguments(use, _Masks(use.masked, use.masked or None))
+def arguments(planned: PlanFunction) -> Callable[[list[Any]], list[Any]]:
+    if planned.result.spark and not planned.masked:
+        return _arguments(planned, _Masks(False, False))
+    if planned.masked or not planned.pure:
+        return _arguments(planned, _Masks(planned.masked, planned.masked or None))
     # A float column of a pure function is never masked, as it would not be for any one of its rows.
-    plain, masked = (_arguments(use, _Masks(integers, False)) for integers in (False, True))
-    return lambda arrays: (masked if _has_null_integer(use.arguments, arrays) else plain)(arrays)
+    plain, masked = (_arguments(planned, _Masks(integers, False)) for integers in (False, True))
+    return lambda arrays: (masked if _has_null_integer(planned.arguments, arrays) else plain)(arrays)
 
 
 def _has_null_integer(kinds: Iterable[Type], arrays: list[Any]) -> bool:
@@ -50,11 +50,11 @@ def _has_null_integer(kinds: Iterable[Type], arrays: list[Any]) -> bool:
     return False
 
 
-def _arguments(use: Use, masks: _Masks) -> Callable[[list[Any]], list[Any]]:
-    if use.packs_arguments:
-        frame = _frame(use.arguments, masks)
+def _arguments(planned: PlanFunction, masks: _Masks) -> Callable[[list[Any]], list[Any]]:
+    if planned.packs_arguments:
+        frame = _frame(planned.arguments, masks)
         return lambda arrays: [frame(arrays, len(arrays[0]))]
-    parts = [_argument(kind, hint.name, masks) for kind, hint in zip(use.arguments, use.hints)]
+    parts = [_argument(kind, hint.name, masks) for kind, hint in zip(planned.arguments, planned.hints)]
     return lambda arrays: [part(array) for part, array in zip(parts, arrays)]
 
 
@@ -208,11 +208,11 @@ def _unwrapped(values: Any) -> Any:
     return np.asarray(values, object)
 
 
-def splits(use: Use, arrays: list[Any]) -> bool:
+def splits(planned: PlanFunction, arrays: list[Any]) -> bool:
     """Whether a slice of the whole has the dtypes that its rows alone would get, and shares no object."""
     return not any(
-        kind.children or (array.null_count and not use.masked and _is_number(kind))
-        for kind, array in zip(use.arguments, arrays)
+        kind.children or (array.null_count and not planned.masked and _is_number(kind))
+        for kind, array in zip(planned.arguments, arrays)
     )
 
 

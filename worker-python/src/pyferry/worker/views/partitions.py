@@ -21,7 +21,7 @@ import pyarrow as pa
 
 from pyferry.worker.arrow import lists
 from pyferry.worker.errors import Locating
-from pyferry.worker.plans import Use
+from pyferry.worker.plans import PlanFunction
 from pyferry.worker.types import Type
 from pyferry.worker.views import copied
 
@@ -59,14 +59,14 @@ class Partition:
             raise lists.too_large() from None
 
 
-def partition(use: Use, arrays: list[Any], rows: int) -> Partition | None:
+def partition(planned: PlanFunction, arrays: list[Any], rows: int) -> Partition | None:
     """Returns None if the batch can go to the function as it is."""
-    if not use.pure or rows < 2:
+    if not planned.pure or rows < 2:
         return None
-    is_numpy = use.view == "numpy"
+    is_numpy = planned.view == "numpy"
     traits: list[Any] = []
     floats: list[Any] = []
-    for kind, array in zip(use.arguments, arrays):
+    for kind, array in zip(planned.arguments, arrays):
         if array.null_count or kind.children:
             for part, trait in _nulls(kind, array):
                 (floats if part.kind in ("float", "double") and not is_numpy else traits).append(trait)
@@ -122,7 +122,9 @@ def _shared(trait: Any, offsets: Any) -> Any:
 
 
 def in_parts(
-    use: Use, run: Callable[[Iterator[Rows]], Generator[Rows, None, None]], inputs: Iterator[Rows]
+    planned: PlanFunction,
+    run: Callable[[Iterator[Rows]], Generator[Rows, None, None]],
+    inputs: Iterator[Rows],
 ) -> Generator[Rows, None, None]:
     """Runs a function of an iterator over the sets of each batch, and gives its values in the input's order.
 
@@ -134,7 +136,7 @@ def in_parts(
     def sets() -> Iterator[Rows]:
         nonlocal latest
         for arrays, rows in inputs:
-            latest = partition(use, arrays, rows)
+            latest = partition(planned, arrays, rows)
             unanswered.append((latest, rows))
             yield from latest or [(arrays, rows)]
 

@@ -8,28 +8,28 @@ import pyarrow as pa
 
 from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.errors import unusable
-from pyferry.worker.plans import Use
+from pyferry.worker.plans import PlanFunction
 from pyferry.worker.types import Type
 from pyferry.worker.values.place import Place
 from pyferry.worker.views import pyarrow
 
 
-def arguments(use: Use) -> Callable[[list[Any]], list[Any]]:
-    pyarrow.check(use)
-    names = [kind.name for kind in use.arguments]
-    for kind in use.arguments:
+def arguments(planned: PlanFunction) -> Callable[[list[Any]], list[Any]]:
+    pyarrow.check(planned)
+    names = [kind.name for kind in planned.arguments]
+    for kind in planned.arguments:
         if "decimal256" in str(arrow_type(kind)):
             raise unusable(f"polars has no type for the column {kind.name!r}, a {kind.ddl}.")
-    held = [arrow_type(_in_millis(kind)) for kind in use.arguments]
+    held = [arrow_type(_in_millis(kind)) for kind in planned.arguments]
 
     def convert(given: list[Any]) -> list[Any]:
         arrays = [array if array.type == kind else array.cast(kind) for array, kind in zip(given, held)]
-        if use.packs_arguments:
+        if planned.packs_arguments:
             return [pl.DataFrame(pa.RecordBatch.from_arrays(arrays, names))]
         series = [pl.Series(name, array) for name, array in zip(names, arrays)]
         return [
             s.struct.unnest() if hint.frame and s.dtype == pl.Struct else s
-            for s, hint in zip(series, use.hints)
+            for s, hint in zip(series, planned.hints)
         ]
 
     return convert

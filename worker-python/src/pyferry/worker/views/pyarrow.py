@@ -8,18 +8,18 @@ import pyarrow as pa
 from pyferry.worker.arrow import results
 from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.errors import unusable
-from pyferry.worker.plans import Use
+from pyferry.worker.plans import PlanFunction
 from pyferry.worker.signatures import Hint
 from pyferry.worker.types import Type
 from pyferry.worker.values.exact import JAVA_NAMES
 from pyferry.worker.values.place import Place
 
 
-def arguments(use: Use) -> Callable[[list[Any]], list[Any]]:
-    check(use)
-    convert = _arguments(use)
-    shown = list(map(_in_sparks_zone, use.arguments))
-    if shown == use.arguments:
+def arguments(planned: PlanFunction) -> Callable[[list[Any]], list[Any]]:
+    check(planned)
+    convert = _arguments(planned)
+    shown = list(map(_in_sparks_zone, planned.arguments))
+    if shown == planned.arguments:
         return convert
     return lambda arrays: convert([array.view(arrow_type(kind)) for array, kind in zip(arrays, shown)])
 
@@ -30,21 +30,21 @@ def _in_sparks_zone(kind: Type) -> Type:
     return kind._replace(children=tuple(map(_in_sparks_zone, kind.children)))
 
 
-def _arguments(use: Use) -> Callable[[list[Any]], list[Any]]:
-    hints = use.hints
-    if use.packs_arguments:
-        names = [kind.name for kind in use.arguments]
+def _arguments(planned: PlanFunction) -> Callable[[list[Any]], list[Any]]:
+    hints = planned.hints
+    if planned.packs_arguments:
+        names = [kind.name for kind in planned.arguments]
         return lambda arrays: [_as_hinted(pa.RecordBatch.from_arrays(arrays, names), hints[0])]
     return lambda arrays: [_as_hinted(array, hint) for array, hint in zip(arrays, hints)]
 
 
-def check(use: Use) -> None:
+def check(planned: PlanFunction) -> None:
     """Some of Java's values travel as strings, which the function must not take for its data."""
-    kinds = list(use.arguments)
+    kinds = list(planned.arguments)
     for kind in kinds:
         if kind.kind == "string" and kind.detail in ("decimal", "integer", "zoned", "json", "object"):
             raise unusable(
-                f"{use.view} has no type for {JAVA_NAMES[kind.detail]}. Take it as pandas or as values."
+                f"{planned.view} has no type for {JAVA_NAMES[kind.detail]}. Take it as pandas or as values."
             )
         kinds += kind.children
 

@@ -7,22 +7,22 @@ import pyarrow as pa
 
 from pyferry.worker import hints
 from pyferry.worker.arrow import objects, results
-from pyferry.worker.plans import Use
+from pyferry.worker.plans import PlanFunction
 from pyferry.worker.types import Type
 from pyferry.worker.values.place import Place
 
 
-def arguments(use: Use) -> Callable[[list[Any]], list[Any]]:
-    for hint in use.hints:
+def arguments(planned: PlanFunction) -> Callable[[list[Any]], list[Any]]:
+    for hint in planned.hints:
         hints.require(hint.value, "column")
-    items = [next(iter(hints.unwrap(hint.value)[1]), None) for hint in use.hints]
-    if use.packs_arguments:
-        table = Type.of({"kind": "struct"})._replace(children=tuple(use.arguments))
+    items = [next(iter(hints.unwrap(hint.value)[1]), None) for hint in planned.hints]
+    if planned.packs_arguments:
+        table = Type.of({"kind": "struct"})._replace(children=tuple(planned.arguments))
         rows = objects.as_list(table, items[0])
         return lambda arrays: [
-            rows(pa.StructArray.from_arrays(arrays, [kind.name for kind in use.arguments]))
+            rows(pa.StructArray.from_arrays(arrays, [kind.name for kind in planned.arguments]))
         ]
-    parts = list(map(objects.as_list, use.arguments, items))
+    parts = list(map(objects.as_list, planned.arguments, items))
     return lambda arrays: [part(array) for part, array in zip(parts, arrays)]
 
 

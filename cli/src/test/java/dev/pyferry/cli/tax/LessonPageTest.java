@@ -31,10 +31,11 @@ class LessonPageTest {
     /** Notes the bodies as they pass through the real worker. */
     private static final Source TAP = Source.text("""
             from pyferry.worker.connection import Connection
+            from pyferry.worker.shapes import scalar
             from pyferry.worker.shapes.scalar import Scalar
 
             bodies = []
-            data, result = Scalar.data, Connection.result
+            data, result, compile_lone = Scalar.data, Connection.result, scalar.compile_lone
 
             def tapped_data(self, call, body, *rest):
                 bodies.append(bytes(body).hex(" "))
@@ -44,7 +45,18 @@ class LessonPageTest {
                 bodies.append(bytes(body).hex(" "))
                 return result(self, call, rows, body, *rest)
 
-            Scalar.data, Connection.result = tapped_data, tapped_result
+            def tapped_lone(*plan):
+                answer = compile_lone(*plan)
+
+                def tapped_answer(call, body):
+                    bodies.append(bytes(body).hex(" "))
+                    head, back = answer(call, body)
+                    bodies.append(back.hex(" "))
+                    return [head, back]
+
+                return tapped_answer
+
+            Scalar.data, Connection.result, scalar.compile_lone = tapped_data, tapped_result, tapped_lone
 
             def trip_before() -> list[str]:
                 return bodies[-3:-1]

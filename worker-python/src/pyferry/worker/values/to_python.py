@@ -14,14 +14,14 @@ from pyferry.worker.types import CODES, Type
 from pyferry.worker.values import hinted, tables
 from pyferry.worker.values.columns import Column, each_present, spread
 
-Lift = Callable[[Column], list[Any]]
+ToPython = Callable[[Column], list[Any]]
 
 
 def unchanged(column: Column) -> list[Any]:
     return column
 
 
-def lifter(kind: Type, hint: Any = None) -> Lift:
+def to_python_for(kind: Type, hint: Any = None) -> ToPython:
     """The hint picks among the forms that a value can take, such as a dataclass for a struct."""
     if kind.children or kind.kind == "string":
         hints.require(hint, kind.kind)
@@ -29,7 +29,7 @@ def lifter(kind: Type, hint: Any = None) -> Lift:
         hint = hinted.namesake(hint, kind.detail) or hint
     wanted, arguments = hints.unwrap(hint)
     if not kind.is_free_form and _needs_each_value(kind, hint):
-        plain, shaped = lifter(kind), each_present(partial(hinted.convert, hint=hint))
+        plain, shaped = to_python_for(kind), each_present(partial(hinted.convert, hint=hint))
         return lambda column: shaped(plain(column))
     if kind.kind == "struct":
         return _structs(kind, wanted)
@@ -68,7 +68,7 @@ def _needs_each_value(kind: Type, hint: Any) -> bool:
     return bool(kind.children) and hints.is_fixed_tuple(wanted, arguments)
 
 
-def _leaf(kind: Type, hint: Any) -> Lift | None:
+def _leaf(kind: Type, hint: Any) -> ToPython | None:
     wanted = hints.unwrap(hint)[0]
     if kind.is_free_form:
         from pyferry.worker.values import free_form
@@ -85,9 +85,9 @@ def _leaf(kind: Type, hint: Any) -> Lift | None:
     return exact.reader(kind)
 
 
-def _lists(kind: Type, wanted: Any, arguments: tuple[Any, ...]) -> Lift:
+def _lists(kind: Type, wanted: Any, arguments: tuple[Any, ...]) -> ToPython:
     is_table = hints.library(wanted)
-    items = lifter(kind.children[0], arguments[0] if arguments and not is_table else None)
+    items = to_python_for(kind.children[0], arguments[0] if arguments and not is_table else None)
     if is_table:
         make = each_present(partial(tables.of_list, wanted, arguments, kind=kind.children[0]))
     elif wanted in (tuple, *hints.SETS):
@@ -103,10 +103,10 @@ def _split(sizes: list[Any], items: list[Any]) -> list[Any]:
     return [items[end - size : end] for size, end in zip(sizes, accumulate(sizes))]
 
 
-def _maps(kind: Type, wanted: tuple[Any, ...]) -> Lift:
-    keys, values = (lifter(part, hint) for part, hint in zip(kind.children[0].children, wanted))
+def _maps(kind: Type, wanted: tuple[Any, ...]) -> ToPython:
+    keys, values = (to_python_for(part, hint) for part, hint in zip(kind.children[0].children, wanted))
 
-    def lift(column: Column) -> list[Any]:
+    def to_python(column: Column) -> list[Any]:
         sizes, (_, key_column, value_column) = column
         pairs = keys(key_column), values(value_column)
         present = [size for size in sizes if size is not None]
@@ -116,7 +116,7 @@ def _maps(kind: Type, wanted: tuple[Any, ...]) -> Lift:
                 return maps if len(present) == len(sizes) else spread(maps, sizes)
         return each_present(hinted.as_dict)(_split(sizes, list(zip(*pairs))))
 
-    return lift
+    return to_python
 
 
 def _dicts(kind: type, names: list[str], parts: list[list[Any]], count: int) -> list[Any]:
@@ -135,16 +135,16 @@ def _takes_by_position(wanted: Any, names: list[str]) -> bool:
     return bool(names) and [p.name for p in parameters if p.kind == p.POSITIONAL_OR_KEYWORD] == names
 
 
-def _structs(kind: Type, wanted: Any) -> Lift:
+def _structs(kind: Type, wanted: Any) -> ToPython:
     fields = classes.fields(wanted)
     # A class takes the fields that it names, under its own spelling. A Row takes them all.
     taken = []
     for position, child in enumerate(kind.children, 1):
         name = next((each for each in child.spellings if each in (fields or ())), None)
         if fields and name and fields[name].init:
-            taken.append((position, name, lifter(child, fields[name].hint)))
+            taken.append((position, name, to_python_for(child, fields[name].hint)))
         elif fields is None or (name is None and classes.keeps_extras(wanted)):
-            taken.append((position, child.name, lifter(child)))
+            taken.append((position, child.name, to_python_for(child)))
     if fields:
         order = {name: place for place, name in enumerate(fields)}
         taken.sort(key=lambda each: order.get(each[1], len(order)))
@@ -161,10 +161,10 @@ def _structs(kind: Type, wanted: Any) -> Lift:
             wanted, zip(*parts) if positional else _dicts(dict, names, parts, count), positional
         )
 
-    def lift(column: Column) -> list[Any]:
+    def to_python(column: Column) -> list[Any]:
         sizes = column[0]
         count = sizes if isinstance(sizes, int) else sizes.count(1)
         present = build([each(column[position]) for position, _, each in taken], count)
         return present if isinstance(sizes, int) else spread(present, sizes)
 
-    return lift
+    return to_python

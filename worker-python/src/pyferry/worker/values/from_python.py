@@ -20,7 +20,7 @@ from pyferry.worker.types import CODES
 from pyferry.worker.values.columns import Column, spread
 from pyferry.worker.values.place import Place, plain
 
-Lower = Callable[[list[Any]], Column]
+FromPython = Callable[[list[Any]], Column]
 Convert = Callable[[Any], Any]
 
 
@@ -28,8 +28,8 @@ _MIN_PACKED_ROWS = 16
 
 
 @cache
-def lowerer(place: Place, packs: frozenset[str] = frozenset()) -> Lower:
-    """The values must have been through ``freeze``. Columns of the kinds in ``packs`` may come packed."""
+def from_python_for(place: Place, packs: frozenset[str] = frozenset()) -> FromPython:
+    """The values must have been through ``snapshot``. Columns of the kinds in ``packs`` may come packed."""
     kind = place.type
     if kind.kind == "null" and kind.detail == "ignored":
         return lambda values: [None] * len(values)
@@ -66,7 +66,7 @@ def _encodable(values: list[str]) -> Column:
     return values
 
 
-def _strings(careful: Lower, values: list[Any]) -> Any:
+def _strings(careful: FromPython, values: list[Any]) -> Any:
     """Joining is a test of the types too, and takes a subclass of str for its text."""
     if len(values) >= _MIN_PACKED_ROWS:
         with suppress(TypeError, UnicodeError):
@@ -76,12 +76,12 @@ def _strings(careful: Lower, values: list[Any]) -> Any:
     return careful(values)
 
 
-def _nested(place: Place, packs: frozenset[str]) -> Lower:
-    parts = [lowerer(child, packs) for child in place.children()]
+def _nested(place: Place, packs: frozenset[str]) -> FromPython:
+    parts = [from_python_for(child, packs) for child in place.children()]
     is_struct = place.type.kind == "struct"
     packs_items = not is_struct and place.type.children[0].kind in packs
 
-    def lower(values: list[Any]) -> Column:
+    def from_python(values: list[Any]) -> Column:
         present = values if all(values) else [value for value in values if value is not None]
         whole = len(present) == len(values)
         if not whole and not place.type.nullable:
@@ -96,14 +96,14 @@ def _nested(place: Place, packs: frozenset[str]) -> Lower:
             return [sizes, b"".join(present) or []]
         return [sizes, parts[0](list(chain.from_iterable(present)))]
 
-    return lower
+    return from_python
 
 
 def _all_are(kind: type, values: list[Any]) -> bool:
     return list(map(type, values)).count(kind) == len(values)
 
 
-def _leaves(place: Place, convert: Convert, native: type, bulk: Lower) -> Lower:
+def _leaves(place: Place, convert: Convert, native: type, bulk: FromPython) -> FromPython:
     """Values of exactly the ``native`` class go through ``bulk``, unless that raises."""
     read: Convert = plain
     if place.type.spark:
@@ -127,7 +127,7 @@ def _leaves(place: Place, convert: Convert, native: type, bulk: Lower) -> Lower:
         except BaseException as error:  # A result is the user's object, and any of its methods may raise.
             raise place.refuse(given, f"Reading it raised {described(error)}") from None
 
-    def lower(values: list[Any]) -> Column:
+    def from_python(values: list[Any]) -> Column:
         column = ready(values) if native is not type(None) else None
         if column is not None:
             return column
@@ -141,7 +141,7 @@ def _leaves(place: Place, convert: Convert, native: type, bulk: Lower) -> Lower:
             raise place.refuse(None)
         return values
 
-    return lower
+    return from_python
 
 
 def _is_number(value: Any) -> bool:

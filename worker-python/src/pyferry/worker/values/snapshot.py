@@ -16,26 +16,26 @@ from pyferry.worker import classes, spark
 from pyferry.worker.types import CODES
 from pyferry.worker.values.place import Place, in_order, plain, table_rows
 
-Freeze = Callable[[Any], Any]
+Snapshot = Callable[[Any], Any]
 
 _TEXT = (str, bytes, bytearray, memoryview)
 
 
 @cache
-def freezer(place: Place) -> Freeze | None:
+def snapshot_for(place: Place) -> Snapshot | None:
     """Returns None for a type whose values cannot change."""
     rules = place.type.spark
     is_sparks_row = rules is not None and rules.view == "values"
     if place.type.kind == "struct":
-        freeze = _struct(place)
+        snapshot = _struct(place)
         if rules and is_sparks_row and rules.shape == "table" and not place.path:
             row = spark.results().table_row(place.type, rules)
-            return lambda value: freeze(row(value))
-        return freeze
+            return lambda value: snapshot(row(value))
+        return snapshot
     if place.type.children:
         return _list(place)
     if rules and is_sparks_row and place.type.kind == "string" and not place.type.detail:
-        text: Freeze = spark.results().leaf(place, rules)  # Spark prints any object, even a mutable one.
+        text: Snapshot = spark.results().leaf(place, rules)  # Spark prints any object, even a mutable one.
         return text
     if place.type.is_free_form:
         from pyferry.worker.values import free_form
@@ -46,19 +46,19 @@ def freezer(place: Place) -> Freeze | None:
     return None
 
 
-def frozen_width(place: Place) -> int | None:
-    """The length of a plain tuple that is frozen as it is, if there is such a thing."""
-    is_flat = place.type.kind == "struct" and not any(map(freezer, place.children()))
+def snapshot_width(place: Place) -> int | None:
+    """The length of a plain tuple that is its own snapshot, if there is such a thing."""
+    is_flat = place.type.kind == "struct" and not any(map(snapshot_for, place.children()))
     return len(place.type.children) if is_flat else None
 
 
-def _list(place: Place) -> Freeze:
-    item = freezer(place.children()[0])
+def _list(place: Place) -> Snapshot:
+    item = snapshot_for(place.children()[0])
     is_map = place.type.kind == "map"
     size = place.type.size if place.type.kind == "fixed_list" else None
 
     code = CODES.get(place.type.children[0].kind)
-    flat_entries = is_map and frozen_width(place.children()[0]) is not None
+    flat_entries = is_map and snapshot_width(place.children()[0]) is not None
 
     def items(given: Any) -> Any:
         value = plain(given)
@@ -81,23 +81,23 @@ def _list(place: Place) -> Freeze:
         # The order of a set differs from one pool to the next.
         raise place.refuse(given, "Return sorted(...) of it." if isinstance(value, Set) else "")
 
-    def freeze(value: Any) -> Any:
+    def snapshot(value: Any) -> Any:
         kind = type(value)
         if value is None:
             return None
         if kind is dict and flat_entries:
             return list(value.items())
         if kind is not list and code and _is_vector(value, code):
-            frozen: Any = array(code, value.tobytes())
+            copied: Any = array(code, value.tobytes())
         elif kind is not list and (value := items(value)) is None:
             return None
         else:
-            frozen = list(map(item, value)) if item else list(value)
-        if size is not None and len(frozen) != size:
-            raise place.refuse(list(frozen), f"It has {len(frozen)} items.")
-        return frozen
+            copied = list(map(item, value)) if item else list(value)
+        if size is not None and len(copied) != size:
+            raise place.refuse(list(copied), f"It has {len(copied)} items.")
+        return copied
 
-    return freeze
+    return snapshot
 
 
 def _is_vector(value: Any, code: str) -> bool:
@@ -105,12 +105,12 @@ def _is_vector(value: Any, code: str) -> bool:
     return type(value).__name__ == "ndarray" and value.ndim == 1 and value.dtype == code
 
 
-def _struct(place: Place) -> Freeze:
+def _struct(place: Place) -> Snapshot:
     fields = place.type.children
     count = len(fields)
     positions = {spelling: position for position, field in enumerate(fields) for spelling in field.spellings}
     mutable = [
-        (position, part) for position, child in enumerate(place.children()) if (part := freezer(child))
+        (position, part) for position, child in enumerate(place.children()) if (part := snapshot_for(child))
     ]
     names = [field.name for field in fields]
     by_name = itemgetter(*names) if count > 1 else lambda value: tuple(value[name] for name in names)
@@ -134,7 +134,7 @@ def _struct(place: Place) -> Freeze:
         return tuple(row)
 
     @lru_cache(maxsize=16)
-    def getter(kind: Any) -> Freeze:
+    def getter(kind: Any) -> Snapshot:
         """The quickest way to order the fields of one class."""
         if issubclass(kind, Row):
             return of_dict
@@ -150,7 +150,7 @@ def _struct(place: Place) -> Freeze:
         except KeyError:
             return ordered(value)
 
-    def freeze(value: Any) -> Any:
+    def snapshot(value: Any) -> Any:
         kind: Any = type(value)
         if value is None:
             return None
@@ -165,7 +165,7 @@ def _struct(place: Place) -> Freeze:
             return tuple(row)
         return value
 
-    return freeze
+    return snapshot
 
 
 def _named(value: Any) -> Any:
