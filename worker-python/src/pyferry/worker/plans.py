@@ -28,7 +28,7 @@ class PlanFunction(NamedTuple):
     arguments: list[Type]
     hints: list[Hint]
     sources: list[int]
-    """Of each argument: a column of the body or, counting on from those, the result of an earlier function."""
+    """Of each argument: a column of the body or, counting on from those, an earlier function's result."""
     packs_arguments: bool
     """Whether the arguments become the columns of one table."""
     whole: bool

@@ -1,8 +1,8 @@
 """What a vectorised function receives and may return. Each view is a module, named as in a plan.
 
 A view has two functions. ``arguments(planned)`` returns a function from Arrow arrays to the arguments of
-one call, and ``result(value, place, inputs, rows)`` turns what it returned into an array of the declared type.
-If converting a small group by itself is costly, it can also have ``split``, ``keep`` and ``join``.
+one call, and ``result(value, place, inputs, rows)`` turns what it returned into an array of the declared
+type. If converting a small group by itself is costly, it can also have ``split``, ``keep`` and ``join``.
 """
 
 import importlib

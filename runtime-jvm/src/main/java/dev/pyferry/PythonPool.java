@@ -163,13 +163,14 @@ public final class PythonPool implements AutoCloseable {
     public <T> T create(Class<T> type, Source source, String className, @Nullable Object... constructorArguments) {
         String label = source + ":" + className;
         return binder.create(
-                type, new Target(source.origin, className, null, List.of()), label, values(label, constructorArguments));
+                type,
+                new Target(source.origin, className, null, List.of()),
+                label,
+                values(label, constructorArguments));
     }
 
     private static List<Value> values(String receiver, @Nullable Object[] values) {
-        return Arrays.stream(values)
-                .map(value -> Values.of(receiver, value))
-                .toList();
+        return Arrays.stream(values).map(value -> Values.of(receiver, value)).toList();
     }
 
     /** Streams the results of several scalar calls, which may be nested, computed in one trip to Python. */

@@ -27,7 +27,6 @@ public final class Window {
         if (from > to) {
             throw new IllegalArgumentException("a window cannot start at " + from + " and end at " + to);
         }
-        return new Window(
-                partitions, new Details.Bounds(from == FIRST ? null : from, to == LAST ? null : to));
+        return new Window(partitions, new Details.Bounds(from == FIRST ? null : from, to == LAST ? null : to));
     }
 }

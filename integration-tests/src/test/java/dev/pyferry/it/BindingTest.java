@@ -217,7 +217,9 @@ class BindingTest {
         // How many calls travel together follows the function's pace, which its first calls have to show.
         List<Double> scores = List.of();
         for (int round = 0; round < 50 && !scores.contains(10.004); round++) {
-            scores = queued(POOL, 4, n -> merged.score(new Item(2, 5))).stream().map(CompletableFuture::join).toList();
+            scores = queued(POOL, 4, n -> merged.score(new Item(2, 5))).stream()
+                    .map(CompletableFuture::join)
+                    .toList();
         }
         assertThat(scores).containsOnly(10.004);
 

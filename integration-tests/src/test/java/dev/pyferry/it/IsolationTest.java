@@ -63,7 +63,9 @@ class IsolationTest {
 
     private PoolBuilder pool(int workers) throws IOException {
         return Support.pool(workers)
-                .env("RUNS", Files.write(directory.resolve("runs"), new byte[CALLS]).toString())
+                .env(
+                        "RUNS",
+                        Files.write(directory.resolve("runs"), new byte[CALLS]).toString())
                 .grace(Duration.ofMillis(300))
                 .closeTimeout(Duration.ofMillis(1));
     }
@@ -78,8 +80,16 @@ class IsolationTest {
 
     @ParameterizedTest
     @CsvSource({
-        "number, exit", "number, segfault", "number, sleep", "number, native", "pair, segfault", "pair, native",
-        "pure, exit", "pure, native", "column, exit", "column, sleep"
+        "number, exit",
+        "number, segfault",
+        "number, sleep",
+        "number, native",
+        "pair, segfault",
+        "pair, native",
+        "pure, exit",
+        "pure, native",
+        "column, exit",
+        "column, sleep"
     })
     void oneBadCallAmongThousandsCostsOnlyItself(String function, String action) throws Exception {
         try (PythonPool pool = pool(2).build()) {
@@ -99,7 +109,8 @@ class IsolationTest {
                 if (x % 500 == 499) {
                     assertThatThrownBy(calls.get(x)::get).hasMessageContaining("ValueError: " + x);
                 } else if (x != CULPRIT) {
-                    assertThat(calls.get(x).get()).isEqualTo(function.equals("pair") ? new Pair(x, "é".repeat(x % 300)) : (Object) (x + 1L));
+                    assertThat(calls.get(x).get())
+                            .isEqualTo(function.equals("pair") ? new Pair(x, "é".repeat(x % 300)) : (Object) (x + 1L));
                 }
             }
             if (action.equals("sleep") || action.equals("native")) {
@@ -109,7 +120,9 @@ class IsolationTest {
             }
             if (!function.equals("pure") && !function.equals("column")) {
                 assertThat(runs()).containsOnly(1);
-                assertThat(pool.statistics().get("neighbours:" + function).batches()).as("merged").isLessThan(CALLS / 2);
+                assertThat(pool.statistics().get("neighbours:" + function).batches())
+                        .as("merged")
+                        .isLessThan(CALLS / 2);
             }
         }
     }
@@ -123,9 +136,13 @@ class IsolationTest {
 
             assertThat(code.number(4, "").get()).isEqualTo(5);
             assertThat(code.later(5, "").get()).isEqualTo(6);
-            assertThatThrownBy(code.later(6, "quit")::get).hasCauseInstanceOf(PythonException.class).hasMessageContaining("no credentials");
+            assertThatThrownBy(code.later(6, "quit")::get)
+                    .hasCauseInstanceOf(PythonException.class)
+                    .hasMessageContaining("no credentials");
             try (BufferAllocator allocator = new RootAllocator()) {
-                assertThat(Support.drain(pool.udf("neighbours:held").apply(new Counting(allocator, 3, 1), "x"), "result")).containsExactly(0L, 1L, 2L);
+                assertThat(Support.drain(
+                                pool.udf("neighbours:held").apply(new Counting(allocator, 3, 1), "x"), "result"))
+                        .containsExactly(0L, 1L, 2L);
             }
             assertThat(waiting).noneMatch(CompletableFuture::isDone);
             assertThat(pool.health().crashes()).isZero();
@@ -173,7 +190,8 @@ class IsolationTest {
                 PythonPool pool = pool(1).build();
                 ArrowReader out = pool.udf("neighbours:held").apply(new Counting(allocator, 100, 1), "x")) {
             assertThat(out.loadNextBatch()).isTrue();
-            assertThatThrownBy(() -> pool.udf("neighbours:number").call(1, "exit")).isInstanceOf(WorkerCrashedException.class);
+            assertThatThrownBy(() -> pool.udf("neighbours:number").call(1, "exit"))
+                    .isInstanceOf(WorkerCrashedException.class);
             assertThat(Support.drain(out, "result")).hasSize(99);
         }
     }
@@ -191,9 +209,13 @@ class IsolationTest {
             var held = pool.bind(Neighbours.class, "neighbours").number(0, "sleep");
             eventually("the worker is held", () -> runs()[0] == 1);
             for (int round = 0; round < 2; round++) {
-                var accepted = Stream.generate(() -> sizes.size(new byte[1_000_000])).limit(3).toList();
+                var accepted = Stream.generate(() -> sizes.size(new byte[1_000_000]))
+                        .limit(3)
+                        .toList();
                 if (round == 0) {
-                    assertThatThrownBy(sizes.size(new byte[1_000_000])::join).hasCauseInstanceOf(PoolOverloadedException.class).hasMessageContaining("queueBytes");
+                    assertThatThrownBy(sizes.size(new byte[1_000_000])::join)
+                            .hasCauseInstanceOf(PoolOverloadedException.class)
+                            .hasMessageContaining("queueBytes");
                 }
                 var small = sizes.size("abc");
                 held.cancel(true);
@@ -211,7 +233,10 @@ class IsolationTest {
                     .filter(thread -> thread.getName().matches("pyferry-(supervisor|keeper|callback|io).*"))
                     .forEach(Thread::interrupt);
 
-            assertThatThrownBy(() -> pool.udf("neighbours:number").timeout(Duration.ofMillis(100)).call(0, "sleep")).isInstanceOf(CallTimeoutException.class);
+            assertThatThrownBy(() -> pool.udf("neighbours:number")
+                            .timeout(Duration.ofMillis(100))
+                            .call(0, "sleep"))
+                    .isInstanceOf(CallTimeoutException.class);
             assertThatThrownBy(code.number(1, "exit")::get).hasMessageContaining("exited with code 3");
             assertThat(code.number(2, "").get()).isEqualTo(3);
         }

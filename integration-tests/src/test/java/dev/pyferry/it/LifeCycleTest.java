@@ -155,7 +155,8 @@ class LifeCycleTest {
                     size.with("table", table).call(1);
                 }
             }
-            afterCollections("one plan and one broadcast are left", () -> held.call().equals(2L));
+            afterCollections(
+                    "one plan and one broadcast are left", () -> held.call().equals(2L));
             assertThat(kept.call(1)).isEqualTo(2L);
         }
     }
@@ -181,10 +182,13 @@ class LifeCycleTest {
                 First model = bind(pool, First.class, "a")) {
             Files.delete(directory.resolve("weights"));
             Support.kill(pool.health().pids().get(0));
-            eventually("the replacement has failed", () -> pool.health().startFailure().isPresent());
+            eventually(
+                    "the replacement has failed",
+                    () -> pool.health().startFailure().isPresent());
             assertThat(pool.health()).matches(health -> health.isReady() && !health.isHealthy());
             assertThat(pool.health().startFailure().orElseThrow()).hasMessageContaining("FileNotFoundError");
-            assertThat(IntStream.range(0, 200).parallel().mapToObj(i -> model.first())).containsOnly("a");
+            assertThat(IntStream.range(0, 200).parallel().mapToObj(i -> model.first()))
+                    .containsOnly("a");
 
             writeWeights();
             eventually("it has recovered", () -> pool.health().isHealthy());
@@ -194,7 +198,8 @@ class LifeCycleTest {
 
     @Test
     void aReloadBringsNewSignaturesAndIgnoresWhatNobodyCalled() throws IOException {
-        Path file = Files.writeString(directory.resolve("tools.py"), "def f(x: int) -> int: return x\ndef helper(): pass");
+        Path file =
+                Files.writeString(directory.resolve("tools.py"), "def f(x: int) -> int: return x\ndef helper(): pass");
         try (PythonPool pool = pool(1).build()) {
             Udf before = pool.udfs(Source.file(file)).get("f");
             assertThat(before.call(1)).isEqualTo(1L);
@@ -202,7 +207,9 @@ class LifeCycleTest {
             Files.writeString(file, "def f(x: int, y: int = 10) -> int: return x + y");
             pool.reload();
 
-            assertThat(List.of(before.call(1), named.call(1), pool.udf(file + ":f").call(1, 2))).containsExactly(11L, 11L, 3L);
+            assertThat(List.of(
+                            before.call(1), named.call(1), pool.udf(file + ":f").call(1, 2)))
+                    .containsExactly(11L, 11L, 3L);
             assertThat(pool.udfs(Source.file(file))).containsOnlyKeys("f");
         }
     }
@@ -229,7 +236,9 @@ class LifeCycleTest {
             Udf one = pool.udf(Source.text("def f() -> int: return 1"), "f");
             Udf two = pool.udf(Source.text("def f() -> int: return 2"), "f");
             assertThat(List.of(one.call(), two.call(), two.call())).containsExactly(1L, 2L, 2L);
-            assertThat(Stream.of(one, two).map(udf -> pool.statistics().get(udf.toString()).rows())).containsExactly(1L, 2L);
+            assertThat(Stream.of(one, two)
+                            .map(udf -> pool.statistics().get(udf.toString()).rows()))
+                    .containsExactly(1L, 2L);
         }
     }
 }

@@ -63,21 +63,34 @@ class MainThreadTest extends ShapeTest {
     @ValueSource(ints = {1000, 140_000})
     void inAGroupOfAnySize(int rows) throws IOException {
         for (String name : List.of("group", "streamed_group")) {
-            assertThat(drain(POOL.udf(CODE, name).aggregate(counting(rows, 50_000), Groups.by(), "x"), "result")).containsExactly(13L);
+            assertThat(drain(POOL.udf(CODE, name).aggregate(counting(rows, 50_000), Groups.by(), "x"), "result"))
+                    .containsExactly(13L);
         }
     }
 
     @Test
     void inAsyncFunctionsIteratorsAndTableClasses() throws IOException {
         assertThat(POOL.udf(CODE, "later").call(1)).isEqualTo(13L);
-        assertThat(drain(POOL.udf(CODE, "later").skipNulls().onError(OnError.NULL).apply(counting(6, 2), "x"), "result")).hasSize(6).containsOnly(13L);
+        assertThat(drain(
+                        POOL.udf(CODE, "later")
+                                .skipNulls()
+                                .onError(OnError.NULL)
+                                .apply(counting(6, 2), "x"),
+                        "result"))
+                .hasSize(6)
+                .containsOnly(13L);
         assertThat(POOL.udf(CODE, "with_loop").call()).isEqualTo(13L);
-        assertThat(drain(POOL.udf(CODE, "iterator").apply(counting(6, 2), "x"), "result")).hasSize(6).containsOnly(13L);
-        assertThat(drain(POOL.udf(CODE, "Table").flatMap(counting(6, 2), "x"), "result")).hasSize(6).containsOnly(13L);
+        assertThat(drain(POOL.udf(CODE, "iterator").apply(counting(6, 2), "x"), "result"))
+                .hasSize(6)
+                .containsOnly(13L);
+        assertThat(drain(POOL.udf(CODE, "Table").flatMap(counting(6, 2), "x"), "result"))
+                .hasSize(6)
+                .containsOnly(13L);
     }
 
     @Test
     void anIteratorMayTakeItsInputOnAThreadOfItsOwn() throws IOException {
-        assertThat(drain(POOL.udf(CODE, "prefetching").apply(counting(300, 3), "x"), "result")).isEqualTo(LongStream.range(0, 300).boxed().toList());
+        assertThat(drain(POOL.udf(CODE, "prefetching").apply(counting(300, 3), "x"), "result"))
+                .isEqualTo(LongStream.range(0, 300).boxed().toList());
     }
 }

@@ -227,12 +227,16 @@ class MdcTest {
     @Test
     void aLineForSeveralCallersHasWhatTheyShare() {
         callAll(n -> Map.of("request", "r" + n, "tenant", "acme"), FUTURES::batch);
-        eventually("the last batch is logged", () -> lines.keySet().stream()
-                .anyMatch(line -> line.endsWith(String.valueOf(CALLS - 1))));
+        eventually(
+                "the last batch is logged",
+                () -> lines.keySet().stream().anyMatch(line -> line.endsWith(String.valueOf(CALLS - 1))));
 
         assertThat(lines).hasSizeLessThan(CALLS);
         lines.forEach((line, mdc) -> assertThat(mdc)
-                .isEqualTo(line.contains(" ") ? Map.of("tenant", "acme") : Map.of("tenant", "acme", "request", "r" + line)));
+                .isEqualTo(
+                        line.contains(" ")
+                                ? Map.of("tenant", "acme")
+                                : Map.of("tenant", "acme", "request", "r" + line)));
     }
 
     @Test

@@ -51,7 +51,9 @@ class ShortageTest {
                     each.close();
                 }
                 during.handle((value, failure) -> value).join();
-                eventually("it is replaced", () -> pool.health().isHealthy() && !pool.health().pids().contains(pid));
+                eventually(
+                        "it is replaced",
+                        () -> pool.health().isHealthy() && !pool.health().pids().contains(pid));
                 System.out.println(plain.failOn(2, 9).join());
             }
         }
@@ -60,7 +62,11 @@ class ShortageTest {
 
     @Test
     void thePoolRecoversAndCloses() throws Exception {
-        Process jvm = new ProcessBuilder("sh", "-c", "ulimit -n 200; exec \"$@\"", "sh",
+        Process jvm = new ProcessBuilder(
+                        "sh",
+                        "-c",
+                        "ulimit -n 200; exec \"$@\"",
+                        "sh",
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Dtest.python=" + Support.PYTHON,
                         "-cp",

@@ -1,7 +1,6 @@
 package dev.pyferry.it.faults;
 
 import static dev.pyferry.it.Support.drain;
-import static dev.pyferry.it.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -78,7 +78,10 @@ class Soak {
         Files.writeString(file, source);
         ExecutorService callers = Executors.newFixedThreadPool(CALLERS + 1);
         try (BufferAllocator allocator = new RootAllocator();
-                PythonPool built = PythonPool.builder().python(Support.PYTHON).workers(3).path(directory)
+                PythonPool built = PythonPool.builder()
+                        .python(Support.PYTHON)
+                        .workers(3)
+                        .path(directory)
                         .env("LEDGER", directory + "/ledger")
                         .grace(Duration.ofSeconds(30))
                         .queueLimit(Integer.MAX_VALUE)
@@ -129,7 +132,8 @@ class Soak {
         if (!stormy) {
             assertThat(pool.health().crashes()).as("deaths").isEqualTo(killCount);
         }
-        return new ArrayList<>(Gauge.read(allocator, stormy ? pool.health().pids().get(0) : spared));
+        return new ArrayList<>(
+                Gauge.read(allocator, stormy ? pool.health().pids().get(0) : spared));
     }
 
     private void reload() throws IOException {
@@ -159,7 +163,9 @@ class Soak {
         while (ledger.rows() < killAt && bursts.stream().noneMatch(Future::isDone)) {
             LockSupport.parkNanos(200_000);
         }
-        eventually("there is a worker to kill", () -> (victim = victims().stream().findFirst().orElse(0L)) > 0);
+        eventually(
+                "there is a worker to kill",
+                () -> (victim = victims().stream().findFirst().orElse(0L)) > 0);
         ledger.killed.add(victim);
         Support.kill(victim);
         if (stormy && ledger.killed.size() % 20 == 3) {

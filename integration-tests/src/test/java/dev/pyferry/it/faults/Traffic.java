@@ -169,7 +169,12 @@ final class Traffic {
         } else if (kind == Kind.BROADCAST) {
             int id = ledger.take(1);
             try (Broadcast by = pool.broadcast((long) id)) {
-                judge(kind, id, 1, false, () -> List.of(pool.udf("soak:shifted").with("by", by).call(0L)));
+                judge(
+                        kind,
+                        id,
+                        1,
+                        false,
+                        () -> List.of(pool.udf("soak:shifted").with("by", by).call(0L)));
             }
         } else if (kind == Kind.ENDLESS) {
             Udf udf = pool.udf("soak:endless").mode(mode).timeout(Duration.ofMillis(20));

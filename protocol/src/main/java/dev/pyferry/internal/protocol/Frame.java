@@ -47,7 +47,11 @@ public sealed interface Frame {
     record Times(long decode, long function, long encode) {}
 
     /** HELLO, WELCOME, REQUEST, REPLY, ERROR, COUNTS or THROW. */
-    record Message(FrameType type, long call, Json fields, @Nullable ByteBuffer encoded) implements Frame {
+    record Message(
+            FrameType type,
+            long call,
+            Json fields,
+            @Nullable ByteBuffer encoded) implements Frame {
         /** For fields that have not been encoded yet. Those that go to many workers are encoded once. */
         public Message(FrameType type, long call, Json fields) {
             this(type, call, fields, null);

@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param python its interpreter, for advice on installing packages
  */
-public record Hello(Set<String> capabilities, @Nullable String python, @Nullable Offer sharedMemory) {
+public record Hello(
+        Set<String> capabilities,
+        @Nullable String python,
+        @Nullable Offer sharedMemory) {
     /** A file that the host may map. */
     public record Offer(String path, long bytes) {}
 

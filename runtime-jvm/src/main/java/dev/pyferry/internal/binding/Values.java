@@ -44,6 +44,8 @@ public final class Values {
             throw new ConversionException(receiver + " was given a value of " + pickle.size()
                     + " bytes, but the limit is 512 MiB. Pass the path of a file that holds it.");
         }
-        return new Value(column.type(), Base64.getEncoder().encodeToString(pickle.onHeap().toArray()));
+        return new Value(
+                column.type(),
+                Base64.getEncoder().encodeToString(pickle.onHeap().toArray()));
     }
 }

@@ -40,6 +40,10 @@ public record Details(int keys, List<Long> sides, Bounds bounds, List<Callback> 
                 .with("sides", sides.isEmpty() ? null : sides)
                 .with("from", bounds.from)
                 .with("to", bounds.to)
-                .with("callbacks", callbacks.isEmpty() ? null : callbacks.stream().map(Callback::toJson).toList());
+                .with(
+                        "callbacks",
+                        callbacks.isEmpty()
+                                ? null
+                                : callbacks.stream().map(Callback::toJson).toList());
     }
 }

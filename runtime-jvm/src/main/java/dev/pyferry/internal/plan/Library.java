@@ -44,6 +44,7 @@ public final class Library {
     private static final class Entry {
         /** Its message, if another caller who asks for the same is to share it. */
         final Object key;
+
         final Request request;
         final @Nullable Load load;
         int holds;
@@ -257,8 +258,16 @@ public final class Library {
         List<Request> needs =
                 Stream.concat(plans.stream(), Stream.of(load.request)).toList();
         checkValues("Its constructor", arguments);
-        Message message = new Messages.Create(load.request.id(), arguments, plans.stream().map(plan -> (long) plan.id()).toList());
-        Request request = define(Definition.Kind.OBJECT, needs, message, "creating " + label, (reply, code) -> Failures.check(reply, "create", label));
+        Message message = new Messages.Create(
+                load.request.id(),
+                arguments,
+                plans.stream().map(plan -> (long) plan.id()).toList());
+        Request request = define(
+                Definition.Kind.OBJECT,
+                needs,
+                message,
+                "creating " + label,
+                (reply, code) -> Failures.check(reply, "create", label));
         Hold hold;
         synchronized (this) {
             hold = new Hold(new Entry(request, request, null));

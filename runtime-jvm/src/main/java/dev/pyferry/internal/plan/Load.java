@@ -89,7 +89,9 @@ final class Load implements Request.Listener {
 
     synchronized List<Found> found() {
         if (found == null) {
-            found = Objects.requireNonNull(described).stream().map(this::labelled).toList();
+            found = Objects.requireNonNull(described).stream()
+                    .map(this::labelled)
+                    .toList();
         }
         return found;
     }
@@ -97,9 +99,11 @@ final class Load implements Request.Listener {
     /** Gives a function a label of its own. This tells the statistics' listeners, so it runs on a caller's thread. */
     private Found labelled(Found function) {
         if (function.signature == null) {
-            return new Found(function.name, function.label, null, "Cannot use " + function.label + ". " + function.problem);
+            return new Found(
+                    function.name, function.label, null, "Cannot use " + function.label + ". " + function.problem);
         }
-        String label = labels.computeIfAbsent(function.name, unused -> statistics.claim(function.label, target.origin()));
+        String label =
+                labels.computeIfAbsent(function.name, unused -> statistics.claim(function.label, target.origin()));
         return new Found(function.name, label, function.signature, "");
     }
 
@@ -125,7 +129,9 @@ final class Load implements Request.Listener {
                     && (names != null || called.containsKey(old.name))
                     && (next.signature == null || !next.signature.canReplace(old.signature, keywords::contains))) {
                 throw new BindingException("The new code does not fit the callers of " + old.label + ". "
-                        + (next.signature == null ? next.problem : "Its parameters, view, return type or purity have changed."));
+                        + (next.signature == null
+                                ? next.problem
+                                : "Its parameters, view, return type or purity have changed."));
             }
         }
     }

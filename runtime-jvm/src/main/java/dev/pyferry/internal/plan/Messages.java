@@ -20,7 +20,9 @@ final class Messages {
                     .with("exceptions", target.exceptions().isEmpty() ? null : target.exceptions());
             return arguments == null
                     ? load.with("class", target.className())
-                    : load.with("object", Json.EMPTY.with("class", target.className()).with("arguments", values(arguments)));
+                    : load.with(
+                            "object",
+                            Json.EMPTY.with("class", target.className()).with("arguments", values(arguments)));
         }
 
         @Override
@@ -68,7 +70,10 @@ final class Messages {
     record Create(int target, List<Value> arguments, List<Long> plans) implements Message {
         @Override
         public Json toJson(int id) {
-            return head("create", id).with("target", target).with("arguments", values(arguments)).with("plans", plans);
+            return head("create", id)
+                    .with("target", target)
+                    .with("arguments", values(arguments))
+                    .with("plans", plans);
         }
 
         @Override

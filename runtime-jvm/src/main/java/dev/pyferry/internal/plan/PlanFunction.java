@@ -115,7 +115,8 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                 .filter(argument -> argument.keyword.isEmpty())
                 .count();
         boolean together = signature.iterates() || shape == Shape.MAP || shape == Shape.GROUPED_MAP;
-        String refusal = signature.refuses(together ? sides + (takesKey(shape, sides) ? 1 : 0) : positional, keywords, spec.takesWholeValues());
+        String refusal = signature.refuses(
+                together ? sides + (takesKey(shape, sides) ? 1 : 0) : positional, keywords, spec.takesWholeValues());
         if (refusal != null) {
             throw new BindingException(label() + " " + refusal + ".");
         }
@@ -182,7 +183,10 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
     /** A grouped function gets its key first if it needs more arguments than there are tables. */
     private boolean takesKey(Shape shape, int sides) {
         return shape == Shape.GROUPED_MAP
-                && spec.signature().positional().stream().filter(Signature.Parameter::required).count() > sides;
+                && spec.signature().positional().stream()
+                                .filter(Signature.Parameter::required)
+                                .count()
+                        > sides;
     }
 
     Json toJson(Shape shape, int sides) {
@@ -205,7 +209,7 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                 .with("masked", spec.options().masked())
                 .with("whole", spec.takesWholeValues() ? true : null)
                 .with("takesKey", takesKey(shape, sides) ? true : null)
-                .with("perBatch", shape == Shape.MAP && !isStateful(shape) ? true : null)
+                .with("perBatch", (shape == Shape.MAP && !isStateful(shape)) ? true : null)
                 .with("skipNulls", spec.skipNulls())
                 .with("onError", wire(spec.onError()))
                 .with("column", hasRowRules() ? result(shape).toJson() : null);

@@ -52,7 +52,13 @@ public record PlanRequest(
     /** A generator that is called once. It is a table function, but its items come bare and as soon as they exist. */
     public static PlanRequest generator(UdfSpec spec, List<Type> columns) {
         List<PlanFunction> call = scalar(spec, columns, false).functions();
-        return new PlanRequest(Shape.TABLE, columns, call, List.of(0), false, new Details(0, List.of(), Details.Bounds.NONE, List.of(), true));
+        return new PlanRequest(
+                Shape.TABLE,
+                columns,
+                call,
+                List.of(0),
+                false,
+                new Details(0, List.of(), Details.Bounds.NONE, List.of(), true));
     }
 
     /** The shape by its name in SPEC.md. */
@@ -178,7 +184,9 @@ public record PlanRequest(
                 .with("columns", columns.stream().map(Type::toJson).toList())
                 .with(
                         "functions",
-                        functions.stream().map(planned -> planned.toJson(shape, sides())).toList())
+                        functions.stream()
+                                .map(planned -> planned.toJson(shape, sides()))
+                                .toList())
                 .with("outputs", outputs.stream().map(Integer::longValue).toList())
                 .with("result", result().toJson());
     }

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param arguments those that each worker builds one object from; null if objects are created one by one
  * @param exceptions classes that the worker must be able to find from the module
  */
-public record Target(Origin origin, @Nullable String className, @Nullable List<Value> arguments, List<String> exceptions) {
+public record Target(
+        Origin origin, @Nullable String className, @Nullable List<Value> arguments, List<String> exceptions) {
     /** Where code comes from. */
     public sealed interface Origin {
         record Module(String name) implements Origin {}

@@ -52,7 +52,8 @@ public final class Request extends Definition {
         Message opposite = kind == Kind.ONCE ? null : message.undo();
         undo = opposite == null
                 ? null
-                : new Request(Kind.ONCE, List.of(), id, opposite, "freeing what is no longer used", (reply, code) -> {});
+                : new Request(
+                        Kind.ONCE, List.of(), id, opposite, "freeing what is no longer used", (reply, code) -> {});
     }
 
     /** A load also tells the worker which version of the code to run. */

@@ -70,7 +70,11 @@ public final class Grouped {
             all.addAll(types);
         }
         PlanFunction planned = PlanFunction.of(spec, all, keys.size());
-        return open(Shape.GROUPED_MAP, List.of(planned), Details.Bounds.NONE, Table.spread(planned.result(Shape.GROUPED_MAP)));
+        return open(
+                Shape.GROUPED_MAP,
+                List.of(planned),
+                Details.Bounds.NONE,
+                Table.spread(planned.result(Shape.GROUPED_MAP)));
     }
 
     /** Aggregates each group or, given the bounds of a window, a span of rows for each row. */
@@ -107,7 +111,8 @@ public final class Grouped {
 
     private ArrowReader open(Shape shape, List<PlanFunction> functions, Details.Bounds bounds, List<Type> output) {
         Table table = new Table(output);
-        Details details = Details.ofGroups(keys.size(), sides.stream().map(side -> (long) side.sent()).toList(), bounds);
+        Details details = Details.ofGroups(
+                keys.size(), sides.stream().map(side -> (long) side.sent()).toList(), bounds);
         List<Integer> outputs = IntStream.range(0, functions.size()).boxed().toList();
         Plan plan = library.plan(
                 new PlanRequest(shape, GroupFeeder.columns(keys, sides), functions, outputs, false, details));
