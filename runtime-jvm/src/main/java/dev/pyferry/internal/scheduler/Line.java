@@ -20,9 +20,15 @@ final class Line {
 
     private final Map<Object, Set<JobSource>> groups = new LinkedHashMap<>();
 
-    /** A source that waits for reasons of its own must not hide others, and so is a group by itself. */
+    /**
+     * A source that waits for reasons of its own must not hide others, and so is a group by itself. Nor must those that
+     * are bound to one version of the code, which after a reload can use only the old worker.
+     */
     private static Object groupOf(JobSource source) {
-        return source.home != null || source.kind.isStream() || source.isNested() ? source : source.plan;
+        if (source.home != null || source.kind.isStream() || source.isNested()) {
+            return source;
+        }
+        return source.version == null ? source.plan : List.of(source.plan, source.version);
     }
 
     boolean isEmpty() {

@@ -64,6 +64,7 @@ final class Placement {
     /** The waiting sources that could be next. */
     List<JobSource> candidates() {
         List<JobSource> first = new ArrayList<>();
+        // This accepts none, so that all are offered.
         List.of(calls, others).forEach(line -> line.find(source -> !first.add(source)));
         return first;
     }

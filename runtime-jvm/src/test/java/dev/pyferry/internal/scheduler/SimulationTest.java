@@ -404,6 +404,23 @@ class SimulationTest {
         assertThat(world.workers.keySet()).hasSize(3).allMatch(worker -> worker.version.equals("v2"));
     }
 
+    @Test
+    void callersThatWaitForTheOldCodeDoNotHoldUpOneOfTheNew() {
+        open(1, 2, Long.MAX_VALUE);
+        Caller fresh = caller(Kind.BATCHES, "v", 0);
+        for (int i = 0; i < 20; i++) {
+            new Caller(world, Kind.BATCHES, fresh.plan, fresh.traits).batches(100, 1, () -> Fate.FINE, () -> 200 * MS);
+        }
+        world.runFor(5 * SECOND);
+        world.awaited.put("v2", failure -> assertThat(failure).isNull());
+        world.tell(() -> "reload", scheduler -> scheduler.reload("v2"));
+        world.runFor(10 * SECOND);
+
+        fresh.batches(1, 1, () -> Fate.FINE, () -> MS);
+        world.runFor(5 * SECOND);
+        assertThat(fresh.longestWait).isBetween(1L, 50 * MS);
+    }
+
     /** Makes a call whose callback calls the next method and waits for it, and so on. Every input is added to a list. */
     private Rows nest(List<Caller> methods, Job within, List<Rows> made) {
         Caller method = methods.get(0);
