@@ -94,6 +94,14 @@ def test_a_scalar_call_may_have_many_frames(host, function):
     assert host.until_done() == ([[2, 4], [6]], 2)
 
 
+def test_a_lone_call_whose_text_is_not_utf8_fails_like_any_other(host):
+    host.plan("double")
+    host.send(OPEN + data("text", flags=frames.LAST).replace(b"text", b"t\xffxt"))
+    kind, flags, _, payload = host.read()
+    assert (kind, flags) == (frames.FAILURE, frames.LAST)
+    assert "not valid UTF-8" in frames.fields(payload[8:])["why"]
+
+
 def test_a_stream_may_use_all_its_initial_credit(host):
     host.plan("repeat", "table", {"kind": "struct", "children": [{"kind": "int32"}, LONG]})
     host.send(OPEN + data(1, 2) + data(1, flags=frames.LAST))

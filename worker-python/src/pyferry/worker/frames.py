@@ -21,6 +21,7 @@ NUMBER = Struct("<Q")
 PLACE = Struct("<QQ")
 RESULT_HEAD = Struct("<IBBHQQQQQ")
 _LONE = Struct("<QQQIIQQ")
+"""An OPEN and the start of a DATA. Fields of a header that are only compared are read as one number."""
 _LONE_OPENS = 8 | OPEN << 32, 8 | OPEN << 32 | POLL << 40
 _LONE_DATA = DATA | LAST << 8
 _FLAGS = {OPEN: POLL | RECALLABLE | JOURNALED, DATA: LAST | SHARED, RESULT: LAST | SHARED, FAILURE: LAST}

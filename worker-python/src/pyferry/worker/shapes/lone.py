@@ -15,7 +15,7 @@ from typing import Any
 from pyferry.worker import frames
 from pyferry.worker.answers import Clock
 from pyferry.worker.connection import SHARED_BODY_BYTES, Connection, Parts
-from pyferry.worker.errors import GENERATED, Failed
+from pyferry.worker.errors import GENERATED, Failed, not_utf8
 from pyferry.worker.shapes.rows import PLAIN_WRITERS, RowStep
 from pyferry.worker.values.columns import unpack
 from pyferry.worker.values.to_python import unchanged
@@ -32,6 +32,8 @@ def answer(call, body):
         body = {plain} convert(r)
     except Failed as failure:
         return fail(call, failure)
+    except UnicodeDecodeError as error:
+        return fail(call, not_utf8(error))
     size = len(body)
     if size >= {large}:
         return answer_large(call, body, decoded - start, returned - decoded, now() - returned)
@@ -40,6 +42,7 @@ def answer(call, body):
         body,
     ]
 """
+"""``plain`` is empty, or ``X if TEST else``, where X is the body for an ``r`` that needs no converting."""
 
 
 def compile_lone(step: RowStep, connection: Connection) -> Callable[[int, bytes], Parts]:
@@ -79,6 +82,7 @@ def compile_lone(step: RowStep, connection: Connection) -> Callable[[int, bytes]
         "run": run,
         "function": step.function,
         "convert": convert,
+        "not_utf8": not_utf8,
     }
     scope |= {"Failed": Failed, "fail": fail, "answer_large": answer_large, "head": frames.RESULT_HEAD.pack}
     exec(_compiled(source), scope)
