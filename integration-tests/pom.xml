@@ -40,6 +40,12 @@
       <version>4.2.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>3.1.8</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>

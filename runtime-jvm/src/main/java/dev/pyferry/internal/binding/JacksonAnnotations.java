@@ -9,12 +9,17 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks for Jackson's annotations by reflection alone. Loading Jackson's databind would slow the start of a program
  * that passes only plain records and enums.
+ *
+ * <p>Jackson 3 shares most annotations with Jackson 2. Those of its databind have the same names in another package.
  */
 final class JacksonAnnotations {
+    private static final String JACKSON_3 = "tools.jackson.";
+
     /** These change which values an object has in JSON, so Python code that expects that form would get another. */
     private static final Set<String> UNSUPPORTED = Set.of(
             "JsonAnyGetter",
@@ -57,7 +62,8 @@ final class JacksonAnnotations {
                 if (attribute.getName().matches("(?i).*(using|converter)")
                         && attribute.invoke(annotation) instanceof Class<?> code
                         && code != attribute.getDefaultValue()
-                        && !code.getName().startsWith("com.fasterxml.jackson.datatype.jsr310.")) {
+                        && !code.getName().startsWith("com.fasterxml.jackson.datatype.jsr310.")
+                        && !code.getName().startsWith(JACKSON_3 + "databind.ext.javatime.")) {
                     return true;
                 }
             } catch (ReflectiveOperationException e) {
@@ -65,6 +71,25 @@ final class JacksonAnnotations {
             }
         }
         return false;
+    }
+
+    /** The strategy that Jackson 3's {@code @JsonNaming} gives a class, or null. */
+    static @Nullable Class<?> namingOfJackson3(Class<?> type) {
+        Annotation naming = Variants.lineage(type)
+                .flatMap(JacksonAnnotations::on)
+                .filter(each -> each.annotationType().getName().equals(JACKSON_3 + "databind.annotation.JsonNaming"))
+                .findFirst()
+                .orElse(null);
+        if (naming == null) {
+            return null;
+        }
+        try {
+            Method value = naming.annotationType().getMethod("value");
+            Object strategy = value.invoke(naming);
+            return strategy.equals(value.getDefaultValue()) ? null : (Class<?>) strategy;
+        } catch (ReflectiveOperationException e) {
+            throw new BindingException("Cannot read " + naming + ": " + e, e);
+        }
     }
 
     private static Stream<AnnotatedElement> places(Class<?> type) {
@@ -84,6 +109,7 @@ final class JacksonAnnotations {
         return Arrays.stream(place.getDeclaredAnnotations())
                 .flatMap(each -> Stream.concat(
                         Stream.of(each), Arrays.stream(each.annotationType().getAnnotations())))
-                .filter(each -> each.annotationType().getName().startsWith("com.fasterxml.jackson."));
+                .filter(each -> Stream.of("com.fasterxml.jackson.", JACKSON_3)
+                        .anyMatch(each.annotationType().getName()::startsWith));
     }
 }

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMethod;
 import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
@@ -180,6 +182,22 @@ final class JacksonBeans {
                         .orElse(null);
             }
             return null;
+        }
+
+        /** Each naming strategy that comes with Jackson 3 has a twin of the same name in Jackson 2. */
+        @Override
+        public @Nullable Object findNamingStrategy(AnnotatedClass type) {
+            Class<?> strategy = JacksonAnnotations.namingOfJackson3(type.getRawType());
+            if (strategy == null) {
+                return super.findNamingStrategy(type);
+            }
+            return Arrays.stream(PropertyNamingStrategies.class.getClasses())
+                    .filter(twin ->
+                            twin.getName().replace("com.fasterxml.", "tools.").equals(strategy.getName()))
+                    .findFirst()
+                    .orElseThrow(() -> new BindingException(type.getRawType().getSimpleName()
+                            + " has Jackson 3's @JsonNaming with " + strategy.getSimpleName()
+                            + ", which pyferry cannot apply. Use one of PropertyNamingStrategies, or @JsonProperty."));
         }
 
         private static boolean isAccessor(AnnotatedMethod method, String field) {
