@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -74,6 +74,23 @@ def misusing(code: str, f: Callable[[int], int]) -> int:
 def crashing(action: Callable[[], None]) -> None:
     action()
     os._exit(3)
+
+
+class _UntilZero:
+    def __init__(self, f: Callable[[], Awaitable[int]]) -> None:
+        self.f = f
+
+    def __aiter__(self) -> "_UntilZero":
+        return self
+
+    async def __anext__(self) -> int:
+        if item := await self.f():
+            return item
+        raise StopAsyncIteration
+
+
+def until_zero(f: Callable[[], Awaitable[int]]) -> AsyncIterator[int]:
+    return _UntilZero(f)
 
 
 class Account:

@@ -5,7 +5,7 @@ import pickle
 import threading
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Generator
 from concurrent.futures import Future
-from contextlib import aclosing, nullcontext
+from contextlib import nullcontext
 from typing import Any
 
 from pyferry.exceptions import JavaException
@@ -18,7 +18,7 @@ from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
 from pyferry.worker.plans import Function, Plan
 from pyferry.worker.relay import Answer
-from pyferry.worker.shapes.generator_call import async_iterable_of, iterator_of
+from pyferry.worker.shapes.generator_call import async_iterable_of, close_items, iterator_of
 from pyferry.worker.signatures import Hint
 from pyferry.worker.types import Type
 from pyferry.worker.values.columns import unpack
@@ -66,9 +66,12 @@ def attach(plan: Plan, connection: Connection, guard: Guard) -> Plan:
         async def awaited_yielding(*row: Any) -> AsyncGenerator[Any, None]:
             dialogue, arguments = begin(row)
             with dialogue:
-                async with aclosing(await async_iterable_of(function(*arguments))) as items:
+                items = await async_iterable_of(function(*arguments))
+                try:
                     async for item in items:
                         yield item
+                finally:
+                    await close_items(items)
                 await dialogue.settle()
 
         if plan.shape == "scalar":
@@ -145,7 +148,7 @@ class _Dialogue:
         self._call = call
         self._is_async = is_async
         self._connection = connection
-        self._guard = guard
+        self.guard = guard
         self._line = connection.relay().lines[call]
         self.unawaited: dict[_Pending, None] = {}
 
@@ -167,12 +170,13 @@ class _Dialogue:
             payload = form.encode(arguments, keywords)
             on_main = threading.current_thread() is threading.main_thread()
             in_loop = asyncio._get_running_loop() is not None
-            serving = on_main and not in_loop and self._guard.call == self._call and not self._is_async
+            serving = on_main and not in_loop and self.guard.call == self._call and not self._is_async
+            if self._is_async and in_loop:
+                # The guard's current call may be a stranger's now, so its cancel must not be raised here.
+                return _Pending(self, form, self._ask(form, payload, serving))
             # An interrupt must not tear a frame. The relay ends the wait if the call is cancelled.
-            with self._guard.outside() if on_main else nullcontext():
+            with self.guard.outside() if on_main else nullcontext():
                 answer = self._ask(form, payload, serving)
-                if self._is_async and in_loop:
-                    return _Pending(self, form, answer)
                 if serving:
                     self._serve_until(answer)
                 outcome = answer.result()
@@ -190,6 +194,7 @@ class _Dialogue:
                 raise RuntimeError(f"{form.name} was used after its call had ended. Do not keep it.")
             line.waiting.append((answer, serving))
             if line.cancelled:
+                self.guard.note_stopping()
                 raise Cancelled
             flags = frames.SERVING if serving else 0
             self._connection.send([frames.frame(frames.CALLBACK, self._call, payload, flags)])
@@ -223,7 +228,12 @@ class _Pending:
 
     def __await__(self) -> Generator[Any, None, Any]:
         self._dialogue.unawaited.pop(self, None)
-        return self._form.decode(*(yield from asyncio.wrap_future(self._answer).__await__()))
+        try:
+            outcome = yield from asyncio.wrap_future(self._answer).__await__()
+        except Cancelled:
+            self._dialogue.guard.note_stopping()  # The relay has seen the CANCEL before the main loop.
+            raise
+        return self._form.decode(*outcome)
 
     def __bool__(self) -> bool:
         raise TypeError(f"{self._form.name} has to be awaited in an async function.")

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from pyferry.worker.errors import Cancelled, Failed, raised
 from pyferry.worker.frames import NUMBER
@@ -36,13 +37,14 @@ class Guard:
         self.journal = Journal(directory)
         self.async_call: Callable[[], int] = int
         """Tells which call's coroutine has the main thread, or 0."""
+        self.async_task: Callable[[], Any] = lambda: None
+        """Tells which task the current thread is running, if any."""
         self.async_waiter: Any = None
         """The task that the current call waits for, while it runs the event loop for that alone."""
         self._blocking = 0, 0.0
         """The cancelled coroutine that was last found with the main thread, and since when."""
-        self._interrupted: set[int] = set()
-        self.was_interrupted = False
-        """Whether Cancelled has been raised in the coroutine of the call that ``forget`` was last given."""
+        self._stopping: WeakSet[Any] = WeakSet()
+        """The tasks that may be in a ``finally`` already, which a second exception would cut short."""
         self._inside = False
         self._cancelled: set[int] = set()
         self._pipe = self._probe = self._stack = -1
@@ -69,7 +71,7 @@ class Guard:
             self._inside = False
             raise Cancelled
         if self.async_waiter and self.call in self._cancelled:
-            self.async_waiter.get_loop().call_soon_threadsafe(self.async_waiter.cancel)
+            self.async_waiter.get_loop().call_soon_threadsafe(self.cancel_once, self.async_waiter)
         if (call := self.async_call()) in self._cancelled:
             # A coroutine is cancelled at its next await, by the CANCEL frame. This is for one that blocks.
             # The time matters, since the cancels of other calls bring signals too.
@@ -77,7 +79,7 @@ class Guard:
                 self._blocking = call, time.monotonic()
             elif time.monotonic() - self._blocking[1] >= _BLOCKED_SECONDS and not _must_wait(frame):
                 self._blocking = 0, 0.0
-                self._interrupted.add(call)
+                self.note_stopping()
                 raise Cancelled
             _signal_later(_BLOCKED_SECONDS)
 
@@ -99,8 +101,17 @@ class Guard:
         """For the CANCEL frame, which follows the id in the pipe."""
         self._drain()
         self._cancelled.discard(call)
-        self.was_interrupted = call in self._interrupted
-        self._interrupted.discard(call)
+
+    def cancel_once(self, task: Any) -> None:
+        """Cancels a task, unless it is stopping already."""
+        if task not in self._stopping:
+            self._stopping.add(task)
+            task.cancel()
+
+    def note_stopping(self) -> None:
+        """Spares the current task, if there is one, any later cancel."""
+        if (task := self.async_task()) is not None:
+            self._stopping.add(task)
 
     def running_call(self) -> int:
         """The call for which the main thread is in the user's code, or 0. Coroutines do not count."""

@@ -1,7 +1,6 @@
 """Async generators. Each call is one task on the event loop, from its first item to its ``finally``."""
 
 import asyncio
-import inspect
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 
@@ -12,7 +11,13 @@ from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler, Turn
 from pyferry.worker.plans import Plan
 from pyferry.worker.shapes import awaiting
-from pyferry.worker.shapes.generator_call import GeneratorCall, async_iterable_of, last_frame, log_unheard
+from pyferry.worker.shapes.generator_call import (
+    GeneratorCall,
+    async_iterable_of,
+    close_items,
+    last_frame,
+    log_unheard,
+)
 from pyferry.worker.shapes.items import Items
 
 
@@ -49,9 +54,8 @@ class AsyncGeneratorCall(GeneratorCall):
         if self._items is None:
             self._connection.calls.pop(call, None)
             return Handler.cancel(self, call)
-        # One that was interrupted is in its ``finally`` already, which a second exception would cut short.
-        if self._work is not None and not self._guard.was_interrupted:
-            self._work.cancel()
+        if self._work is not None:
+            self._guard.cancel_once(self._work)
         self._cancelled = True
         return [], False
 
@@ -119,8 +123,6 @@ class AsyncGeneratorCall(GeneratorCall):
         """Runs the generator's ``finally`` blocks."""
         returned, self._returned = self._returned, None
         try:
-            close = getattr(returned, "aclose", None) or getattr(returned, "close", None)
-            if close and inspect.isawaitable(closing := close()):
-                await closing
+            await close_items(returned)
         except BaseException as error:
             log_unheard(error)

@@ -28,9 +28,13 @@ def _running_call() -> int:
     return calls_of_tasks.get(asyncio.current_task(event_loop.loop), 0)
 
 
+def _running_task() -> Any:
+    return asyncio.current_task() if asyncio._get_running_loop() else None
+
+
 def prepare(planned: PlanFunction, guard: Guard) -> asyncio.Semaphore:
     """Lets the guard interrupt a coroutine that blocks, and returns the limit on the function's calls."""
-    guard.async_call = _running_call
+    guard.async_call, guard.async_task = _running_call, _running_task
     key = (
         id(getattr(planned.target, "__self__", None)),
         id(getattr(planned.target, "__func__", planned.target)),
@@ -95,9 +99,11 @@ class AsyncStep:
                     break
         finally:
             # The call ends only when its rows have, so that the host can tell if one will not stop.
-            await asyncio.gather(
-                *(t for _, t in pending if not isinstance(t, Failed) and t.cancel()), return_exceptions=True
-            )
+            if unfinished := [t for _, t in pending if not isinstance(t, Failed) and not t.done()]:
+                self.guard.note_stopping()  # A cancel of this task would be passed on to every row.
+                for task in unfinished:
+                    self.guard.cancel_once(task)
+                await asyncio.gather(*unfinished, return_exceptions=True)
         clock.function += clock.lap()
         return [*outcomes, *self.values(results)]
 
@@ -153,7 +159,7 @@ class AwaitingCall(Handler):
     def cancel(self, call: int) -> Turn:
         self._cancelled = True
         if self._work is not None:
-            self._work.cancel()
+            self._step.guard.cancel_once(self._work)
         return self.end(call)
 
     async def _data(self, call: int, flags: int, body: memoryview, rows: int, last: bool) -> None:

@@ -71,6 +71,13 @@ async def _each(iterator: Iterator[Any]) -> AsyncIterator[Any]:
         yield item
 
 
+async def close_items(items: Any) -> None:
+    """An async iterator that is no generator may have either method, or neither."""
+    close = getattr(items, "aclose", None) or getattr(items, "close", None)
+    if close and inspect.isawaitable(closing := close()):
+        await closing
+
+
 def last_frame(call: int, failure: Failed | None) -> bytes:
     if failure is None:
         return frames.frame(frames.DONE, call)

@@ -20,10 +20,12 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.function.IntSupplier;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
@@ -58,6 +60,8 @@ class CallbackTest {
         long misusing(String code, LongUnaryOperator f);
 
         void crashing(Runnable action);
+
+        Stream<Integer> untilZero(IntSupplier f);
     }
 
     interface Queued {
@@ -129,6 +133,12 @@ class CallbackTest {
         List<Integer> seen = new ArrayList<>();
         PYTHON.unawaited(200, seen::add);
         assertThat(seen).isEqualTo(IntStream.range(0, 200).boxed().toList());
+    }
+
+    @Test
+    void anAsyncIteratorThatCannotBeClosedMayCallBack() {
+        assertThat(PYTHON.untilZero(new AtomicInteger(3)::decrementAndGet).toList())
+                .containsExactly(2, 1);
     }
 
     @Test
