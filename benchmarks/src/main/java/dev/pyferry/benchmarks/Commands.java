@@ -71,6 +71,9 @@ record Commands(Lab lab, boolean arrowCache) {
         if (!packages.isEmpty()) {
             command.environment().put(Pools.PYTHON, lab.pythonWith(packages).toString());
             command.environment().put("OMP_NUM_THREADS", "1");
+            // onnxruntime and the hub's client would otherwise report their use over the network.
+            command.environment().put("ORT_DISABLE_TELEMETRY", "1");
+            command.environment().put("HF_HUB_DISABLE_TELEMETRY", "1");
         }
         return command;
     }
