@@ -72,7 +72,9 @@ class Node:
 
 
 def endless() -> Node:
-    return Node(None)
+    node = Node(None)
+    node.next = node
+    return node
 
 
 def send(data: bytes) -> int:

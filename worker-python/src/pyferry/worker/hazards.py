@@ -1,4 +1,4 @@
-"""Finds what a template holds that a fork could not use: a socket, a GPU, a thread or a child process."""
+"""Finds what a fork could not use in a template: a socket, GPU, temporary file, thread or child process."""
 
 import os
 import re
@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 _GPU = re.compile(r"/dev/(nvidia|kfd|dxg|dri/|accel)")
+_SCRATCH_FILE = re.compile(r"/(?!memfd:).* \(deleted\)$")
+"""A file with no name holds one process's scratch data. Libraries keep executable pages in a memfd."""
 _FORK_SAFE = re.compile(r"jemalloc|mimalloc|tcmalloc|blas|blis|libmkl|libi?omp5?[.-]|libarrow[.-]|polars-ooc")
 """These make new threads after a fork, or do without. GNU's OpenMP, libgomp, waits for the old ones for ever.
 
@@ -34,6 +36,8 @@ def find(own_files: Set[str], own_children: Set[int]) -> list[str]:
             found.append(_socket(descriptor))
         elif _GPU.match(target):
             found.append(f"a GPU ({target})")
+        elif _SCRATCH_FILE.match(target) and target not in own_files:
+            found.append("an open temporary file")
     return list(dict.fromkeys([*found, *_threads(), *_children(own_children)]))
 
 

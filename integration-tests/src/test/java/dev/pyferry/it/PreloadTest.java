@@ -318,6 +318,8 @@ class PreloadTest {
                         "the thread 'poller'",
                         "import subprocess; kept = subprocess.Popen(['sleep', '60'])",
                         "a child process (sleep 60)",
+                        "import tempfile; kept = tempfile.TemporaryFile()",
+                        "an open temporary file",
                         "import polars as pl; pl.DataFrame({'a': range(9999)}).lazy().sort('a').collect()",
                         "polars")
                 .forEach((code, name) -> assertThatThrownBy(() -> pool.udf(Source.text(code + "\ndef f(): pass"), "f"))

@@ -78,7 +78,7 @@ class RefusalTest {
         List<Object> itself = new ArrayList<>();
         itself.add(itself);
         assertRefused(pool, () -> identity.call(itself), BindingException.class, "nested more than 60 deep");
-        assertRefused(pool, () -> pool.udf("limits:endless").call(), BindingException.class, "call returns(");
+        assertRefused(pool, () -> pool.udf("limits:endless").call(), ConversionException.class, "contains itself");
     }
 
     private static void frames(PythonPool pool) {
