@@ -1,19 +1,16 @@
 package dev.pyferry.micrometer;
 
+import dev.pyferry.internal.binding.OneByOne;
 import io.micrometer.observation.Observation;
 import java.lang.ref.Cleaner;
 import java.util.Iterator;
 import java.util.Objects;
-import java.util.Spliterator;
-import java.util.Spliterators;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Stops the observation of one call exactly once: when it returns, or when the result that outlasts it ends. */
@@ -64,9 +61,7 @@ final class ObservedCall {
             return follow(future);
         } else if (result instanceof Stream<?> stream && type == Stream.class) {
             Items<?> items = endIfAbandoned(new Items<>(stream.iterator(), stream));
-            return StreamSupport.stream(new OneByOne<>(items), false)
-                    .onClose(stream::close)
-                    .onClose(() -> end(null));
+            return OneByOne.stream(items).onClose(stream::close).onClose(() -> end(null));
         } else if (result instanceof Iterator<?> iterator && type == Iterator.class) {
             return endIfAbandoned(new Items<>(iterator, iterator));
         }
@@ -137,30 +132,6 @@ final class ObservedCall {
             if (source instanceof AutoCloseable closeable) {
                 closeable.close();
             }
-        }
-    }
-
-    /** The JDK's spliterator of an iterator would make a parallel stream read ahead, and so hold items back. */
-    private static final class OneByOne<T> extends Spliterators.AbstractSpliterator<T> {
-        private final Iterator<T> items;
-
-        OneByOne(Iterator<T> items) {
-            super(Long.MAX_VALUE, ORDERED);
-            this.items = items;
-        }
-
-        @Override
-        public boolean tryAdvance(Consumer<? super T> action) {
-            if (!items.hasNext()) {
-                return false;
-            }
-            action.accept(items.next());
-            return true;
-        }
-
-        @Override
-        public @Nullable Spliterator<T> trySplit() {
-            return null;
         }
     }
 
