@@ -42,6 +42,10 @@
     <repository.root>${maven.multiModuleProjectDirectory}</repository.root>
     <!-- -Dstrict=false lists all warnings, where javac would stop at the first file that has one. -->
     <strict>true</strict>
+    <!-- Most tests are over before the optimising compiler pays, and it would take nearly half of their CPU time. -->
+    <test.jvm.options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.options>
+    <!-- "large" tests move gigabytes. "tooling" tests build Python environments, the launcher and the benchmarks. -->
+    <excludedGroups>large,tooling</excludedGroups>
     <!-- The interpreter that the test environment is made from, and the environment itself. -->
     <base.python>python3</base.python>
     <test.python>${repository.root}/.pyferry/test/bin/python</test.python>
@@ -150,7 +154,7 @@
           <version>3.6.1</version>
           <configuration>
             <!-- For Arrow's own readers and writers, which some tests use. pyferry needs no flag. -->
-            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED</argLine>
+            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED ${test.jvm.options}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <repository.root>${repository.root}</repository.root>
@@ -175,6 +179,26 @@
       </activation>
       <properties>
         <maven.test.skip>true</maven.test.skip>
+      </properties>
+    </profile>
+    <!-- Leaves no test out, and runs the tests on a JVM with its usual compilers and collector. -->
+    <profile>
+      <id>large</id>
+      <properties>
+        <excludedGroups/>
+        <test.jvm.options/>
+      </properties>
+    </profile>
+    <!-- A test that -Dtest names runs whatever its tags. -->
+    <profile>
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
       </properties>
     </profile>
     <!-- Only `pyferry bench` builds this module, so that no other build downloads gRPC. -->

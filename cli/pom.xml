@@ -11,6 +11,10 @@
   <artifactId>pyferry-cli</artifactId>
   <description>The commands behind the pyferry launcher.</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.pyferry</groupId>

@@ -13,7 +13,7 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <excludedGroups>large</excludedGroups>
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>
@@ -46,25 +46,37 @@
       <version>3.1.8</version>
       <scope>test</scope>
     </dependency>
+    <!-- Its build prepares the Python that the tests run. -->
+    <dependency>
+      <groupId>dev.pyferry</groupId>
+      <artifactId>pyferry-worker</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>
-    <!-- Adds the tests tagged "large", which move gigabytes. -->
+    <!-- The tests tagged "large" need this heap, so one JVM runs at a time. -->
     <profile>
       <id>large</id>
       <properties>
-        <excludedGroups/>
+        <test.jvm.options>-Xmx6g</test.jvm.options>
+        <forkCount>1</forkCount>
       </properties>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -Xmx6g</argLine>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
+    </profile>
+    <!-- The long soak runs on a JVM like a service's. -->
+    <profile>
+      <id>soak</id>
+      <activation>
+        <property>
+          <name>test</name>
+          <value>Soak</value>
+        </property>
+      </activation>
+      <properties>
+        <test.jvm.options/>
+      </properties>
     </profile>
     <!-- Adds the comparison with real PySpark, which is a large download and takes a minute or two. -->
     <profile>

@@ -11,6 +11,11 @@
   <artifactId>pyferry-runtime</artifactId>
   <description>The pyferry library. The Python worker ships inside this jar.</description>
 
+  <properties>
+    <!-- The scheduler's simulation runs long enough to gain from the optimising compiler. -->
+    <test.jvm.options/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.pyferry</groupId>

@@ -38,6 +38,14 @@
       <version>${spring-boot.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Its build prepares the Python that the tests run. -->
+    <dependency>
+      <groupId>dev.pyferry</groupId>
+      <artifactId>pyferry-worker</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -29,6 +29,14 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- Its build prepares the Python that the tests run. -->
+    <dependency>
+      <groupId>dev.pyferry</groupId>
+      <artifactId>pyferry-worker</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -36,8 +44,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- The programs run without a JVM flag, and so do their tests. -->
-          <argLine combine.self="override"/>
+          <!-- The programs run without opening java.nio, and so do their tests. -->
+          <argLine>${test.jvm.options}</argLine>
           <environmentVariables>
             <VIRTUAL_ENV>${recipes.environment}</VIRTUAL_ENV>
           </environmentVariables>

@@ -13,12 +13,14 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The launcher of a fresh copy of the sources, called through a link from another directory. */
+@Tag("tooling")
 class LauncherTest {
     private static final Set<String> NOT_SOURCES = Set.of(".git", ".pyferry", ".venv", ".mypy_cache", "target");
 
