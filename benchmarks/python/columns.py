@@ -68,10 +68,16 @@ def _keys(group_rows: int, random: Random, rows: int) -> pa.Array:
     return pa.array(random.permutation(rows) // group_rows)
 
 
-def _sparse(kind: str) -> Kind:
-    """Three rows in five are null."""
+def _repeated_urls(random: Random, rows: int) -> pa.Array:
+    """There are a hundred rows for each distinct value, spread over the whole input."""
+    distinct = -(-rows // 100)
+    urls = [f"https://{_word(random)}.example/{_word(random)}?page={page}" for page in range(distinct)]
+    return pa.array(urls).take(random.permutation(rows) % distinct)
+
+
+def _with_nulls(kind: str, share: float) -> Kind:
     return lambda random, rows: KINDS[kind](random, rows).take(
-        pa.array(np.arange(rows), mask=random.random(rows) < 0.6)
+        pa.array(np.arange(rows), mask=random.random(rows) < share)
     )
 
 
@@ -88,6 +94,8 @@ KINDS: dict[str, Kind] = {
         random.integers(0, _MICROS_IN_50_YEARS, rows), pa.timestamp("us", "UTC")
     ),
     "word": _drawn(_word, pa.string(), 50_000),
+    "any_word": _drawn(partial(_text, words=1), pa.string(), 50_000),
+    "repeated_url": _repeated_urls,
     "phrase": _drawn(partial(_text, words=4), pa.string(), 10_000),
     "query": _drawn(lambda random: " ".join(_word(random) for _ in range(3)), pa.string(), 10_000),
     "document": _drawn(partial(_text, words=400), pa.string(), 100),
@@ -105,5 +113,6 @@ KINDS: dict[str, Kind] = {
     "text_key": lambda random, rows: _keys(200, random, rows).cast(pa.string()),
     # The largest group has nearly two fifths of the rows, and most groups have one.
     "skewed_key": lambda random, rows: pa.array(random.zipf(1.5, rows)),
-    **{f"sparse_{kind}": _sparse(kind) for kind in ("long", "double", "flag", "word", "text_key")},
+    **{f"sparse_{kind}": _with_nulls(kind, 3 / 5) for kind in ("long", "double", "flag", "word", "text_key")},
+    **{f"gappy_{kind}": _with_nulls(kind, 1 / 7) for kind in ("word", "years")},
 }

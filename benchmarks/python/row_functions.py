@@ -20,3 +20,7 @@ def increment(number: int) -> int:
 def remainders(number: int) -> int:
     """Takes some tens of microseconds."""
     return sum(number % divisor for divisor in range(1, 700))
+
+
+def prefix(word: str | None, length: int | None) -> str | None:
+    return None if word is None or length is None else word[:length]

@@ -47,14 +47,25 @@ def _batches(request: Request, batches: list[pa.RecordBatch], function: Callable
         frames = [views.table(request.view, batch) for batch in batches]
         return Share([partial(_drain, function, frames)] if frames else [], _flat(views.from_tables))
     arguments = [views.columns(request.view, batch) for batch in batches]
+    if request.function.startswith("pydantic_functions:"):
+        return _models(function, [rows for (rows,) in arguments])
     if request.shape == "ITERATOR":
         items = [each[0] if len(each) == 1 else tuple(each) for each in arguments]
         return Share([partial(_drain, function, items)] if items else [], _flat(_one_column))
     if request.shape == "TABLE":
-        return Share([partial(_each_yield, function, *each) for each in arguments], _flat(_from_tuples))
+        return Share([partial(_each_yield, function, *each) for each in arguments], _flat(_from_yielded))
     if request.view == "VALUES":
         return Share([partial(_each_row, function, *each) for each in arguments], _from_values)
     return Share([partial(function, *each) for each in arguments], _one_column)
+
+
+def _models(function: Callable[..., Any], batches: list[list[Any]]) -> Share:
+    """For a function from one pydantic model to another."""
+    model, _ = function.__annotations__.values()
+    return Share(
+        [partial(_each_row, function, list(map(model.model_validate, rows))) for rows in batches],
+        _flat(lambda results, schema: _one_column([[each.model_dump() for each in results]], schema)),
+    )
 
 
 def _groups(request: Request, table: pa.Table, function: Callable[..., Any], index: int, of: int) -> Share:
@@ -127,5 +138,8 @@ def _from_values(results: list[Any], schema: pa.Schema | None) -> pa.Table:
     return _one_column([list(chain.from_iterable(results))], schema)
 
 
-def _from_tuples(rows: list[Any], schema: pa.Schema) -> pa.Table:
+def _from_yielded(rows: list[Any], schema: pa.Schema | None) -> pa.Table:
+    """A table function yields tuples. A generator that Java reads as a stream yields bare values."""
+    if schema is None:
+        return _one_column([rows], None)
     return pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))

@@ -1,6 +1,6 @@
 """PySpark as a side, at whichever of its settings is fastest for the function.
 
-Usage: spark_peer.py CORES CACHED_ROWS
+Usage: spark_peer.py CORES usual|arrow, which is the kind of cache
 """
 
 import sys
@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import partial, reduce
 from typing import NamedTuple, TypeVar
 
+import pyarrow.parquet as pq
 import pyspark
 from py4j.protocol import Py4JJavaError
 from pyspark.sql import DataFrame
@@ -62,9 +63,10 @@ class Spark:
     _query: DataFrame
     _rows: int
 
-    def __init__(self, cores: int, cached_rows: int = 0) -> None:
-        self._session = spark_session.start(cores, cached_rows)
-        self._cached_rows = cached_rows
+    def __init__(self, cores: int, arrow_cache: bool = False) -> None:
+        # Each request sets the size of the Arrow cache's batches to that of its own partitions.
+        self._cached_rows = int(arrow_cache)
+        self._session = spark_session.start(cores, self._cached_rows)
 
     def load(self, text: str) -> str:
         request = Request.parse(text)
@@ -78,6 +80,9 @@ class Spark:
         """Holds the rows in their order, with a partition for each file."""
         self._session.catalog.clearCache()
         self._request = request
+        if self._cached_rows:
+            self._cached_rows = max(pq.read_metadata(file).num_rows for file in request.partitions)
+            self._session.conf.set("spark.sql.execution.arrow.maxRecordsPerBatch", self._cached_rows)
         parts = map(self._session.read.parquet, request.partitions)
         self._input = reduce(lambda head, tail: head.union(tail), parts).cache()
         self._rows = self._input.count()
@@ -108,5 +113,5 @@ class Spark:
 
 
 if __name__ == "__main__":
-    spark = Spark(*map(int, sys.argv[1:]))
+    spark = Spark(int(sys.argv[1]), sys.argv[2] == "arrow")
     serve("PySpark", spark.load, spark.measure, spark.write)

@@ -1,7 +1,7 @@
 """The functions of `bench --wide`. None changes its arguments, or depends on the order within a group."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -61,6 +61,10 @@ def parcel(order: Any) -> dict[str, Any]:
     return {"to": {"city": address["city"], "lat": address["at"]["lat"]}, "items": items}
 
 
+# Java binds these to other types than it does `parcel`: to beans, and to JSON trees.
+parcel_bean = parcel_json = parcel
+
+
 def peak(*readings: float) -> float:
     return max(readings)
 
@@ -87,6 +91,31 @@ def entries(tags: dict[str, int]) -> Iterator[tuple[str, int]]:
 
 def total(prices: list[Decimal]) -> Decimal:
     return sum(prices, Decimal())
+
+
+# Generators, objects and callbacks
+
+
+def words(text: str) -> Iterator[str]:
+    yield from text.split()
+
+
+class Session:
+    def fold(self, text: str) -> str:
+        return text.casefold()
+
+
+# Java calls `Session.fold` for these: on a new object for each row, or on one for all rows.
+fold_in_new = fold_in_kept = fold
+
+
+def count_spaces(text: str, ask: Callable[[str], int] = lambda text: text.count(" ")) -> int:
+    """The floor has no Java to call back, so it uses the default."""
+    return ask(text)
+
+
+def count_words(text: str, ask: Callable[[str], int] = lambda text: text.count(" ")) -> int:
+    return sum(ask(word) + 1 for word in text.split())
 
 
 # pandas

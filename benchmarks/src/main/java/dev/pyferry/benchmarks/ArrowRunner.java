@@ -28,7 +28,8 @@ final class ArrowRunner implements Runner {
     }
 
     static Udf udf(PythonPool pool, Job job) {
-        return pool.udf(job.function()).returns(job.returns()).mode(job.mode());
+        Udf udf = pool.udf(job.function()).returns(job.returns()).mode(job.mode());
+        return job.isPure() ? udf.pure() : udf;
     }
 
     /** The call that a job's shape stands for. */

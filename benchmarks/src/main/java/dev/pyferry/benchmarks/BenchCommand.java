@@ -1,5 +1,6 @@
 package dev.pyferry.benchmarks;
 
+import dev.pyferry.benchmarks.Commands.SparkCache;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -113,7 +114,7 @@ public final class BenchCommand implements Callable<Integer> {
         List<Speed> speeds = new ArrayList<>();
         for (Workload workload : workloads) {
             attempt(workload.name(), () -> {
-                try (Comparison comparison = new Comparison(lab, new Commands(lab, !sparkDefaultCache))) {
+                try (Comparison comparison = new Comparison(lab, commands(lab, SparkCache.ARROW))) {
                     speeds.add(comparison.run(workload, schedule));
                 }
             });
@@ -132,7 +133,7 @@ public final class BenchCommand implements Callable<Integer> {
     /** All cases share one process for each side. */
     private Report sweep(Lab lab, List<Workload> cases) throws IOException {
         List<Sweep> sweeps = new ArrayList<>();
-        try (Comparison comparison = new Comparison(lab, new Commands(lab, false))) {
+        try (Comparison comparison = new Comparison(lab, commands(lab, SparkCache.FASTER))) {
             for (Workload each : cases) {
                 attempt(each.name(), () -> {
                     Sweep sweep = Sweep.measure(comparison, each, Schedule.WIDE.scaled(scale));
@@ -142,6 +143,10 @@ public final class BenchCommand implements Callable<Integer> {
             }
         }
         return new WideReport(sweeps);
+    }
+
+    private Commands commands(Lab lab, SparkCache cache) {
+        return new Commands(lab, sparkDefaultCache ? SparkCache.USUAL : cache);
     }
 
     private boolean isChosen(String name) {

@@ -12,12 +12,17 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The commands that start the three sides of a workload. They install or build what a side needs.
- *
- * @param arrowCache whether Spark's vectorised scalar functions read from its opt-in Arrow cache
- */
-record Commands(Lab lab, boolean arrowCache) {
+/** The commands that start the three sides of a workload. They install or build what a side needs. */
+record Commands(Lab lab, SparkCache cache) {
+    /** Which cache Spark's vectorised scalar functions read from. */
+    enum SparkCache {
+        USUAL,
+        /** Spark's opt-in Arrow cache. */
+        ARROW,
+        /** PySpark tries both and keeps the faster. pyferry on Spark has the usual one. */
+        FASTER
+    }
+
     /** What a side of first-result is asked to cube. */
     static final long FIRST_NUMBER = 12;
 
@@ -56,13 +61,24 @@ record Commands(Lab lab, boolean arrowCache) {
             case PYSPARK ->
                 workload.style() == Style.COLD_START
                         ? lab.command(spark(), lab.script("spark_first_result.py"), Pools.WORKERS, FIRST_NUMBER)
-                        : python(spark(), "spark_peer.py", Pools.WORKERS, cachedRows(workload.job()));
+                        : pySpark(cachedRows(workload.job()) > 0);
             case DUCKDB -> python(lab.installWithLibraries("duckdb"), "duckdb_peer.py", Pools.WORKERS);
             case PY4J -> py4j();
             case JEP -> jep();
             case SIDECARS, BATCHING_SIDECARS -> forFunction(workload, sidecars(workload));
             case IDLE_POOL -> forFunction(workload, lab.java(List.of(), List.of(), "Queries"));
         };
+    }
+
+    /** The peer with other settings that need a process of their own, if those may be faster. */
+    @Nullable
+    ProcessBuilder otherPeer(Workload workload) throws IOException {
+        boolean tries = cache == SparkCache.FASTER && workload.peer() == Workload.Peer.PYSPARK;
+        return tries && suitsArrowCache(workload.job()) ? pySpark(true) : null;
+    }
+
+    private ProcessBuilder pySpark(boolean arrowCache) throws IOException {
+        return python(spark(), "spark_peer.py", Pools.WORKERS, arrowCache ? "arrow" : "usual");
     }
 
     /** Gives a side the packages that a model needs. Each process has one core, so a model gets one thread. */
@@ -92,13 +108,14 @@ record Commands(Lab lab, boolean arrowCache) {
                 workload.peer() == Workload.Peer.BATCHING_SIDECARS ? "batching" : "plain");
     }
 
-    /**
-     * The size of a batch in Spark's Arrow cache, or 0 for the default cache. The Arrow cache works only if a partition
-     * is one batch, which slows a row function down, and a shuffle needs rows.
-     */
+    /** The Arrow cache works only if a partition is one batch, which slows a row function down. A shuffle needs rows. */
+    private static boolean suitsArrowCache(Job job) {
+        return (job.shape() == Job.Shape.SCALAR || job.shape() == Job.Shape.ITERATOR) && job.view() != View.VALUES;
+    }
+
+    /** The size of a batch in Spark's Arrow cache, or 0 for the usual cache. */
     private int cachedRows(Job job) {
-        boolean suits = job.shape() == Job.Shape.SCALAR && job.view() != View.VALUES;
-        return arrowCache && suits ? (job.rows() + Pools.WORKERS - 1) / Pools.WORKERS : 0;
+        return cache == SparkCache.ARROW && suitsArrowCache(job) ? (job.rows() + Pools.WORKERS - 1) / Pools.WORKERS : 0;
     }
 
     private ProcessBuilder python(Path interpreter, String script, Object... arguments) {

@@ -77,6 +77,16 @@ final class Comparison implements AutoCloseable {
         request.loadInto(floor);
         request.loadInto(ours);
         String peerName = peer == null ? NOT_RUN : request.loadInto(peer);
+        // A small job is all fixed cost, so it is not worth a trial.
+        ProcessBuilder otherCommand = peer == null || schedule.isBrief() ? null : commands.otherPeer(workload);
+        if (peer != null && otherCommand != null) {
+            Side other = side(otherCommand);
+            String otherName = request.loadInto(other);
+            if (trial(other, schedule) > trial(peer, schedule)) {
+                peer = other;
+                peerName = otherName;
+            }
+        }
         List<Measurement<IOException>> measurements = new ArrayList<>();
         if (peer != null) {
             measurements.add(checked(peer, floor, schedule, 0));
@@ -90,6 +100,13 @@ final class Comparison implements AutoCloseable {
             measurements.add(1, checked(socket, floor, schedule.scaled(0.25), 0));
         }
         return inTurns(workload, schedule, measurements, peerName);
+    }
+
+    private double trial(Side side, Schedule schedule) throws IOException {
+        if (warm.add(side)) {
+            side.measure(schedule.firstWarmUpSeconds());
+        }
+        return side.measure(schedule.roundSeconds());
     }
 
     private Speed cold(Workload workload, @Nullable ProcessBuilder peer, Schedule schedule) throws IOException {

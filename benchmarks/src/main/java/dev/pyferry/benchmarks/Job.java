@@ -33,6 +33,10 @@ public record Job(String function, Shape shape, View view, Mode mode, String ret
     static final Job SHOUT = scalar("row_functions:shout", View.VALUES, "string", 3_000_000, "word");
     static final Job REVIEW = scalar(
             "row_functions:review", View.VALUES, "title string, bonus double", 1_500_000, "word", "double", "years");
+    static final Job PREFIX =
+            scalar("row_functions:prefix", View.VALUES, "string", 2_000_000, "gappy_word", "gappy_years");
+    static final Job SHOUT_UNICODE = scalar("row_functions:shout", View.VALUES, "string", 2_000_000, "any_word");
+    static final Job HOST = scalar("parser_functions:host", View.VALUES, "string", 1_000_000, "repeated_url");
     static final Job CELSIUS = scalar("batch_functions:celsius", View.PANDAS, "double", 12_000_000, "double");
     static final Job SHOUT_SERIES = scalar("batch_functions:shout", View.PANDAS, "string", 6_000_000, "word");
     static final Job ECHO = scalar(
@@ -66,6 +70,9 @@ public record Job(String function, Shape shape, View view, Mode mode, String ret
         if (function.equals(SCORE.function)) {
             return List.of("scikit-learn");
         }
+        if (function.startsWith("pydantic_functions:")) {
+            return List.of("pydantic");
+        }
         return function.equals(EMBED.function) ? List.of("onnxruntime", "tokenizers", "huggingface-hub") : List.of();
     }
 
@@ -79,6 +86,11 @@ public record Job(String function, Shape shape, View view, Mode mode, String ret
     /** The names from the given position on, as the arguments of a call. */
     String[] namesFrom(int first) {
         return names().stream().skip(first).toArray(String[]::new);
+    }
+
+    /** Whether the function is declared pure to pyferry. */
+    boolean isPure() {
+        return function.equals(HOST.function);
     }
 
     Job withRows(int count) {

@@ -28,7 +28,7 @@ record Memory(Workload workload, long rows, long peakBytes, long tenfoldPeakByte
         }
         Path input = lab.writeInput(INPUT_ROWS, workload.job().columns());
         int rows = Math.max(1, workload.job().rows() / INPUT_ROWS) * INPUT_ROWS;
-        ProcessBuilder command = new Commands(lab, false).ours(workload, FIXED_HEAP);
+        ProcessBuilder command = new Commands(lab, Commands.SparkCache.USUAL).ours(workload, FIXED_HEAP);
         long peakBytes;
         try (Side side = lab.start(command)) {
             stream(side, workload.job().withRows(rows), input);

@@ -11,6 +11,7 @@ final class PyferrySide {
             Runner.serve("pyferry", request -> switch (request.style()) {
                 case ARROW -> new ArrowRunner(pool, request);
                 case TYPED -> new TypedRunner(pool, request);
+                case CALLS -> new CallsRunner(pool, request);
                 case SQL -> new SqlRunner(pool, request);
                 case RUN -> new CommandRunner(request);
                 case ONE_CALLER, MANY_CALLERS -> PyferryCalls.service(pool, request);

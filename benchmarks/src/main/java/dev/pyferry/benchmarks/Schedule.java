@@ -16,6 +16,10 @@ record Schedule(int rounds, double firstWarmUpSeconds, double warmUpSeconds, dou
         return new Schedule(rounds, firstWarmUpSeconds * scale, warmUpSeconds * scale, roundSeconds * scale, thorough);
     }
 
+    boolean isBrief() {
+        return rounds == 1;
+    }
+
     /** For an input that takes next to no time. */
     Schedule brief() {
         return new Schedule(1, firstWarmUpSeconds, warmUpSeconds / 4, roundSeconds / 2, thorough);

@@ -33,11 +33,11 @@ record Speed(
         return peer == null ? null : ours / peer;
     }
 
-    /** The ratio that pyferry must reach. */
+    /** The ratio that pyferry must reach. The floor is no limit for a pure function, which skips repeated rows. */
     @Nullable
     Double target() {
         Double asked = workload.target();
-        if (asked == null || peer == null) {
+        if (asked == null || peer == null || workload.job().isPure()) {
             return asked;
         }
         return Math.min(asked, FLOOR_SHARE * floor / peer);

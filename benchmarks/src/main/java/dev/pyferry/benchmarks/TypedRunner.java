@@ -1,6 +1,7 @@
 package dev.pyferry.benchmarks;
 
 import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.pyferry.Bulk;
 import dev.pyferry.Pure;
 import dev.pyferry.PythonPool;
@@ -44,6 +45,12 @@ final class TypedRunner implements Runner {
         @Bulk("parcel")
         List<Parcel> parcel(List<Order> orders);
 
+        @Bulk("parcel_bean")
+        List<Beans.Parcel> parcelBean(List<Beans.Order> orders);
+
+        @Bulk("parcel_json")
+        List<JsonNode> parcelJson(List<JsonNode> orders);
+
         @Bulk("checksum")
         List<Long> checksum(List<byte[]> blobs);
 
@@ -56,14 +63,21 @@ final class TypedRunner implements Runner {
         List<float[]> normalise(List<float[]> embeddings);
     }
 
-    private final Functions functions;
+    /** The same for the module {@code pydantic_functions}. */
+    public interface Models {
+        @Bulk("parcel")
+        List<Parcel> parcel(List<Order> orders);
+    }
+
+    private final Object functions;
     private final Method method;
     private final Object[] arguments;
 
     TypedRunner(PythonPool pool, Request request) throws IOException {
         String[] moduleAndName = request.job().function().split(":", 2);
-        functions = pool.bind(Functions.class, moduleAndName[0]);
-        method = Stream.of(Functions.class.getMethods())
+        Class<?> methods = request.job().packages().isEmpty() ? Functions.class : Models.class;
+        functions = pool.bind(methods, moduleAndName[0]);
+        method = Stream.of(methods.getMethods())
                 .filter(each -> each.getAnnotation(Bulk.class).value().equals(moduleAndName[1]))
                 .findFirst()
                 .orElseThrow();

@@ -31,7 +31,7 @@ final class WideCases {
     private static Workload parse(List<String> words) {
         Style style = Style.valueOf(constant(words.get(0)));
         Job job = new Job(
-                "wide_functions:" + words.get(5),
+                words.get(5).contains(":") ? words.get(5) : "wide_functions:" + words.get(5),
                 Job.Shape.valueOf(constant(words.get(1))),
                 View.valueOf(constant(words.get(2))),
                 Mode.valueOf(constant(words.get(4))),
@@ -39,8 +39,9 @@ final class WideCases {
                 Stream.of(words.get(7).split(",")).flatMap(WideCases::repeated).toList(),
                 Integer.parseInt(words.get(6)));
         String name = String.join("-", words.subList(0, job.mode() == Mode.AUTO ? 4 : 5));
-        // Starting a process and reading and writing files have no counterpart in a warm Spark session.
-        return new Workload(name, style, job, style == Style.RUN ? Peer.NONE : Peer.PYSPARK, Sweep.GOAL);
+        // A warm Spark session has no counterpart of starting a process, of single calls, or of a hint that builds a model.
+        boolean hasPeer = style != Style.RUN && style != Style.CALLS && job.packages().isEmpty();
+        return new Workload(name, style, job, hasPeer ? Peer.PYSPARK : Peer.NONE, Sweep.GOAL);
     }
 
     private static Stream<String> repeated(String column) {

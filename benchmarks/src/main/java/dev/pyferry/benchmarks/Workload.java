@@ -18,6 +18,8 @@ public record Workload(
     public enum Style {
         ARROW,
         TYPED,
+        /** A blocking call of a bound method for each row. */
+        CALLS,
         RUN,
         SQL,
         SPARK,
@@ -63,6 +65,9 @@ public record Workload(
             stream("row-int", Job.CUBE, 4),
             stream("row-string", Job.SHOUT, 4),
             stream("row-struct", Job.REVIEW, 4),
+            stream("row-nulls", Job.PREFIX, 4),
+            stream("row-unicode", Job.SHOUT_UNICODE, 4),
+            stream("row-repeats", Job.HOST, 20),
             stream("pickle-int", Job.CUBE.pickled(), 3),
             stream("pickle-string", Job.SHOUT.pickled(), 3),
             stream("pickle-struct", Job.REVIEW.pickled(), 3),

@@ -49,7 +49,7 @@ class ComparisonTest {
                     return os.getpid()
                 """);
         lab = new Lab(home, Path.of(System.getProperty("test.python")));
-        comparison = new Comparison(lab, new Commands(lab, true));
+        comparison = new Comparison(lab, new Commands(lab, Commands.SparkCache.ARROW));
     }
 
     @AfterAll
@@ -78,9 +78,9 @@ class ComparisonTest {
         assertThat(speed.peerName()).startsWith("skipped: ").endsWith("could not be installed");
     }
 
-    /** The others need the launcher, or PySpark's jars. */
+    /** The others need the launcher, PySpark's jars, or an environment of their own. */
     static Stream<Workload> wideCases() throws IOException {
-        return WideCases.read().stream().filter(each -> each.style() != Style.RUN && each.style() != Style.SPARK);
+        return WideCases.read().stream().filter(each -> each.style() != Style.RUN && each.style() != Style.SPARK).filter(each -> each.job().packages().isEmpty());
     }
 
     @ParameterizedTest

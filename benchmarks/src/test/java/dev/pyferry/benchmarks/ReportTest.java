@@ -30,6 +30,12 @@ class ReportTest {
     }
 
     @Test
+    void theFloorDoesNotLowerTheTargetOfAFunctionThatSkipsRepeats() {
+        assertThat(new Speed(Workload.named("row-repeats"), 5e6, 1e6, 5e5, "A").target())
+                .isEqualTo(20);
+    }
+
+    @Test
     void aBlockingCallMustAlsoStayNearTheBareSocket() {
         assertThat(new Speed(Workload.named("call-latency"), 50_000, 70_000, 12_500.0, "C").met())
                 .isFalse();
