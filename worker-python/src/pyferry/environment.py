@@ -6,7 +6,7 @@ concurrent builders take turns, and a marker written last tells a whole one from
 """
 
 import argparse
-import fcntl
+import errno
 import hashlib
 import importlib
 import os
@@ -15,6 +15,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 _INCLUDE = re.compile(r"^\s*(?:-[rc]|--requirement|--constraint)[\s=]*(\S+)", re.MULTILINE)
@@ -29,13 +30,38 @@ def prepare(cache: Path, packages: list[str], requirements: list[Path]) -> Path:
     marker = home / "complete"
     if not marker.exists():
         cache.mkdir(parents=True, exist_ok=True)
-        with open(f"{home}.lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(Path(f"{home}.lock")) as lock:
             if not marker.exists():
                 shutil.rmtree(home, ignore_errors=True)
-                _build(home, packages, requirements, lock.fileno())
+                _build(home, packages, requirements, lock)
                 marker.touch()
     return home
+
+
+def interpreter(home: Path) -> Path:
+    return home / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[list[int]]:
+    """Yields the ``pass_fds`` with which a child that outlives this process still keeps others out."""
+    with open(path, "a") as lock:
+        if sys.platform == "win32":
+            import msvcrt
+
+            while True:
+                try:
+                    msvcrt.locking(lock.fileno(), msvcrt.LK_LOCK, 1)
+                    break
+                except OSError as error:
+                    if error.errno != errno.EDEADLOCK:  # This one only means that ten seconds have passed.
+                        raise
+            yield []
+        else:
+            import fcntl
+
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield [lock.fileno()]
 
 
 def script_dependencies(script: Path) -> list[str]:
@@ -93,8 +119,8 @@ def _with_includes(file: Path, seen: set[Path]) -> Iterator[str]:
             yield from _with_includes(included, seen)
 
 
-def _build(home: Path, packages: list[str], requirements: list[Path], lock: int) -> None:
-    python = str(home / "bin" / "python")
+def _build(home: Path, packages: list[str], requirements: list[Path], lock: list[int]) -> None:
+    python = str(interpreter(home))
     if uv := shutil.which("uv"):
         create = [uv, "venv", "--quiet", "--python", sys.executable, str(home)]
         install = [uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", python]
@@ -110,16 +136,22 @@ def _build(home: Path, packages: list[str], requirements: list[Path], lock: int)
     if wanted:
         steps[f"Installing {', '.join([*packages, *map(str, requirements)])}"] = install + wanted
     for step, command in steps.items():
-        # The installer inherits the lock, so one that outlives this process still keeps others out.
-        if subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, pass_fds=[lock]):
+        if subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, pass_fds=lock):
             shutil.rmtree(home, ignore_errors=True)
             raise ValueError(f"{step} failed, for the reason above.")
 
 
-def _link(link: Path, home: Path) -> None:
-    temporary = link.with_name(f"{link.name}.{os.getpid()}")
-    temporary.symlink_to(home)
-    temporary.replace(link)
+def link(name: Path, home: Path) -> None:
+    if sys.platform == "win32":
+        import _winapi
+
+        # Unlike a symbolic link, a junction needs no privilege.
+        name.unlink(missing_ok=True)
+        _winapi.CreateJunction(str(home), str(name))
+    else:
+        temporary = name.with_name(f"{name.name}.{os.getpid()}")
+        temporary.symlink_to(home)
+        temporary.replace(name)
 
 
 def main() -> None:
@@ -128,7 +160,8 @@ def main() -> None:
     parser.add_argument("--package", action="append", default=[])
     parser.add_argument("--requirements", action="append", default=[], type=Path)
     parser.add_argument("--script", action="append", default=[], type=Path, help="has PEP 723 metadata")
-    parser.add_argument("--link", type=Path, help="a symbolic link to point at the environment")
+    parser.add_argument("--link", type=Path, help="a link to point at the environment")
+    parser.add_argument("--answer", type=Path, help="a file for the interpreter's path, which is not printed")
     options = parser.parse_args()
     try:
         packages = options.package + [name for path in options.script for name in script_dependencies(path)]
@@ -136,8 +169,11 @@ def main() -> None:
     except (OSError, ValueError) as error:
         sys.exit(str(error))
     if options.link:
-        _link(options.link, home)
-    print(home / "bin" / "python")
+        link(options.link, home)
+    if options.answer:
+        options.answer.write_text(str(interpreter(home)), encoding="utf-8")
+    else:
+        print(interpreter(home))
 
 
 if __name__ == "__main__":

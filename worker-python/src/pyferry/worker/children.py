@@ -8,16 +8,16 @@ rest tell of loads, and a child reads on before each import, since joblib keeps 
 
 import importlib
 import json
+import mmap
 import os
 import sys
 from typing import Any
 
-from pyferry.worker import importer, pins, resident, spark
+from pyferry.worker import importer, pins, resident, spark, system
 
 _ADOPT = """
-import json, os
-journal = handle.detach()
-first = json.loads(os.pread(journal, length, 0))
+import json, mmap
+first = json.loads(mmap.mmap(journal, length, access=mmap.ACCESS_READ).read())
 exec(first["modules"]["pyferry.worker.resident"][1], resident := {})
 resident["install"](first["modules"])
 from pyferry.worker.children import adopt
@@ -76,7 +76,9 @@ class _Reader:
         return self._journal, self._length
 
     def update(self) -> None:
-        unread = os.pread(self._journal, os.fstat(self._journal).st_size - self._position, self._position)
+        # A read would move the file's position, which the worker and all its children share.
+        with mmap.mmap(self._journal, 0, access=mmap.ACCESS_READ) as journal:
+            unread = journal[self._position :]
         complete = unread[: unread.rfind(b"\n") + 1]  # The worker may be in the middle of a line.
         self._position += len(complete)
         for text in complete.splitlines():
@@ -98,12 +100,12 @@ _end: _Writer | _Reader
 
 class _Entry(str):
     def __reduce__(self) -> tuple[Any, ...]:
-        from multiprocessing import context, reduction
+        from multiprocessing import context
 
         if context.get_spawning_popen() is None:
             return str, (str(self),)
         journal, length = _end.open()
-        names = {"code": _ADOPT, "handle": reduction.DupFd(journal), "length": length}
+        names = {"code": _ADOPT, "journal": system.for_child(journal), "length": length}
         return eval, ("exec(code, globals()) or entry", names)
 
 

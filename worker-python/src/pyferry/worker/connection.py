@@ -1,7 +1,5 @@
 """The worker's end of the socket and of the shared memory."""
 
-import os
-import select
 import socket
 import sys
 import threading
@@ -11,7 +9,7 @@ from time import perf_counter_ns
 from typing import TYPE_CHECKING
 
 from pyferry import counters
-from pyferry.worker import frames, process
+from pyferry.worker import frames, process, system
 from pyferry.worker.answers import Answer, Body, Clock, Unwritten, size_of
 from pyferry.worker.errors import Failed, mismatch
 from pyferry.worker.frames import Json, ProtocolError
@@ -33,15 +31,16 @@ class Connection:
     def __init__(self, address: str) -> None:
         kind, _, place = address.partition(":")
         if kind == "unix":
+            if not hasattr(socket, "AF_UNIX"):
+                sys.exit(f"{sys.executable} has no Unix sockets. Use the transport AUTO or TCP.")
             self._socket = socket.socket(socket.AF_UNIX)
             self._socket.connect(place)
         else:
             host, _, port = place.rpartition(":")
             self._socket = socket.create_connection((host, int(port)))
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        os.register_at_fork(after_in_child=self._disown)
-        self._readable = select.poll()
-        self._readable.register(self._socket, select.POLLIN)
+        system.after_fork(self._disown)
+        self._readable = system.poller(self._socket)
         self._shared: SharedMemory | None = None
         self._sending = threading.Lock()
         self._torn: BaseException | None = None
@@ -71,10 +70,10 @@ class Connection:
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
 
-    def handshake(self, hello: Json) -> Json:
+    def handshake(self, hello: Json, directory: str | None) -> Json:
         shared = None
-        with suppress(OSError, AttributeError):
-            shared = SharedMemory()
+        with suppress(OSError):
+            shared = SharedMemory(directory)
             hello["sharedMemory"] = shared.offer()
         self.send([frames.message(frames.HELLO, 0, {"protocol": frames.VERSION, **hello})])
         frame = self.read()
@@ -104,13 +103,13 @@ class Connection:
         if self.poll and not (event_loop and (self.calls or perf_counter_ns() - self._loop_ran_at > 1e6)):
             self.poll = False
             deadline = perf_counter_ns() + _POLL_NANOS
-            while not (ready := self._readable.poll(0)) and perf_counter_ns() < deadline:
-                os.sched_yield()
+            while not (ready := self._readable(0)) and perf_counter_ns() < deadline:
+                system.yield_core()
             if ready:
                 return self._socket.recv(65536)
         if event_loop:
             event_loop.run_until_readable(self._socket.fileno())
-            while not self._readable.poll(0):
+            while not self._readable(0):
                 event_loop.run_until_readable(self._socket.fileno())
             self._loop_ran_at = perf_counter_ns()
         return self._socket.recv(65536)

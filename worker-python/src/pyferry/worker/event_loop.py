@@ -10,9 +10,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from pyferry.worker import system
+
 T = TypeVar("T")
 
-loop = asyncio.new_event_loop()
+loop = system.new_event_loop()
 _watched: int | None = None
 
 

@@ -2,11 +2,8 @@
 
 import _thread
 import faulthandler
-import fcntl
 import os
 import re
-import signal
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,12 +11,13 @@ from types import FrameType
 from typing import Any, TypeVar
 from weakref import WeakSet
 
+from pyferry.worker import system
 from pyferry.worker.errors import Cancelled, Failed, raised
 from pyferry.worker.frames import NUMBER
 from pyferry.worker.journal import Journal
+from pyferry.worker.system.files import create
 
 T = TypeVar("T")
-_MAIN_THREAD = _thread.get_ident()
 _BLOCKED_SECONDS = 0.05
 _UNINTERRUPTIBLE = re.compile(r"^<frozen importlib|\bpydevd\b")
 _start_thread = _thread.start_new_thread
@@ -28,7 +26,7 @@ _start_thread = _thread.start_new_thread
 
 class Guard:
     """The worker reads no frames while a function runs, so the host also writes each cancelled call's id
-    to a pipe that raises SIGIO. The id makes sure that a late signal never hits the next call."""
+    to a file, and a signal follows. The id makes sure that a late signal never hits the next call."""
 
     def __init__(self, directory: str | None) -> None:
         self.call = 0
@@ -47,20 +45,11 @@ class Guard:
         """The tasks that may be in a ``finally`` already, which a second exception would cut short."""
         self._inside = False
         self._cancelled: set[int] = set()
-        self._pipe = self._probe = self._stack = -1
+        self._interrupt = self._probe = self._stack = -1
         if directory:
-            self._listen(directory)
-
-    def _listen(self, directory: str) -> None:
-        self._stack = os.open(f"{directory}/stack", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-        signal.signal(signal.SIGIO, self._signalled)
-        self._pipe = _signalling_pipe(f"{directory}/interrupt")
-        if sys.platform == "linux":
-            # A native handler shows the stack when Python's own cannot run. It is the last resort, and has a
-            # signal of its own: reading the frames of a thread that is running Python can crash.
-            faulthandler.register(signal.SIGURG, self._stack)
-            self._probe = _signalling_pipe(f"{directory}/probe")
-            fcntl.fcntl(self._probe, getattr(fcntl, "F_SETSIG", 10), signal.SIGURG)
+            self._stack = create(directory, "stack")
+            system.listen(self._stack, self._signalled, lambda call: call in (self.call, self.async_call()))
+            self._interrupt, self._probe = system.open_inboxes(directory)
 
     def _signalled(self, _: int, frame: FrameType | None) -> None:
         self._drain()
@@ -85,7 +74,7 @@ class Guard:
 
     def _drain(self) -> None:
         with suppress(OSError):
-            while named := os.read(self._pipe, 4096):
+            while named := os.read(self._interrupt, 4096):
                 self._cancelled.update(call for (call,) in NUMBER.iter_unpack(named))
         if 0 in self._cancelled:  # This id only asks for the stack.
             self._cancelled.discard(0)
@@ -94,11 +83,11 @@ class Guard:
                 os.read(self._probe, 4096)
 
     def is_cancelled(self, call: int) -> bool:
-        """Whether the pipe has named the call, whose CANCEL frame has not been read yet."""
+        """Whether the host has named the call, whose CANCEL frame has not been read yet."""
         return call in self._cancelled
 
     def forget(self, call: int) -> None:
-        """For the CANCEL frame, which follows the id in the pipe."""
+        """For the CANCEL frame, which follows the id in the file."""
         self._drain()
         self._cancelled.discard(call)
 
@@ -164,18 +153,7 @@ def _must_wait(frame: FrameType | None) -> bool:
 def _signal_later(seconds: float) -> None:
     def signal_again() -> None:
         time.sleep(seconds)
-        signal.pthread_kill(_MAIN_THREAD, signal.SIGIO)
+        system.signal_main_thread()
 
     # The threading module takes locks that the interrupted code may hold.
     _start_thread(signal_again, ())
-
-
-def _signalling_pipe(path: str) -> int:
-    """A FIFO that raises a signal whenever it is written to."""
-    os.mkfifo(path, 0o600)
-    pipe = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-    # With a writer always there, the host's closing of the pipe raises no second signal.
-    os.open(path, os.O_WRONLY)
-    fcntl.fcntl(pipe, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
-    return pipe

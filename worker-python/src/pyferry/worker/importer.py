@@ -15,7 +15,7 @@ from contextlib import suppress
 from functools import cache
 from types import CodeType
 
-from pyferry.worker import pins
+from pyferry.worker import pins, system
 
 roots: list[str] = []
 """The pool's path, and then the directory of each file that was loaded."""
@@ -163,14 +163,15 @@ class _DirectoryFinder:
     def _is_too_new(self, name: str, file: str) -> bool:
         # Libraries generate modules as they run, in directories that they add to sys.path.
         is_from_root = self.path.rsplit(os.sep, name.count("."))[0] in roots
-        return is_from_root and Now.cutoff is not None and os.stat(file).st_ctime_ns > Now.cutoff
+        return is_from_root and Now.cutoff is not None and system.changed_at(file) > Now.cutoff
 
     def iter_modules(self, prefix: str = "") -> Iterator[tuple[str, bool]]:
         """For ``pkgutil``, with which a package lists its plug-ins."""
         on_disk = pkgutil.iter_importer_modules(self._disk)  # type: ignore[attr-defined]
         pinned = (file for file in pins.subjects("source") if is_below(file, self.path))
         names = {os.path.relpath(file, self.path).split(os.sep)[0].removesuffix(".py") for file in pinned}
-        package = next((name for name, file in executed.items() if file == f"{self.path}/__init__.py"), "")
+        initializer = os.path.join(self.path, "__init__.py")
+        package = next((name for name, file in executed.items() if file == initializer), "")
         for name in sorted(names.union(name for name, _ in on_disk) - {"__init__"}):
             with suppress(ModuleNotFoundError):
                 if (spec := self.find_spec(f"{package}.{name}".lstrip("."))) and spec.loader:

@@ -5,9 +5,8 @@ So once the host has recalled a call and then read the file, no row that it did 
 """
 
 import mmap
-import os
 
-from pyferry.worker import frames, process
+from pyferry.worker import frames, process, system
 
 BEGUN, RECALLED, CALL = range(3)
 MAX_ROWS = 16_384
@@ -37,7 +36,7 @@ class Journal:
         self.marks = memoryview(self.file)[_MARKS_START:ENTRIES_START].cast("I")
         self.call = self.flags = self.rows = 0
         """The current turn's call, its flags from OPEN, and how many of its rows have a mark."""
-        os.register_at_fork(after_in_child=self._disown)
+        system.after_fork(self._disown)
 
     def _disown(self) -> None:
         """A forked child that comes back into the worker's code gets ValueError for any use."""

@@ -6,7 +6,6 @@ it, and passes all other frames on to the main loop. A moment after the last suc
 nothing more.
 """
 
-import select
 import socket
 import threading
 import time
@@ -15,7 +14,7 @@ from collections.abc import Container
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 
-from pyferry.worker import frames
+from pyferry.worker import frames, system
 from pyferry.worker.errors import Cancelled
 
 _LINGER_SECONDS = 0.05
@@ -95,12 +94,11 @@ class Relay:
             self._bell.send(b".")
 
     def _run(self) -> None:
-        readable = select.poll()
-        readable.register(self._source, select.POLLIN)
+        readable = system.poller(self._source)
         review_at = time.monotonic() + _LINGER_SECONDS
         try:
             while True:
-                if self._reader.has_unread() or readable.poll(_LINGER_SECONDS * 1000):
+                if self._reader.has_unread() or readable(_LINGER_SECONDS * 1000):
                     frame = self._reader.read()
                     if frame is None:
                         break

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from pyferry.worker import frames, logs, process, shapes, sources, spark, tasks
+from pyferry.worker import frames, logs, process, shapes, sources, spark, system, tasks
 from pyferry.worker.connection import Connection, Parts
 from pyferry.worker.errors import Cancelled, Failed, Forked, described, unusable
 from pyferry.worker.frames import Json, ProtocolError
@@ -249,7 +249,7 @@ def main() -> None:
 
 def _set_up(server: Server, welcome: Json) -> None:
     logs.forward(welcome.get("logLevel", "WARNING"))
-    process.use_zone(welcome.get("zone", "UTC"))
+    system.use_zone(welcome.get("zone", "UTC"))
     spark.stand_in(welcome.get("zone", "UTC"))
     sources.prepare(welcome.get("path", []), welcome.get("zone", "UTC"))
     if os.environ.pop("PYFERRY_TEMPLATE", None):
@@ -266,7 +266,7 @@ def _serve_host(targets: Targets, set_up: Callable[[Server, Json], None]) -> NoR
     server = Server(connection, guard, targets)
     status = 1
     try:
-        welcome = connection.handshake(_hello(guard))
+        welcome = connection.handshake(_hello(guard), directory)
         set_up(server, welcome)
         if welcome.get("logOrigins"):
             logs.note_origins(guard.running_call)

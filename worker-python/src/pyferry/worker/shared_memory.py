@@ -1,42 +1,18 @@
 """The memory shared with the host. The host writes the first half, and the worker the second."""
 
-import fcntl
-import mmap
-import os
-import sys
 import weakref
 from bisect import insort
 
+from pyferry.worker import system
 from pyferry.worker.frames import Json, ProtocolError
 
 _HALF = 64 << 20
-# Linux's own numbers. A Python that was built for an old C library, as conda's is, has no names for them.
-_MFD_CLOEXEC, _MFD_ALLOW_SEALING = 1, 2
-_F_ADD_SEALS, _F_SEAL_SHRINK, _F_SEAL_GROW = 1033, 2, 4
-
-
-def _anonymous_file(name: str, flags: int) -> int:
-    if hasattr(os, "memfd_create"):
-        return os.memfd_create(name, flags)
-    import ctypes
-
-    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(name.encode(), flags)
-    if descriptor < 0:
-        raise OSError(ctypes.get_errno(), "memfd_create failed")
-    return descriptor
 
 
 class SharedMemory:
-    """An anonymous file that the host opens through /proc, so nothing is left behind by any crash."""
-
-    def __init__(self) -> None:
-        if sys.platform != "linux":
-            raise OSError("shared memory needs Linux")
-        self._file = _anonymous_file("pyferry", _MFD_CLOEXEC | _MFD_ALLOW_SEALING)
-        os.ftruncate(self._file, 2 * _HALF)
-        # Shrinking the file would crash the host with SIGBUS.
-        fcntl.fcntl(self._file, _F_ADD_SEALS, _F_SEAL_SHRINK | _F_SEAL_GROW)
-        self._bytes = memoryview(mmap.mmap(self._file, 2 * _HALF))
+    def __init__(self, directory: str | None) -> None:
+        self._file = system.share_file(directory, 2 * _HALF)
+        self._bytes = memoryview(self._file.mapping)
         self._read_only = self._bytes.toreadonly()
         self._regions: list[tuple[int, int]] = []
         self._reserved = _HALF
@@ -45,7 +21,7 @@ class SharedMemory:
         """The offsets of the host's bodies that nothing refers to any more."""
 
     def offer(self) -> Json:
-        return {"path": f"/proc/{os.getpid()}/fd/{self._file}", "bytes": 2 * _HALF}
+        return {"path": self._file.path, "bytes": 2 * _HALF}
 
     def read(self, offset: int, size: int) -> memoryview:
         """Lends a body. A function may keep its input, so it is returned only when the view is dropped.
@@ -76,9 +52,9 @@ class SharedMemory:
         return start, self._bytes[start : start + size]
 
     def _reserve(self, end: int) -> bool:
-        if end > self._reserved and sys.platform == "linux":
+        if end > self._reserved:
             try:
-                os.posix_fallocate(self._file, self._reserved, end - self._reserved)
+                self._file.reserve(self._reserved, end - self._reserved)
             except OSError:
                 return False
             self._reserved = end

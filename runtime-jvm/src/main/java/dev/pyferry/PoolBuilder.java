@@ -5,6 +5,7 @@ import static dev.pyferry.internal.plan.Options.positive;
 import dev.pyferry.internal.plan.Options;
 import dev.pyferry.internal.pool.Pool;
 import dev.pyferry.internal.pool.Settings;
+import dev.pyferry.internal.system.Platform;
 import dev.pyferry.internal.trace.Trace;
 import dev.pyferry.internal.transport.Link;
 import java.io.IOException;
@@ -217,11 +218,8 @@ public final class PoolBuilder {
         return this;
     }
 
-    /** Replaces a worker whose resident memory has grown past so many bytes. Only Linux reports that. */
+    /** Replaces a worker whose resident memory has grown past so many bytes. */
     public PoolBuilder maxWorkerMemory(long bytes) {
-        if (!Files.exists(Path.of("/proc/self/status"))) {
-            throw new UnsupportedOperationException("maxWorkerMemory needs Linux's /proc");
-        }
         maxWorkerMemory = positive(bytes, "maxWorkerMemory");
         return this;
     }
@@ -294,9 +292,9 @@ public final class PoolBuilder {
             throw new IllegalStateException((debugging ? "debug" : "preload")
                     + " needs pyferry's own worker, so it cannot be used with workerCommand.");
         }
-        if (preload && !debugging && !System.getProperty("os.name").equals("Linux")) {
-            throw new UnsupportedOperationException("preload needs Linux. " + System.getProperty("os.name")
-                    + " cannot safely fork a process that has loaded libraries.");
+        if (preload && !debugging && !Platform.LINUX) {
+            throw new UnsupportedOperationException(
+                    "preload needs Linux. Other systems cannot safely fork a process that has loaded libraries.");
         }
         Settings settings = new Settings(
                 debugging ? 1 : workers,

@@ -235,8 +235,8 @@ public final class PythonPool implements AutoCloseable {
     }
 
     /**
-     * The bytes of memory that each of the pool's processes takes, by process id. A page that several share is divided
-     * among them, so the values add up to what the pool costs. Only Linux reports this; elsewhere the map is empty.
+     * The bytes of memory that each of the pool's processes takes, by process id. On Linux, a page that several share is divided
+     * among them, so the values add up to what the pool costs.
      */
     public SortedMap<Long, Long> memory() {
         return pool.memory();

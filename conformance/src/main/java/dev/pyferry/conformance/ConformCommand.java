@@ -1,5 +1,6 @@
 package dev.pyferry.conformance;
 
+import dev.pyferry.internal.system.Platform;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -120,7 +121,7 @@ public final class ConformCommand implements Callable<Integer> {
     }
 
     private List<String> command(Path ours) {
-        return worker == null ? List.of(python, "-B", ours.toString()) : List.of("sh", "-c", worker);
+        return worker == null ? List.of(python, ours.toString()) : Platform.shell(worker);
     }
 
     private void say(String text) {

@@ -2,15 +2,12 @@ package dev.pyferry.conformance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.pyferry.Transport;
 import dev.pyferry.internal.pool.Journal;
 import dev.pyferry.internal.pool.WorkDirectory;
 import dev.pyferry.internal.transport.Listener;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.StandardProtocolFamily;
-import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
@@ -42,10 +39,7 @@ final class Subject implements AutoCloseable {
     Subject(WorkDirectory work, Function<Path, List<String>> command, boolean tcp) throws IOException {
         Path directory = work.create(WorkDirectory.WORKER);
         output = directory.resolve("output");
-        server = tcp
-                ? ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
-                : ServerSocketChannel.open(StandardProtocolFamily.UNIX)
-                        .bind(UnixDomainSocketAddress.of(directory.resolve("socket")));
+        server = Listener.bind(tcp ? Transport.TCP : Transport.AUTO, directory);
         sockets.add(server);
         ProcessBuilder builder = new ProcessBuilder(command.apply(directory.resolve(WorkDirectory.WORKER)))
                 .redirectErrorStream(true)

@@ -1,6 +1,7 @@
 package dev.pyferry.cli.files;
 
 import dev.pyferry.duckdb.Sql;
+import dev.pyferry.internal.system.Platform;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -102,7 +103,7 @@ public final class Input implements AutoCloseable {
                 source.add(TextFiles.plain(file, format, encoding, plain), format);
             } else {
                 source.add(
-                        format == Format.PARQUET ? Files.createSymbolicLink(plain, file.toAbsolutePath()) : file,
+                        format == Format.PARQUET ? Platform.alias(plain, file) : file,
                         format);
             }
         } catch (IOException e) {

@@ -4,6 +4,7 @@ import dev.pyferry.PyFerryException;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.protocol.WorkerError;
 import dev.pyferry.internal.scheduler.Definition;
+import dev.pyferry.internal.system.Proc;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.FileInputStream;

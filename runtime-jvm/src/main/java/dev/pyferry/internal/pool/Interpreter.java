@@ -1,6 +1,7 @@
 package dev.pyferry.internal.pool;
 
 import dev.pyferry.PyFerryException;
+import dev.pyferry.internal.system.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,11 +29,11 @@ final class Interpreter {
                 .filter(home -> !home.isEmpty())
                 .map(Path::of);
         return Stream.concat(active, Stream.of(Path.of(".venv")))
-                .map(home -> home.toAbsolutePath().resolve("bin/python"))
+                .flatMap(home -> Platform.interpreters(home.toAbsolutePath()).stream())
                 .filter(Files::isExecutable)
                 .map(Path::toString)
                 .findFirst()
-                .orElse("python3");
+                .orElse(Platform.PYTHON);
     }
 
     private static String build(String base, Settings settings, WorkDirectory work) {
@@ -40,7 +41,7 @@ final class Interpreter {
         Path cache = (given != null ? given : Path.of(System.getProperty("user.home"), ".cache", "pyferry"))
                 .toAbsolutePath();
         Path scratch = work.create(BUILDER);
-        // The answer is a link, since a sitecustomize may print anything.
+        // The answer is a file, since a sitecustomize may print anything.
         Path answer = scratch.resolve("answer");
         List<String> command = new ArrayList<>(List.of(
                 base,
@@ -48,7 +49,7 @@ final class Interpreter {
                 "-B",
                 scratch.resolve(BUILDER).toString(),
                 cache.resolve("environments").toString(),
-                "--link",
+                "--answer",
                 answer.toString()));
         command.addAll(settings.environmentArguments());
         ProcessBuilder builder = new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD);
@@ -66,7 +67,7 @@ final class Interpreter {
             if (process.waitFor() != 0) {
                 throw new PyFerryException("Could not build the Python environment:\n" + log.finish());
             }
-            return Files.readSymbolicLink(answer).resolve("bin/python").toString();
+            return Files.readString(answer);
         } catch (InterruptedException e) {
             process.descendants().forEach(ProcessHandle::destroy);
             throw Threads.interrupted(e);

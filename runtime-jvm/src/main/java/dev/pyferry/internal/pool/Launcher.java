@@ -3,6 +3,7 @@ package dev.pyferry.internal.pool;
 import dev.pyferry.internal.protocol.Welcome;
 import dev.pyferry.internal.scheduler.Scheduler;
 import dev.pyferry.internal.scheduler.Worker;
+import dev.pyferry.internal.system.Platform;
 import dev.pyferry.internal.transport.EventLoops;
 import dev.pyferry.internal.transport.Link;
 import dev.pyferry.internal.transport.Listener;
@@ -51,10 +52,12 @@ final class Launcher implements AutoCloseable {
         Listener listener;
         try (Listener open = new Listener(settings.transport(), directory)) {
             listener = open;
-            process = new WorkerProcess(start(worker, directory, listener), directory, worker.isTemplate());
+            Process started = start(worker, directory, listener);
+            WorkerFiles files = new WorkerFiles(work, directory, started.getOutputStream());
+            process = new WorkerProcess(started, files, worker.isTemplate());
             awaitHello(process, listener);
         } catch (RuntimeException | Error e) {
-            WorkDirectory.delete(directory);
+            work.discard(directory);
             throw e;
         }
         if (!listener.link().isCompletedExceptionally()) {
@@ -62,7 +65,10 @@ final class Launcher implements AutoCloseable {
             process.openFiles();
             try {
                 Journal journal = link.hello().has("journal") ? new Journal(directory.resolve("journal")) : null;
-                return welcome(new Connection(pool, worker, process, link, journal));
+                Connection connection = welcome(new Connection(pool, worker, process, link, journal));
+                // Without a name, the data in it cannot outlast a killed JVM. Windows refuses this.
+                var unused = directory.resolve("shared-memory").toFile().delete();
+                return connection;
             } catch (IOException | RuntimeException | OutOfMemoryError e) {
                 process.kill("the handshake failed: " + e.getMessage());
                 link.close();
@@ -140,7 +146,6 @@ final class Launcher implements AutoCloseable {
                 settings.command().isEmpty()
                         ? List.of(
                                 python,
-                                "-B",
                                 directory.resolve(WorkDirectory.WORKER).toString())
                         : settings.command());
         Map<String, String> env = builder.environment();
@@ -155,6 +160,7 @@ final class Launcher implements AutoCloseable {
         // Else malloc hands a batch's arrays back to the kernel, and faults them in again for the next batch.
         env.putIfAbsent("MALLOC_MMAP_THRESHOLD_", Integer.toString(32 << 20));
         env.putIfAbsent("MALLOC_TRIM_THRESHOLD_", Integer.toString(64 << 20));
+        env.putAll(Platform.zoneEnvironment(settings.zone()));
         env.putAll(own);
         return builder;
     }

@@ -266,7 +266,7 @@ public final class Pool implements AutoCloseable {
         SortedMap<Long, Long> memory = new TreeMap<>();
         connections
                 .values()
-                .forEach(each -> memory.put(each.process.pid(), Proc.proportionalBytes(each.process.pid())));
+                .forEach(each -> memory.put(each.process.pid(), each.process.memory.share()));
         memory.values().removeIf(bytes -> bytes == 0);
         return Collections.unmodifiableSortedMap(memory);
     }

@@ -83,11 +83,12 @@ final class Supervisor implements AutoCloseable {
     }
 
     private void weigh(Worker worker, Connection connection) {
-        if (connection.hasWorked) {
+        boolean hasWorked = connection.hasWorked;
+        if (hasWorked) {
             connection.hasWorked = false;
-            if (Proc.residentBytes(connection.process.pid()) > settings.maxWorkerMemory()) {
-                pool.event(scheduler -> scheduler.wornOut(worker));
-            }
+        }
+        if (connection.process.memory.resident(hasWorked) > settings.maxWorkerMemory()) {
+            pool.event(scheduler -> scheduler.wornOut(worker));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.pyferry.internal.pool;
 
 import dev.pyferry.PyFerryException;
+import dev.pyferry.internal.system.Platform;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -14,8 +15,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.security.SecureRandom;
 import java.time.Instant;
@@ -28,14 +27,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * A pool's private directory (mode 0700), with one directory inside for each worker. The pool holds a lock in it, so
+ * A pool's private directory, with one directory inside for each worker. The pool holds a lock in it, so
  * the next pool can tell, and delete, one whose JVM ended without closing it.
  */
 public final class WorkDirectory implements AutoCloseable {
     public static final String WORKER = "pyferry-worker.zip";
-
-    private static final FileAttribute<?> PRIVATE =
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
 
     /** Has the start time too, since a container that restarts gives its JVM the same process id again. */
     private static final String OWN_PREFIX = ownPrefix(ProcessHandle.current());
@@ -57,6 +53,9 @@ public final class WorkDirectory implements AutoCloseable {
     private final Path parent;
     /** The last is in use. A cleaner has damaged the others, but workers may still have files in them. */
     private final List<Root> roots = new ArrayList<>();
+
+    /** Windows cannot delete a file that is mapped, as a dead worker's is until its last result has been read. */
+    private final List<Path> discarded = new ArrayList<>();
 
     private final UserPrincipal owner;
     private long count;
@@ -86,7 +85,7 @@ public final class WorkDirectory implements AutoCloseable {
             }
             // A socket's path is short, so the name's random part is too.
             String name = OWN_PREFIX + Long.toString(new SecureRandom().nextLong(1L << 46), Character.MAX_RADIX);
-            Path root = Files.createDirectory(parent.resolve(name), PRIVATE);
+            Path root = Platform.createPrivateDirectory(parent.resolve(name));
             roots.add(lock(root));
             return root;
         } catch (IOException e) {
@@ -118,7 +117,7 @@ public final class WorkDirectory implements AutoCloseable {
             if (!first.isIntact()) {
                 if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
                     Files.createDirectories(parent);
-                    Files.createDirectory(path, PRIVATE);
+                    Platform.createPrivateDirectory(path);
                 } else if (!isOwnDirectory(path)) {
                     throw new IOException("someone else has taken its name");
                 }
@@ -173,7 +172,7 @@ public final class WorkDirectory implements AutoCloseable {
         Path root = last.isIntact() ? last.path() : newRoot();
         Path directory = root.resolve(Long.toString(++count));
         try (InputStream in = WorkDirectory.class.getResourceAsStream(resource)) {
-            Files.createDirectory(directory, PRIVATE);
+            Platform.createPrivateDirectory(directory);
             Files.copy(Objects.requireNonNull(in, resource + " is missing from the jar"), directory.resolve(resource));
             return directory;
         } catch (IOException e) {
@@ -187,26 +186,42 @@ public final class WorkDirectory implements AutoCloseable {
                 cause);
     }
 
-    static void delete(Path directory) {
+    /** Deletes a directory that {@link #create} made, now or as soon as a later call can. */
+    synchronized void discard(Path directory) {
+        discarded.add(directory);
+        discarded.removeIf(WorkDirectory::delete);
+    }
+
+    /** Returns whether it is gone. A lock goes last, so that a later pool deletes whatever has to stay for now. */
+    private static boolean delete(Path directory) {
+        Path lock = directory.resolve(LOCK);
         try (Stream<Path> paths = Files.walk(directory)) {
-            for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-                Files.deleteIfExists(path);
+            List<Path> inside = paths.skip(1).sorted(Comparator.reverseOrder()).toList();
+            for (Path path : inside) {
+                if (!path.equals(lock)) {
+                    Files.deleteIfExists(path);
+                }
             }
+            Files.deleteIfExists(lock);
+            Files.deleteIfExists(directory);
         } catch (IOException | UncheckedIOException e) {
-            if (Files.exists(directory)) {
-                LoggerFactory.getLogger(WorkDirectory.class).warn("Could not delete {}: {}", directory, e.toString());
-            }
+            LoggerFactory.getLogger(WorkDirectory.class).debug("Could not delete {}", directory, e);
         }
+        return !Files.exists(directory);
     }
 
     @Override
     public synchronized void close() {
         for (Root root : roots) {
-            delete(root.path());
+            boolean gone = delete(root.path());
             try {
                 root.lock().close();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
+            }
+            // On Windows, a file that is open keeps its directory from being deleted.
+            if (!gone && !delete(root.path())) {
+                LoggerFactory.getLogger(WorkDirectory.class).warn("Could not delete {}", root.path());
             }
         }
     }

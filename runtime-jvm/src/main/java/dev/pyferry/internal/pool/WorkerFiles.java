@@ -1,6 +1,8 @@
 package dev.pyferry.internal.pool;
 
+import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -8,8 +10,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,27 +22,43 @@ import org.slf4j.LoggerFactory;
 /**
  * The files in a worker's directory, which SPEC.md describes. Each stays open once it has been seen, so it still works
  * after a cleaner of temporary files has deleted its name.
+ *
+ * <p>A FIFO tells the worker itself that it has been written to. For a plain file, a line on the worker's stdin does.
  */
 final class WorkerFiles {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerFiles.class);
 
+    private final WorkDirectory work;
     private final Path directory;
+    private final OutputStream stdin;
     /** Not channels, which an interrupt of the calling thread would close. */
     private final Map<String, RandomAccessFile> open = new HashMap<>();
 
-    WorkerFiles(Path directory) {
+    private final Set<String> plain = new HashSet<>();
+    private boolean isDeleted;
+
+    WorkerFiles(WorkDirectory work, Path directory, OutputStream stdin) {
+        this.work = work;
         this.directory = directory;
+        this.stdin = stdin;
     }
 
     synchronized void openAll() {
-        List.of("interrupt", "probe", "stack", "crash").forEach(this::file);
+        List.of("interrupt", "probe", "stack", "crash", "memory").forEach(this::file);
+    }
+
+    synchronized boolean isOpen(String name) {
+        return open.containsKey(name);
     }
 
     /** Opening a pipe for reading too means that this never blocks. It must not create a file that is missing. */
     private @Nullable RandomAccessFile file(String name) {
-        if (!open.containsKey(name) && Files.exists(directory.resolve(name))) {
+        if (!isDeleted && !open.containsKey(name) && Files.exists(directory.resolve(name))) {
             try {
                 open.put(name, new RandomAccessFile(directory.resolve(name).toFile(), "rw"));
+                if (Files.isRegularFile(directory.resolve(name))) {
+                    plain.add(name);
+                }
             } catch (IOException e) {
                 LOG.debug("Could not open {} in {}", name, directory, e);
             }
@@ -45,17 +66,39 @@ final class WorkerFiles {
         return open.get(name);
     }
 
-    synchronized void write(String pipe, long call) {
-        RandomAccessFile out = file(pipe);
+    synchronized void write(String name, long call) {
+        RandomAccessFile out = file(name);
         try {
             if (out != null) {
                 out.write(ByteBuffer.allocate(8)
                         .order(ByteOrder.LITTLE_ENDIAN)
                         .putLong(call)
                         .array());
+                // These lines are the shortest, so that the pipe has room for those of many calls.
+                announce(name, name.equals("interrupt") ? "" : name);
             }
         } catch (IOException e) {
-            LOG.debug("Could not write to {} in {}", pipe, directory, e);
+            LOG.debug("Could not write to {} in {}", name, directory, e);
+        }
+    }
+
+    /** Empties a file, and has the worker write to it again. */
+    synchronized void ask(String name) {
+        RandomAccessFile answer = file(name);
+        try {
+            if (answer != null) {
+                answer.setLength(0);
+                announce(name, name);
+            }
+        } catch (IOException e) {
+            LOG.debug("Could not ask for {} in {}", name, directory, e);
+        }
+    }
+
+    private void announce(String name, String line) throws IOException {
+        if (plain.contains(name)) {
+            stdin.write((line + "\n").getBytes(StandardCharsets.US_ASCII));
+            stdin.flush();
         }
     }
 
@@ -76,7 +119,7 @@ final class WorkerFiles {
     }
 
     synchronized void delete() {
-        for (RandomAccessFile file : open.values()) {
+        for (Closeable file : Stream.concat(open.values().stream(), Stream.of(stdin)).toList()) {
             try {
                 file.close();
             } catch (IOException e) {
@@ -84,6 +127,7 @@ final class WorkerFiles {
             }
         }
         open.clear();
-        WorkDirectory.delete(directory);
+        isDeleted = true;
+        work.discard(directory);
     }
 }

@@ -2,12 +2,12 @@ package dev.pyferry.internal.pool;
 
 import dev.pyferry.PyFerryException;
 import dev.pyferry.WorkerCrashedException;
+import dev.pyferry.internal.system.Platform;
+import dev.pyferry.internal.system.Proc;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
@@ -16,18 +16,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.event.Level;
 
 /**
- * A worker as the operating system sees it. Its stdin is a pipe that is never written: it closes when this JVM dies, in
- * whatever way, and that ends the worker.
+ * A worker as the operating system sees it. Its stdin is a pipe that closes when this JVM dies, in whatever way, and
+ * that ends the worker.
  */
 final class WorkerProcess {
     static final String SUSPENDED = "a signal such as SIGSTOP had suspended it";
 
     private static final long TRACKER_NANOS = 2_000_000_000L;
-    /** The signals that have the same number on every system. */
-    private static final Map<Integer, String> SIGNALS =
-            Map.of(1, "HUP", 2, "INT", 4, "ILL", 6, "ABRT", 8, "FPE", 9, "KILL", 11, "SEGV", 15, "TERM");
 
     final LogContexts logContexts = new LogContexts();
+    final MemoryGauge memory;
 
     private final Process process;
     private final boolean isTemplate;
@@ -39,9 +37,10 @@ final class WorkerProcess {
     /** When it was last seen not to be suspended. */
     private long awakeAt = System.nanoTime();
 
-    /** Takes over the directory, and deletes it in {@link #report}. */
-    WorkerProcess(Process process, Path directory, boolean isTemplate) {
-        files = new WorkerFiles(directory);
+    /** Takes over the files, and deletes them in {@link #report}. */
+    WorkerProcess(Process process, WorkerFiles files, boolean isTemplate) {
+        this.files = files;
+        memory = new MemoryGauge(process.pid(), files);
         this.process = process;
         this.isTemplate = isTemplate;
         stdout = new Output(process.getInputStream(), "stdout", Level.INFO, logContexts);
@@ -166,16 +165,10 @@ final class WorkerProcess {
         String stack = withoutOwnFrames(files.read("crash"));
         files.delete();
         int status = process.exitValue();
-        int signal = status > 128 && status < 193 ? status - 128 : 0;
         String because = reason.get();
-        String fate = killed
-                ? "was killed by the pool"
-                : signal > 0
-                        ? "died of signal " + signal
-                                + (SIGNALS.containsKey(signal) ? " (SIG" + SIGNALS.get(signal) + ")" : "")
-                        : "exited with code " + status;
+        String fate = killed ? "was killed by the pool" : Platform.describeExit(status);
         String details = (because != null ? ", because " + because + "." : ".")
-                + (because == null && signal == 9 ? " The system may have run out of memory." : "")
+                + (because == null && Platform.suggestsLackOfMemory(status) ? " The system may have run out of memory." : "")
                 + (stack.isEmpty() ? "" : "\n" + stack)
                 + (lastLines.isEmpty() ? "" : "\nIts last output on stderr:\n" + lastLines);
         return activity -> new WorkerCrashedException(

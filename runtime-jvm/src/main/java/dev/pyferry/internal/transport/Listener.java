@@ -2,6 +2,7 @@ package dev.pyferry.internal.transport;
 
 import dev.pyferry.PyFerryException;
 import dev.pyferry.Transport;
+import dev.pyferry.internal.system.Platform;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.socket.nio.NioDomainSocketChannel;
@@ -16,7 +17,6 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.HexFormat;
@@ -25,11 +25,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Waits for one worker to connect. The first peer that knows the secret wins; strangers cannot keep it out. */
 public final class Listener implements AutoCloseable {
-    private static final int MAX_SOCKET_PATH_BYTES = 100;
-
     private final String secret;
     private final ServerSocketChannel socket;
     private final Selector selector;
@@ -48,15 +47,10 @@ public final class Listener implements AutoCloseable {
         new SecureRandom().nextBytes(random);
         secret = HexFormat.of().formatHex(random);
 
-        Path path = directory.resolve("socket");
-        boolean fits = path.toString().getBytes(StandardCharsets.UTF_8).length <= MAX_SOCKET_PATH_BYTES;
-        boolean unix = transport == Transport.UNIX || (transport == Transport.AUTO && fits);
-        SocketAddress wanted =
-                unix ? UnixDomainSocketAddress.of(path) : new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        socket = bind(transport, directory);
         try {
-            socket = unix ? ServerSocketChannel.open(StandardProtocolFamily.UNIX) : ServerSocketChannel.open();
             try {
-                address = socket.bind(wanted).getLocalAddress();
+                address = socket.getLocalAddress();
                 selector = Selector.open();
                 socket.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
                 var unused = link.thenRun(selector::wakeup);
@@ -65,6 +59,30 @@ public final class Listener implements AutoCloseable {
                 throw e;
             }
         } catch (IOException e) {
+            throw new PyFerryException("Cannot listen for a worker: " + e.getMessage(), e);
+        }
+    }
+
+    /** A socket for a worker to connect to. A Unix socket's path may be too long, or on a file system that has none. */
+    public static ServerSocketChannel bind(Transport transport, Path directory) {
+        boolean unix = transport == Transport.UNIX || (transport == Transport.AUTO && Platform.HAS_UNIX_SOCKETS);
+        SocketAddress wanted = unix
+                ? UnixDomainSocketAddress.of(directory.resolve("socket"))
+                : new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        try {
+            ServerSocketChannel socket =
+                    unix ? ServerSocketChannel.open(StandardProtocolFamily.UNIX) : ServerSocketChannel.open();
+            try {
+                return socket.bind(wanted);
+            } catch (IOException e) {
+                socket.close();
+                throw e;
+            }
+        } catch (IOException | UnsupportedOperationException e) {
+            if (unix && transport == Transport.AUTO) {
+                LoggerFactory.getLogger(Listener.class).debug("No Unix socket at {}; using TCP", wanted, e);
+                return bind(Transport.TCP, directory);
+            }
             throw new PyFerryException(
                     "Cannot listen on " + wanted + ": " + e.getMessage()
                             + ". Choose another work directory or transport.",

@@ -1,4 +1,4 @@
-package dev.pyferry.internal.pool;
+package dev.pyferry.internal.system;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** What Linux tells of a process in /proc. Elsewhere, and for a process that is gone, it tells nothing. */
-final class Proc {
+public final class Proc {
     private static final int STATE = 0;
     private static final int SESSION = 3;
     private static final int FLAGS = 6;
@@ -17,12 +17,12 @@ final class Proc {
     private Proc() {}
 
     /** Without the memory shared with the host. */
-    static long residentBytes(long pid) {
+    public static long residentBytes(long pid) {
         return bytes(read(pid, "status"), "RssAnon:", "RssFile:");
     }
 
     /** Each page is divided among the processes that share it. A kernel that does not tell that gives the whole. */
-    static long proportionalBytes(long pid) {
+    public static long proportionalBytes(long pid) {
         long bytes = bytes(read(pid, "smaps_rollup"), "Pss:");
         return bytes > 0 ? bytes : residentBytes(pid);
     }
@@ -36,20 +36,20 @@ final class Proc {
     }
 
     /** By a signal. A process that a debugger holds is in another state. */
-    static boolean isSuspended(long pid) {
+    public static boolean isSuspended(long pid) {
         return stat(pid, STATE).equals("T");
     }
 
     /** Whether it has ended, or the kernel is taking it down, which for a large one takes seconds. */
-    static boolean isExiting(ProcessHandle process) {
+    public static boolean isExiting(ProcessHandle process) {
         String flags = stat(process.pid(), FLAGS);
         return flags.isEmpty() ? !process.isAlive() : (Long.parseLong(flags) & FLAG_EXITING) != 0;
     }
 
     /** The processes that are left in the session of a leader that has ended. */
-    static List<ProcessHandle> orphans(long leader) {
+    public static List<ProcessHandle> orphans(long leader) {
         // An id is not given out again while its session has a member, so a new holder means that there is none.
-        if (ProcessHandle.of(leader).isPresent()) {
+        if (!Platform.LINUX || ProcessHandle.of(leader).isPresent()) {
             return List.of();
         }
         String session = Long.toString(leader);
@@ -66,7 +66,8 @@ final class Proc {
 
     private static String read(long pid, String file) {
         try {
-            return Files.readString(Path.of("/proc", Long.toString(pid), file), StandardCharsets.ISO_8859_1);
+            Path path = Path.of("/proc", Long.toString(pid), file);
+            return Platform.LINUX ? Files.readString(path, StandardCharsets.ISO_8859_1) : "";
         } catch (IOException e) {
             return "";
         }

@@ -1,0 +1,30 @@
+"""Files and descriptors, as all systems use them."""
+
+import mmap
+import os
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class SharedFile(NamedTuple):
+    """A file that is mapped here, and that the host can map too."""
+
+    path: str
+    mapping: mmap.mmap
+    reserve: Callable[[int, int], object]
+    """Finds room for an offset and a length now, when a lack of it is an OSError and not a crash."""
+
+
+def create(directory: str, name: str, flags: int = os.O_WRONLY | os.O_APPEND) -> int:
+    """Opens one of the files in the worker's directory, which protocol/SPEC.md describes."""
+    return os.open(os.path.join(directory, name), flags | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
+
+
+class CalledInChild:
+    """Pickles as a call, so the process that unpickles it gets that call's result."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self._call = function, arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._call
