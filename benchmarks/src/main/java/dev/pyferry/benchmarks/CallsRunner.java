@@ -51,9 +51,18 @@ final class CallsRunner implements Runner {
     private List<?> results() {
         return switch (function) {
             case "words" -> texts.stream().flatMap(functions::words).toList();
-            case "count_spaces" -> texts.stream().map(text -> functions.countSpaces(text, CallsRunner::spaces)).toList();
-            case "count_words" -> texts.stream().map(text -> functions.countWords(text, CallsRunner::spaces)).toList();
-            case "fold_in_new" -> texts.stream().flatMap(text -> foldInSession(List.of(text)).stream()).toList();
+            case "count_spaces" ->
+                texts.stream()
+                        .map(text -> functions.countSpaces(text, CallsRunner::spaces))
+                        .toList();
+            case "count_words" ->
+                texts.stream()
+                        .map(text -> functions.countWords(text, CallsRunner::spaces))
+                        .toList();
+            case "fold_in_new" ->
+                texts.stream()
+                        .flatMap(text -> foldInSession(List.of(text)).stream())
+                        .toList();
             case "fold_in_kept" -> foldInSession(texts);
             default -> throw new IllegalArgumentException("There is no call for " + function);
         };

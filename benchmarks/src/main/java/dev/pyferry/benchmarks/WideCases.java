@@ -39,8 +39,10 @@ final class WideCases {
                 Stream.of(words.get(7).split(",")).flatMap(WideCases::repeated).toList(),
                 Integer.parseInt(words.get(6)));
         String name = String.join("-", words.subList(0, job.mode() == Mode.AUTO ? 4 : 5));
-        // A warm Spark session has no counterpart of starting a process, of single calls, or of a hint that builds a model.
-        boolean hasPeer = style != Style.RUN && style != Style.CALLS && job.packages().isEmpty();
+        // A warm Spark session has no counterpart of starting a process, of single calls, or of a hint that builds a
+        // model.
+        boolean hasPeer =
+                style != Style.RUN && style != Style.CALLS && job.packages().isEmpty();
         return new Workload(name, style, job, hasPeer ? Peer.PYSPARK : Peer.NONE, Sweep.GOAL);
     }
 

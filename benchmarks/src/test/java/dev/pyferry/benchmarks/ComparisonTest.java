@@ -80,7 +80,9 @@ class ComparisonTest {
 
     /** The others need the launcher, PySpark's jars, or an environment of their own. */
     static Stream<Workload> wideCases() throws IOException {
-        return WideCases.read().stream().filter(each -> each.style() != Style.RUN && each.style() != Style.SPARK).filter(each -> each.job().packages().isEmpty());
+        return WideCases.read().stream()
+                .filter(each -> each.style() != Style.RUN && each.style() != Style.SPARK)
+                .filter(each -> each.job().packages().isEmpty());
     }
 
     @ParameterizedTest

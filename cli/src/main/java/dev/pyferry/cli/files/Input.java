@@ -102,9 +102,7 @@ public final class Input implements AutoCloseable {
             if (format.isText()) {
                 source.add(TextFiles.plain(file, format, encoding, plain), format);
             } else {
-                source.add(
-                        format == Format.PARQUET ? Platform.alias(plain, file) : file,
-                        format);
+                source.add(format == Format.PARQUET ? Platform.alias(plain, file) : file, format);
             }
         } catch (IOException e) {
             throw failure(file, e);

@@ -145,8 +145,7 @@ final class Launcher implements AutoCloseable {
         ProcessBuilder builder = new ProcessBuilder(
                 settings.command().isEmpty()
                         ? List.of(
-                                python,
-                                directory.resolve(WorkDirectory.WORKER).toString())
+                                python, directory.resolve(WorkDirectory.WORKER).toString())
                         : settings.command());
         Map<String, String> env = builder.environment();
         env.putAll(settings.env());

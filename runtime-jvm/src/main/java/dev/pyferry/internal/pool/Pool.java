@@ -264,9 +264,7 @@ public final class Pool implements AutoCloseable {
     /** The bytes of each process, by its id. */
     public SortedMap<Long, Long> memory() {
         SortedMap<Long, Long> memory = new TreeMap<>();
-        connections
-                .values()
-                .forEach(each -> memory.put(each.process.pid(), each.process.memory.share()));
+        connections.values().forEach(each -> memory.put(each.process.pid(), each.process.memory.share()));
         memory.values().removeIf(bytes -> bytes == 0);
         return Collections.unmodifiableSortedMap(memory);
     }

@@ -119,7 +119,8 @@ final class WorkerFiles {
     }
 
     synchronized void delete() {
-        for (Closeable file : Stream.concat(open.values().stream(), Stream.of(stdin)).toList()) {
+        for (Closeable file :
+                Stream.concat(open.values().stream(), Stream.of(stdin)).toList()) {
             try {
                 file.close();
             } catch (IOException e) {

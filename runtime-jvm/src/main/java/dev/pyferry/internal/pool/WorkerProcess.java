@@ -168,7 +168,9 @@ final class WorkerProcess {
         String because = reason.get();
         String fate = killed ? "was killed by the pool" : Platform.describeExit(status);
         String details = (because != null ? ", because " + because + "." : ".")
-                + (because == null && Platform.suggestsLackOfMemory(status) ? " The system may have run out of memory." : "")
+                + (because == null && Platform.suggestsLackOfMemory(status)
+                        ? " The system may have run out of memory."
+                        : "")
                 + (stack.isEmpty() ? "" : "\n" + stack)
                 + (lastLines.isEmpty() ? "" : "\nIts last output on stderr:\n" + lastLines);
         return activity -> new WorkerCrashedException(

@@ -36,8 +36,8 @@ public final class Platform {
             1, "SIGHUP", 2, "SIGINT", 4, "SIGILL", 6, "SIGABRT", 8, "SIGFPE", 9, "SIGKILL", 11, "SIGSEGV", 15,
             "SIGTERM");
 
-    private static final Map<Integer, String> EXCEPTIONS = Map.of(
-            0xC0000005, "access violation", 0xC00000FD, "stack overflow", 0xC0000409, "abort or failed check");
+    private static final Map<Integer, String> EXCEPTIONS =
+            Map.of(0xC0000005, "access violation", 0xC00000FD, "stack overflow", 0xC0000409, "abort or failed check");
 
     private Platform() {}
 
@@ -96,7 +96,8 @@ public final class Platform {
             return Files.createDirectory(
                     path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         }
-        // A list that is given at creation may be joined by the parent's, so it is set afterwards, on the empty directory.
+        // A list that is given at creation may be joined by the parent's, so it is set afterwards, on the empty
+        // directory.
         AclFileAttributeView access = access(Files.createDirectory(path));
         access.setAcl(List.of(AclEntry.newBuilder()
                 .setType(AclEntryType.ALLOW)
