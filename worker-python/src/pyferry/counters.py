@@ -1,4 +1,5 @@
 import threading
+from collections.abc import Callable
 from functools import cache
 from operator import index
 
@@ -6,6 +7,8 @@ _lock = threading.RLock()
 """Re-entrant, since a finalizer or a signal handler may log at any moment."""
 unsent: dict[str, int] = {}
 """What has been added since the worker last told its host."""
+prefix: Callable[[], str] = str
+"""Gives what goes before a counter's name in the host. On Spark it says which task has counted."""
 
 
 class Counter:
@@ -20,7 +23,7 @@ class Counter:
             if abs(self.value + count) >= 2**62:
                 raise OverflowError(f"the counter {self.name!r} would pass 2**62")
             self.value += count
-            report(self.name, count)
+            report(prefix() + self.name, count)
 
 
 @cache

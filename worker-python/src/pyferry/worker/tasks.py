@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import Any
 
+from pyferry import counters
+
 KEYWORD = "pyspark.TaskContext"
 Facts = Mapping[str, Any]
 
@@ -18,3 +20,11 @@ of_coroutine: ContextVar[Facts | None] = ContextVar("task")
 
 def current() -> Facts | None:
     return of_coroutine.get(of_turn)
+
+
+def _counter_prefix() -> str:
+    task = current()
+    return str(task.get("counter_prefix", "")) if task else ""
+
+
+counters.prefix = _counter_prefix

@@ -3,7 +3,7 @@ package dev.pyferry;
 import java.time.Duration;
 
 /**
- * The totals of one function since its pool was built. Times are summed over all workers, so together they can be more
+ * The totals of one function since its pool was built, or those of a {@link Tally}. Times are summed over all workers, so together they can be more
  * than the time that has passed.
  *
  * @param rows the rows and single calls that were sent to Python

@@ -219,6 +219,11 @@ public final class PythonPool implements AutoCloseable {
         return pool.counters();
     }
 
+    /** Returns {@link #counters} and forgets them, for a caller that passes each count on once. */
+    public SortedMap<String, Long> drainCounters() {
+        return pool.drainCounters();
+    }
+
     /**
      * Brings in the files as they are now, one worker at a time, without failing a call. Returns when every new call
      * runs the new code.

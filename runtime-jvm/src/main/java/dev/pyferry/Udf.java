@@ -99,6 +99,11 @@ public final class Udf {
         return withOptions(spec.options().asMasked());
     }
 
+    /** Adds the cost of the calls to a tally, as well as to {@link PythonPool#statistics}. */
+    public Udf tally(Tally tally) {
+        return withOptions(spec.options().withTally(tally.counters));
+    }
+
     private Udf withOptions(Options changed) {
         return new Udf(library, spec.withOptions(changed));
     }

@@ -2,6 +2,7 @@ package dev.pyferry.internal.metrics;
 
 import dev.pyferry.FunctionStatistics;
 import java.time.Duration;
+import java.util.List;
 
 /** The running totals of one function. They are updated once per job, not per row. */
 public final class Counters {
@@ -23,7 +24,26 @@ public final class Counters {
     private long batches;
     private long errors;
 
+    /** Whatever is added to these counters is added to each share as well. */
+    private final List<Counters> shares;
+
+    public Counters() {
+        this(List.of());
+    }
+
+    private Counters(List<Counters> shares) {
+        this.shares = shares;
+    }
+
+    /** Counters that add both to these and to the others. */
+    public Counters and(Counters others) {
+        return new Counters(List.of(this, others));
+    }
+
     public synchronized void add(int jobRows, Cost cost) {
+        for (int i = 0; i < shares.size(); i++) {
+            shares.get(i).add(jobRows, cost);
+        }
         rows += jobRows;
         batches++;
         total.bytesSent += cost.bytesSent;
@@ -38,6 +58,7 @@ public final class Counters {
     }
 
     public synchronized void failed(int count) {
+        shares.forEach(share -> share.failed(count));
         errors += count;
     }
 

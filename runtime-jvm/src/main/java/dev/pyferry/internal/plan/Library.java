@@ -2,6 +2,7 @@ package dev.pyferry.internal.plan;
 
 import dev.pyferry.BindingException;
 import dev.pyferry.internal.codec.Codec;
+import dev.pyferry.internal.metrics.Counters;
 import dev.pyferry.internal.metrics.Statistics;
 import dev.pyferry.internal.pool.Message;
 import dev.pyferry.internal.pool.Pool;
@@ -226,7 +227,11 @@ public final class Library {
         String label =
                 specs.stream().map(spec -> spec.function().label()).distinct().collect(Collectors.joining(" + "));
         Hold hold = plan(new Messages.Plan(request.toJson(codec).with("label", label)), needs, "preparing " + label);
-        return cache.put(request, new Plan(pool, hold, request, codec, label, statistics.of(label)));
+        Counters counters = specs.stream()
+                .flatMap(spec -> Stream.ofNullable(spec.options().tally()))
+                .distinct()
+                .reduce(statistics.of(label), Counters::and);
+        return cache.put(request, new Plan(pool, hold, request, codec, label, counters));
     }
 
     private synchronized Hold plan(Message key, List<Request> needs, String activity) {

@@ -2,6 +2,7 @@ package dev.pyferry.internal.plan;
 
 import dev.pyferry.Mode;
 import dev.pyferry.View;
+import dev.pyferry.internal.metrics.Counters;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,8 @@ public record Options(
         int batchRows,
         boolean pure,
         boolean masked,
-        Input input) {
+        Input input,
+        @Nullable Counters tally) {
 
     /** What the rows are that a caller passes. */
     public enum Input {
@@ -33,35 +35,39 @@ public record Options(
     }
 
     public Options(Mode mode, @Nullable Duration timeout) {
-        this(mode, timeout, null, 0, false, false, Input.ROWS);
+        this(mode, timeout, null, 0, false, false, Input.ROWS, null);
     }
 
     public Options withMode(Mode mode) {
-        return new Options(mode, timeout, view, batchRows, pure, masked, input);
+        return new Options(mode, timeout, view, batchRows, pure, masked, input, tally);
     }
 
     public Options withTimeout(Duration timeout) {
-        return new Options(mode, positive(timeout, "timeout"), view, batchRows, pure, masked, input);
+        return new Options(mode, positive(timeout, "timeout"), view, batchRows, pure, masked, input, tally);
     }
 
     public Options withView(View view) {
-        return new Options(mode, timeout, view, batchRows, pure, masked, input);
+        return new Options(mode, timeout, view, batchRows, pure, masked, input, tally);
     }
 
     public Options withBatchRows(int batchRows) {
-        return new Options(mode, timeout, view, (int) positive(batchRows, "batchRows"), pure, masked, input);
+        return new Options(mode, timeout, view, (int) positive(batchRows, "batchRows"), pure, masked, input, tally);
     }
 
     public Options withInput(Input input) {
-        return new Options(mode, timeout, view, batchRows, pure, masked, input);
+        return new Options(mode, timeout, view, batchRows, pure, masked, input, tally);
+    }
+
+    public Options withTally(Counters tally) {
+        return new Options(mode, timeout, view, batchRows, pure, masked, input, tally);
     }
 
     public Options asPure() {
-        return new Options(mode, timeout, view, batchRows, true, masked, input);
+        return new Options(mode, timeout, view, batchRows, true, masked, input, tally);
     }
 
     public Options asMasked() {
-        return new Options(mode, timeout, view, batchRows, pure, true, input);
+        return new Options(mode, timeout, view, batchRows, pure, true, input, tally);
     }
 
     public static long positive(long value, String name) {

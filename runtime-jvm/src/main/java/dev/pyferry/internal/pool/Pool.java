@@ -278,6 +278,18 @@ public final class Pool implements AutoCloseable {
         return Collections.unmodifiableSortedMap(new TreeMap<>(counters));
     }
 
+    /** Removes the sums one by one, so a count that arrives meanwhile is either returned or kept. */
+    public SortedMap<String, Long> drainCounters() {
+        SortedMap<String, Long> drained = new TreeMap<>();
+        for (String name : List.copyOf(counters.keySet())) {
+            Long sum = counters.remove(name);
+            if (sum != null) {
+                drained.merge(name, sum, Long::sum);
+            }
+        }
+        return Collections.unmodifiableSortedMap(drained);
+    }
+
     /** Their callbacks were interrupted when the workers ended. One of them may be what is closing the pool. */
     private void endRunners() {
         runners.shutdown();
