@@ -82,7 +82,7 @@ def script_dependencies(script: Path) -> list[str]:
         if not _satisfies(clause.strip()):
             raise ValueError(
                 f"{script} requires Python {required}, but {sys.executable} is "
-                f"{sys.version.split()[0]}. Name a suitable interpreter with python(...)"
+                f"{sys.version.split()[0]}. Give the pool a suitable interpreter."
             )
     dependencies = metadata.get("dependencies", [])
     # A bare string would otherwise install one package for each of its letters.

@@ -86,9 +86,10 @@ def not_utf8(error: UnicodeDecodeError) -> Failed:
     )
 
 
-def unusable(message: str, cause: BaseException | None = None) -> Failed:
-    """Code that cannot be loaded or called."""
-    return Failed(kind="binding", message=message, cause=None if cause is None else raised(cause).error)
+def unusable(message: str, cause: BaseException | None = None, remedy: str | None = None) -> Failed:
+    """Code that cannot be loaded or called. The host words the remedy, which SPEC.md names, for its user."""
+    behind = None if cause is None else raised(cause).error
+    return Failed(kind="binding", message=message, cause=behind, remedy=remedy)
 
 
 def raised(error: BaseException) -> Failed:

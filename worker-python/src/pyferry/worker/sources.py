@@ -119,8 +119,8 @@ def _missing(error: ModuleNotFoundError, wanted: str) -> Failed:
     name = error.name or ""
     if name and f"{wanted}.".startswith(f"{name}."):
         return unusable(
-            f"There is no module {name!r} in the pool's path {importer.roots} or in {sys.executable}. "
-            "Add its directory with path(...), or install it."
+            f"There is no module {name!r} in the pool's path {importer.roots} or in {sys.executable}.",
+            remedy="add_to_path",
         )
     package = name.partition(".")[0]
     package = {"sklearn": "scikit-learn", "PIL": "pillow", "yaml": "pyyaml", "cv2": "opencv-python"}.get(

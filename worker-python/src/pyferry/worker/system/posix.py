@@ -161,5 +161,5 @@ def _zone_file(zone: str) -> str:
             return file
     sys.exit(
         f"This system has no rules for the pool's time zone, {zone}. "
-        f"Set another with zone(...), or run: {sys.executable} -m pip install tzdata"
+        f"Give the pool another zone, or run: {sys.executable} -m pip install tzdata"
     )

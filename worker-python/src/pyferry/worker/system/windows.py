@@ -199,5 +199,5 @@ def use_zone(zone: str) -> None:
     elif any(time.localtime(instant).tm_gmtoff != offset for instant, offset in samples):
         sys.exit(
             f"The pool's time zone, {zone}, has daylight saving time and is not the system's, which Windows "
-            "cannot give to a process. Set the system's zone or a fixed offset with zone(...)."
+            "cannot give to a process. Give the pool the system's zone, or a fixed offset."
         )

@@ -2,6 +2,7 @@ package dev.pyferry;
 
 import static dev.pyferry.internal.plan.Options.positive;
 
+import dev.pyferry.internal.columns.Zones;
 import dev.pyferry.internal.plan.Options;
 import dev.pyferry.internal.pool.Pool;
 import dev.pyferry.internal.pool.Settings;
@@ -15,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -305,9 +305,7 @@ public final class PoolBuilder {
                 List.copyOf(path),
                 List.copyOf(classPath),
                 Map.copyOf(env),
-                zone.normalized().equals(ZoneOffset.UTC)
-                        ? "UTC"
-                        : zone.normalized().getId(),
+                Zones.name(zone),
                 workDirectory,
                 transport,
                 sharedMemory,

@@ -2,11 +2,12 @@ package dev.pyferry.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.pyferry.Types;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
@@ -58,7 +59,7 @@ final class Cells {
         if (value instanceof Number count && type instanceof ArrowType.Timestamp timestamp) {
             return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(Instant.EPOCH
                     .plus(count.longValue(), unit(timestamp.getUnit()))
-                    .atZone(ZoneId.of(timestamp.getTimezone())));
+                    .atZone(Types.zone(timestamp.getTimezone()).orElse(ZoneOffset.UTC)));
         }
         if (value instanceof BigDecimal decimal) {
             return decimal.toPlainString();

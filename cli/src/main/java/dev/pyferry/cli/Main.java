@@ -90,7 +90,8 @@ public final class Main {
 
     private int failed(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
         if (failure instanceof PyFerryException library) {
-            terminal.say(failure.getClass().getSimpleName() + ": " + Rewording.of(library));
+            library.advise(command.getCommand() instanceof SqlCommand ? Remedies::forSql : Remedies::forCommand);
+            terminal.say(failure.getClass().getSimpleName() + ": " + library.getMessage());
         } else if (failure instanceof UsageException
                 || failure instanceof FileException
                 || failure instanceof IOException) {

@@ -52,7 +52,7 @@ final class SqlFunctions {
                     signature.returns() == null ? udf : udf.returns(signature.returns()),
                     signature.parameters().toArray(String[]::new));
         }
-        refused = sql.registerAll(udfs);
+        refused = sql.registerAll(udfs, Remedies::forSql);
     }
 
     private Map<String, Udf> load(PythonPool pool) {
@@ -68,14 +68,15 @@ final class SqlFunctions {
         return udfs;
     }
 
-    /** What to tell the user, if a query's error comes from calling a function that SQL cannot call. */
+    /**
+     * Says what to tell the user, if a query failed because it calls a function that was refused. DuckDB raises the reason
+     * that it was given as its own error, and passes on nothing but that text.
+     */
     Optional<UsageException> explain(String error) {
         return refused.entrySet().stream()
                 .filter(refusal -> error.contains(refusal.getValue()))
                 .findFirst()
                 .map(refusal -> new UsageException(refusal.getValue()
-                                .replace(Rewording.RETURNS, "give its signature")
-                                .replace(Rewording.QUERY, "")
                         + "\nA scalar function can be given its types, as in --signature '" + refusal.getKey()
                         + "(long, string) -> double'. For other shapes and types, write the query's result with -o, and"
                         + " pass that file to pyferry run."));

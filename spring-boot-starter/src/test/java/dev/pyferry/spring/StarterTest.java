@@ -229,10 +229,19 @@ class StarterTest {
     @Test
     void theReportOfAFailedImportHasItsTraceback(@TempDir Path exists) {
         small.withPropertyValues("pyferry.env.BROKEN=" + exists)
-                .run(context -> assertThat(new BindingFailureAnalyzer()
+                .run(context -> assertThat(new PyFerryFailureAnalyzer()
                                 .analyze(context.getStartupFailure())
                                 .getDescription())
                         .contains("Cannot load shop", "shop.py\", line", "the model is missing"));
+    }
+
+    @Test
+    void theReportNamesThePropertyThatWouldMendIt() {
+        small.withPropertyValues("pyferry.python=/no/python").run(context -> {
+            var report = new PyFerryFailureAnalyzer().analyze(context.getStartupFailure());
+            assertThat(report.getDescription()).contains("Cannot run").doesNotContain("python(...)");
+            assertThat(report.getAction()).contains("pyferry.python");
+        });
     }
 
     @Test

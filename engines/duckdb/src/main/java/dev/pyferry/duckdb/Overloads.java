@@ -5,6 +5,7 @@ import static org.apache.arrow.vector.types.TimeUnit.NANOSECOND;
 
 import dev.pyferry.BindingException;
 import dev.pyferry.FunctionSignature;
+import dev.pyferry.Remedy;
 import dev.pyferry.Shape;
 import dev.pyferry.Types;
 import dev.pyferry.Udf;
@@ -28,8 +29,6 @@ import org.apache.arrow.vector.types.pojo.Field;
 final class Overloads {
     /** Enough for two parameters without a type, or four timestamps. */
     private static final int MOST_COMBINATIONS = 100;
-
-    private static final String OTHER_WAY = " Give it the result of query(...), and read its own with view(...).";
 
     private static final List<ArrowType> TIMESTAMPS = List.of(
             new ArrowType.Timestamp(MICROSECOND, null),
@@ -57,9 +56,16 @@ final class Overloads {
         this.udf = udf;
         signature = udf.signature();
         if (signature.shape() != Shape.SCALAR) {
-            throw new BindingException(udf + " has the shape "
-                    + signature.shape().name().toLowerCase(Locale.ROOT).replace('_', ' ')
-                    + ", and SQL can call only scalar functions." + OTHER_WAY);
+            throw new BindingException(
+                    udf + " has the shape "
+                            + signature.shape().name().toLowerCase(Locale.ROOT).replace('_', ' ')
+                            + ", and SQL can call only scalar functions.",
+                    switch (signature.shape()) {
+                        case ITERATOR, MAP -> Remedy.CALL_ON_STREAM;
+                        case TABLE -> Remedy.CALL_AS_TABLE;
+                        default -> Remedy.CALL_ON_GROUPS;
+                    },
+                    null);
         }
     }
 
@@ -152,9 +158,10 @@ final class Overloads {
 
     private ScalarType supported(ArrowType type, String role) {
         return ScalarType.of(type)
-                .orElseThrow(
-                        () -> new BindingException(udf + " " + role + " " + type + ", which DuckDB cannot pass to or"
-                                + " from a scalar function in Java. It can pass booleans, numbers, text, dates and timestamps."
-                                + OTHER_WAY));
+                .orElseThrow(() -> new BindingException(
+                        udf + " " + role + " " + type + ", which DuckDB cannot pass to or"
+                                + " from a scalar function in Java. It can pass booleans, numbers, text, dates and timestamps.",
+                        Remedy.CALL_ON_STREAM,
+                        null));
     }
 }

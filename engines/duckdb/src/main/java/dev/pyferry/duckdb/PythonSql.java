@@ -3,6 +3,7 @@ package dev.pyferry.duckdb;
 import dev.pyferry.BindingException;
 import dev.pyferry.PyFerryException;
 import dev.pyferry.PythonPool;
+import dev.pyferry.Remedy;
 import dev.pyferry.Shape;
 import dev.pyferry.Udf;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.duckdb.DuckDBConnection;
@@ -64,9 +66,13 @@ public final class PythonSql {
      *     of day or a duration. Give such a function the result of {@link #query}
      */
     public void register(String name, Udf udf, String... parameterTypes) throws SQLException {
-        Overloads signatures = new Overloads(udf);
-        List<Overload> overloads =
-                parameterTypes.length == 0 ? signatures.hinted() : signatures.declared(List.of(parameterTypes));
+        List<Overload> overloads;
+        try {
+            Overloads signatures = new Overloads(udf);
+            overloads = parameterTypes.length == 0 ? signatures.hinted() : signatures.declared(List.of(parameterTypes));
+        } catch (BindingException e) {
+            throw e.advise(Remedies::advice);
+        }
         Registration function = new Registration(udf, overloads, allocator, callbacks);
         function.install(connection);
         macros.forward(name, function);
@@ -79,6 +85,19 @@ public final class PythonSql {
      * @return the reason for each that is refused
      */
     public SortedMap<String, String> registerAll(Map<String, Udf> udfs) throws SQLException {
+        return registerAll(udfs, Remedies::advice);
+    }
+
+    /**
+     * Registers functions as {@link #registerAll(Map)} does, for a tool whose users do not call this class themselves.
+     *
+     * @param udfs the functions, by their names in SQL
+     * @param wording gives the advice that ends the reason for a refusal
+     * @return the reason for each that is refused
+     * @throws SQLException if DuckDB fails
+     */
+    public SortedMap<String, String> registerAll(Map<String, Udf> udfs, Function<Remedy, String> wording)
+            throws SQLException {
         SortedMap<String, String> refused = new TreeMap<>();
         for (Map.Entry<String, Udf> entry : udfs.entrySet()) {
             String name = entry.getKey();
@@ -90,7 +109,7 @@ public final class PythonSql {
                 }
                 register(name, entry.getValue());
             } catch (BindingException refusal) {
-                String reason = String.valueOf(refusal.getMessage());
+                String reason = String.valueOf(refusal.advise(wording).getMessage());
                 refused.put(name, reason);
                 macros.refuse(name, reason, entry.getValue().signature().shape() == Shape.TABLE);
             }

@@ -5,6 +5,7 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
+import dev.pyferry.internal.columns.Zones;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
@@ -185,7 +186,7 @@ final class Casts {
         } else if (to.detail().equals("zoned")
                 && source == Kind.TIMESTAMP
                 && !from.detail().isEmpty()) {
-            ZoneId zone = ZoneId.of(from.detail());
+            ZoneId zone = Zones.find(from.detail()).orElseThrow();
             return (in, row, out) -> append(
                     out,
                     ((Instant) Objects.requireNonNull(UntypedCalls.read(in, row)))

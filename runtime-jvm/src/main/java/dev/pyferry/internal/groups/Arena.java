@@ -1,6 +1,7 @@
 package dev.pyferry.internal.groups;
 
 import dev.pyferry.PyFerryException;
+import dev.pyferry.Remedy;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.Packing;
 import dev.pyferry.internal.memory.Bytes;
@@ -28,7 +29,8 @@ final class Arena implements AutoCloseable {
         } catch (OutOfMemoryException e) {
             throw new PyFerryException(
                     "Grouping needs more memory than the allocator allows; it has " + allocator.getAllocatedMemory()
-                            + " bytes in use. Raise its limit, or sort the input by key and say sorted().",
+                            + " bytes in use.",
+                    Remedy.ALLOW_MORE_MEMORY,
                     e);
         }
     }

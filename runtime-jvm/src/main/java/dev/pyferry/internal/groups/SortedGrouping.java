@@ -1,6 +1,7 @@
 package dev.pyferry.internal.groups;
 
 import dev.pyferry.PyFerryException;
+import dev.pyferry.Remedy;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.plan.Failures;
@@ -53,10 +54,14 @@ public final class SortedGrouping implements Grouping {
                 if (order == null || before == null) {
                     order = new OrderCheck(keys, keyCount, cursors.size() > 1);
                 } else if (!order.allows(before, Math.max(0, i - 1), keys, i)) {
-                    throw new PyFerryException("The input is not sorted by "
-                            + keys.stream().map(key -> key.type().name()).toList() + ": the key"
-                            + Failures.forRow(rowsBefore + i) + " belongs before the one above it. Sort it ascending"
-                            + " with nulls first, or leave out sorted().");
+                    throw new PyFerryException(
+                            "The input is not sorted by "
+                                    + keys.stream()
+                                            .map(key -> key.type().name())
+                                            .toList() + ": the key"
+                                    + Failures.forRow(rowsBefore + i) + " belongs before the one above it.",
+                            Remedy.SORT_INPUT,
+                            null);
                 }
             }
         }

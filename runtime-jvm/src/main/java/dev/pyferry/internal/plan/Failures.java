@@ -4,6 +4,7 @@ import dev.pyferry.BindingException;
 import dev.pyferry.ConversionException;
 import dev.pyferry.PyFerryException;
 import dev.pyferry.PythonException;
+import dev.pyferry.Remedy;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.protocol.WorkerError;
 import java.io.IOException;
@@ -75,7 +76,17 @@ public final class Failures {
         WorkerError cause = error.cause();
         return new BindingException(
                 "Cannot " + action + ". " + error.message(),
+                remedy(error.remedy()),
                 cause == null || cause.type().isEmpty() ? null : python(target, "", NO_ROW, cause));
+    }
+
+    /** A remedy that this host does not know is left out, as SPEC.md says. */
+    private static @Nullable Remedy remedy(String name) {
+        return switch (name) {
+            case "add_to_path" -> Remedy.ADD_TO_PATH;
+            case "pass_constant" -> Remedy.PASS_CONSTANT;
+            default -> null;
+        };
     }
 
     private static PythonException python(String function, String place, long row, WorkerError error) {

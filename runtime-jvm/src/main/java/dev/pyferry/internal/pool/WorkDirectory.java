@@ -1,6 +1,7 @@
 package dev.pyferry.internal.pool;
 
 import dev.pyferry.PyFerryException;
+import dev.pyferry.Remedy;
 import dev.pyferry.internal.system.Platform;
 import java.io.IOException;
 import java.io.InputStream;
@@ -182,8 +183,7 @@ public final class WorkDirectory implements AutoCloseable {
 
     static PyFerryException unwritable(Path directory, IOException cause) {
         return new PyFerryException(
-                "Cannot write to " + directory + " (" + cause + "). Name another place with workDirectory(...).",
-                cause);
+                "Cannot write to " + directory + " (" + cause + ").", Remedy.NAME_WORK_DIRECTORY, cause);
     }
 
     /** Deletes a directory that {@link #create} made, now or as soon as a later call can. */

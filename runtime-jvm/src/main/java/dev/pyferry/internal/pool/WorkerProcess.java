@@ -1,6 +1,7 @@
 package dev.pyferry.internal.pool;
 
 import dev.pyferry.PyFerryException;
+import dev.pyferry.Remedy;
 import dev.pyferry.WorkerCrashedException;
 import dev.pyferry.internal.system.Platform;
 import dev.pyferry.internal.system.Proc;
@@ -53,8 +54,8 @@ final class WorkerProcess {
         } catch (IOException e) {
             Throwable reason = e.getCause() == null ? e : e.getCause();
             throw new PyFerryException(
-                    "Cannot run " + command.command().get(0) + " (" + reason.getMessage() + "). Install Python 3.10"
-                            + " or later, or name its executable with python(...).",
+                    "Cannot run " + command.command().get(0) + " (" + reason.getMessage() + ").",
+                    Remedy.NAME_INTERPRETER,
                     e);
         }
     }

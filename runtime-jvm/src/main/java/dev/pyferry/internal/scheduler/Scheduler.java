@@ -291,7 +291,10 @@ public final class Scheduler {
                     source -> source.home == null
                             && source.plan.dependsOn(definition)
                             && state.serving().stream().noneMatch(other -> other.told.contains(definition)),
-                    () -> new PyFerryException("No worker can run this call. " + failure.getMessage(), failure));
+                    () -> new PyFerryException(
+                            "No worker can run this call. " + failure.problem(),
+                            failure.remedy().orElse(null),
+                            failure));
         }
         admitIfReady(worker);
     }
@@ -611,8 +614,10 @@ public final class Scheduler {
     private void refuseIfHopeless() {
         PyFerryException failure = fleet.startFailure;
         if (failure != null && fleet.isHopeless()) {
-            Supplier<PyFerryException> cause = () ->
-                    new PyFerryException("No worker is running, and none will start. " + failure.getMessage(), failure);
+            Supplier<PyFerryException> cause = () -> new PyFerryException(
+                    "No worker is running, and none will start. " + failure.problem(),
+                    failure.remedy().orElse(null),
+                    failure);
             refuseAll(
                     source -> source.home == null
                             && (source.kind != Kind.STREAMS || source.streams == 0)

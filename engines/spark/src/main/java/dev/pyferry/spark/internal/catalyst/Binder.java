@@ -57,6 +57,8 @@ final class Binder {
             DataType type = Types.toSpark(result(lease.pool(), call, values));
             return expression(
                     call, type, values, function.load(lease.pool()).signature().pure());
+        } catch (BindingException e) {
+            throw e.advise(Remedies::advice);
         }
     }
 

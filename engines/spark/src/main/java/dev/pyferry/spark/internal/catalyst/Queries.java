@@ -146,8 +146,7 @@ public final class Queries {
     }
 
     private static ZoneId zone(SparkSession spark) {
-        return DateTimeUtils.getZoneId(spark.conf().get("spark.sql.session.timeZone"))
-                .normalized();
+        return DateTimeUtils.getZoneId(spark.conf().get("spark.sql.session.timeZone"));
     }
 
     private static org.apache.spark.sql.classic.SparkSession classic(SparkSession spark) {

@@ -2,7 +2,6 @@ package dev.pyferry.spark.internal.catalyst;
 
 import dev.pyferry.BindingException;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -65,7 +64,7 @@ final class Types {
     }
 
     static Field toArrow(String name, DataType type, ZoneId zone) {
-        String id = zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId();
+        String id = dev.pyferry.Types.zoneName(zone);
         return ArrowUtils.toArrowField(name, type.asNullable(), true, id, false, Metadata.empty(), false);
     }
 
