@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * status} the waiter writes two 32-bit numbers: the worker's process id, and later its exit value. The other end of all
  * this is the worker's forks.py.
  */
-final class Fork extends Process {
+public final class Fork extends Process {
     private static final int KILLED = 128 + 9;
     private static final int RUNNING = -1;
 
@@ -70,9 +70,14 @@ final class Fork extends Process {
 
     /** @param request one from {@link #request} that the template has answered */
     static Fork start(Request request, Map<String, String> environment, Duration timeout) {
+        return start(((Offer) request.listener).pipes, environment, timeout);
+    }
+
+    /** @param pipes that field of the template's reply */
+    public static Fork start(Json pipes, Map<String, String> environment, Duration timeout) {
         List<Closeable> opened = new ArrayList<>();
         try {
-            return new Fork(((Offer) request.listener).pipes, environment, timeout, opened);
+            return new Fork(pipes, environment, timeout, opened);
         } catch (IOException e) {
             // Closing stdin ends the worker, if there is one.
             opened.forEach(Fork::close);

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A FIFO tells the worker itself that it has been written to. For a plain file, a line on the worker's stdin does.
  */
-final class WorkerFiles {
+public final class WorkerFiles {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerFiles.class);
 
     private final WorkDirectory work;
@@ -37,7 +37,7 @@ final class WorkerFiles {
     private final Set<String> plain = new HashSet<>();
     private boolean isDeleted;
 
-    WorkerFiles(WorkDirectory work, Path directory, OutputStream stdin) {
+    public WorkerFiles(WorkDirectory work, Path directory, OutputStream stdin) {
         this.work = work;
         this.directory = directory;
         this.stdin = stdin;
@@ -66,7 +66,7 @@ final class WorkerFiles {
         return open.get(name);
     }
 
-    synchronized void write(String name, long call) {
+    public synchronized void write(String name, long call) {
         RandomAccessFile out = file(name);
         try {
             if (out != null) {
@@ -83,7 +83,7 @@ final class WorkerFiles {
     }
 
     /** Empties a file, and has the worker write to it again. */
-    synchronized void ask(String name) {
+    public synchronized void ask(String name) {
         RandomAccessFile answer = file(name);
         try {
             if (answer != null) {
@@ -103,7 +103,7 @@ final class WorkerFiles {
     }
 
     /** The whole text, which is empty if there is no such file. */
-    synchronized String read(String name) {
+    public synchronized String read(String name) {
         RandomAccessFile in = file(name);
         if (in == null) {
             return "";
@@ -118,7 +118,7 @@ final class WorkerFiles {
         }
     }
 
-    synchronized void delete() {
+    public synchronized void delete() {
         for (Closeable file :
                 Stream.concat(open.values().stream(), Stream.of(stdin)).toList()) {
             try {
