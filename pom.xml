@@ -7,6 +7,7 @@
   <artifactId>pyferry-parent</artifactId>
   <version>0.1.0</version>
   <packaging>pom</packaging>
+  <name>pyferry parent</name>
   <description>Runs Python functions from Java in a pool of worker processes.</description>
 
   <licenses>
@@ -16,7 +17,14 @@
     </license>
   </licenses>
 
+  <developers>
+    <developer>
+      <name>The pyferry maintainers</name>
+    </developer>
+  </developers>
+
   <modules>
+    <module>bom</module>
     <module>worker-python</module>
     <module>protocol</module>
     <module>runtime-jvm</module>
@@ -35,6 +43,14 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The date of every entry in a jar, which makes two builds of one commit the same. -->
+    <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- A module that sets this is for the checkout alone, and no application can depend on it. -->
+    <unpublished>false</unpublished>
+    <maven.install.skip>${unpublished}</maven.install.skip>
+    <maven.deploy.skip>${unpublished}</maven.deploy.skip>
+    <maven.source.skip>${unpublished}</maven.source.skip>
+    <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
     <arrow.version>19.0.0</arrow.version>
     <netty.version>4.2.21.Final</netty.version>
     <slf4j.version>2.0.20</slf4j.version>
@@ -126,6 +142,8 @@
             <compilerArgs>
               <arg>-XDstringConcat=inline</arg>
             </compilerArgs>
+            <!-- Tests run on the class path. .ci/embedding runs the jars on the module path. -->
+            <useModulePath>false</useModulePath>
           </configuration>
         </plugin>
         <plugin>
@@ -135,10 +153,21 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
@@ -155,6 +184,7 @@
           <configuration>
             <!-- For Arrow's own readers and writers, which some tests use. pyferry needs no flag. -->
             <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED ${test.jvm.options}</argLine>
+            <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <repository.root>${repository.root}</repository.root>
@@ -200,6 +230,57 @@
       <properties>
         <excludedGroups/>
       </properties>
+    </profile>
+    <!-- Adds what a Maven repository wants beside the jars: the licence, the sources and the Javadoc. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <resources>
+          <resource>
+            <directory>src/main/resources</directory>
+          </resource>
+          <resource>
+            <directory>${repository.root}</directory>
+            <includes>
+              <include>LICENSE</include>
+            </includes>
+            <targetPath>META-INF</targetPath>
+          </resource>
+        </resources>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <!-- JavadocTest asks for a comment on each member. "missing" would also want a tag for each parameter. -->
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <excludePackageNames>dev.pyferry.spark.internal.*</excludePackageNames>
+              <bottom>Licensed under Apache-2.0.</bottom>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- Only `pyferry bench` builds this module, so that no other build downloads gRPC. -->
     <profile>

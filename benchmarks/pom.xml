@@ -12,7 +12,7 @@
   <description>Measures pyferry beside PySpark, Py4J, Jep and DuckDB's own Python functions.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>
@@ -48,6 +48,11 @@
       <artifactId>py4j</artifactId>
       <version>0.10.9.9</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 </project>

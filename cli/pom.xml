@@ -12,6 +12,7 @@
   <description>The commands behind the pyferry launcher.</description>
 
   <properties>
+    <unpublished>true</unpublished>
     <forkCount>2</forkCount>
   </properties>
 
@@ -58,6 +59,11 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-jdk14</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
       <scope>runtime</scope>
     </dependency>
     <!-- Its build prepares the Python that the tests run. -->

@@ -12,7 +12,7 @@
   <description>Tests any worker against the protocol, and the host against a worker that breaks it.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
     <forkCount>2</forkCount>
   </properties>
 
@@ -30,6 +30,11 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
       <scope>test</scope>
     </dependency>
     <!-- Its build prepares the Python that the tests run. -->

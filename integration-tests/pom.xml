@@ -12,7 +12,7 @@
   <description>Tests with real workers, through the public API only.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
     <forkCount>2</forkCount>
   </properties>
 
@@ -44,6 +44,11 @@
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <version>3.1.8</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
       <scope>test</scope>
     </dependency>
     <!-- Its build prepares the Python that the tests run. -->

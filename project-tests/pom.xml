@@ -12,7 +12,7 @@
   <description>Tests of the project as a whole: the examples in its manual, and what may depend on what.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

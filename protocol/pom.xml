@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>pyferry-protocol</artifactId>
+  <name>pyferry protocol</name>
   <description>Frames and their state machine, free of I/O.</description>
 
   <dependencies>

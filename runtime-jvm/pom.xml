@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>pyferry-runtime</artifactId>
+  <name>pyferry</name>
   <description>The pyferry library. The Python worker ships inside this jar.</description>
 
   <properties>
@@ -25,11 +26,6 @@
     <dependency>
       <groupId>org.apache.arrow</groupId>
       <artifactId>arrow-vector</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.arrow</groupId>
-      <artifactId>arrow-memory-unsafe</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
@@ -66,6 +62,12 @@
       <artifactId>slf4j-nop</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- The allocator is the application's choice. Arrow would prefer this one to any other that it finds. -->
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -86,7 +88,7 @@
                 <property name="to" value="${project.build.outputDirectory}/dev/pyferry/internal/pool"/>
                 <copy file="${from}/pyferry/environment.py" todir="${to}" overwrite="true"/>
                 <delete file="${to}/pyferry-worker.zip"/>
-                <zip destfile="${to}/pyferry-worker.zip" compress="false">
+                <zip destfile="${to}/pyferry-worker.zip" compress="false" modificationtime="2027-01-01T00:00:00">
                   <fileset dir="${from}" includes="pyferry/**/*.py"/>
                   <zipfileset file="${from}/pyferry/worker/__main__.py" fullpath="__main__.py"/>
                 </zip>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>pyferry-spring-boot-starter</artifactId>
+  <name>pyferry Spring Boot starter</name>
   <description>A pool of Python workers, and interfaces that it implements, as Spring Boot beans.</description>
 
   <properties>

@@ -12,6 +12,10 @@
   <packaging>pom</packaging>
   <description>Prepares the test environment, then lints, type-checks and tests all Python code.</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <profiles>
     <profile>
       <id>checks</id>

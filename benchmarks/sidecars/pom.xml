@@ -13,7 +13,7 @@
   <description>The benchmarks' clients of gRPC and FastAPI sidecars. It stands apart so that the CLI builds without gRPC.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
     <grpc.version>1.85.1</grpc.version>
   </properties>
 

@@ -13,7 +13,7 @@
   <description>The benchmarks' side for pyferry on Spark. It stands apart so that the CLI builds without Spark.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>pyferry-duckdb</artifactId>
+  <name>pyferry for DuckDB</name>
   <description>Python functions in SQL, on DuckDB.</description>
 
   <dependencies>
@@ -30,6 +31,11 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
       <scope>test</scope>
     </dependency>
     <!-- Its build prepares the Python that the tests run. -->

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>pyferry-spark</artifactId>
+  <name>pyferry for Spark</name>
   <description>Python functions on Spark's Datasets.</description>
 
   <dependencies>
@@ -17,13 +18,6 @@
       <groupId>dev.pyferry</groupId>
       <artifactId>pyferry-runtime</artifactId>
       <version>${project.version}</version>
-      <exclusions>
-        <!-- Spark brings its own allocator, and Arrow warns if it finds two. -->
-        <exclusion>
-          <groupId>org.apache.arrow</groupId>
-          <artifactId>arrow-memory-unsafe</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
@@ -49,6 +43,17 @@
 
   <build>
     <plugins>
+      <plugin>
+        <!-- It has a module's name but no descriptor, since Spark's jars share packages and so cannot be modules. -->
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Automatic-Module-Name>dev.pyferry.spark</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

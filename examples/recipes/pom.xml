@@ -13,7 +13,7 @@
   <description>Short programs for what people use Python functions for.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
+    <unpublished>true</unpublished>
     <!-- A pool uses the active virtual environment, so the programs need not name an interpreter. -->
     <recipes.environment>${repository.root}/.pyferry/test</recipes.environment>
   </properties>
@@ -27,6 +27,11 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
       <scope>runtime</scope>
     </dependency>
     <!-- Its build prepares the Python that the tests run. -->

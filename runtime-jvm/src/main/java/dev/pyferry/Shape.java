@@ -1,6 +1,6 @@
 package dev.pyferry;
 
-/** How rows in relate to rows out. The Java method that is called decides it; {@link Udf#shape} is what the hints say. */
+/** How rows in relate to rows out. The Java method that is called decides it; {@link FunctionSignature#shape} is what the hints say. */
 public enum Shape {
     /** One value for each row: {@link Udf#apply} and {@link Udf#append}. */
     SCALAR,

@@ -36,7 +36,10 @@ public final class Source {
         try (InputStream in = anchor.getResourceAsStream(name)) {
             if (in == null) {
                 throw new BindingException("There is no resource \"" + name + "\" for " + anchor.getName()
-                        + ". A name without a leading slash is looked for in that class's package.");
+                        + ". A name without a leading slash is looked for in that class's package."
+                        + (anchor.getModule().isNamed()
+                                ? " The " + anchor.getModule() + " must open its package."
+                                : ""));
             }
             return text(new String(in.readAllBytes(), StandardCharsets.UTF_8), stem(name));
         } catch (IOException e) {

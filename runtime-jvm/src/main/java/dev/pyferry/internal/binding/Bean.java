@@ -136,11 +136,16 @@ record Bean(
 
     static <T extends AccessibleObject & Member> T open(T member) {
         if (!member.trySetAccessible()) {
-            throw new BindingException(
-                    "pyferry cannot reach " + member.getDeclaringClass().getName()
-                            + ". Make it public, or open its package in module-info.java.");
+            throw unreachable(member.getDeclaringClass());
         }
         return member;
+    }
+
+    /** Only a class in a named module can be out of reach. */
+    static BindingException unreachable(Class<?> type) {
+        Module own = Bean.class.getModule();
+        return new BindingException("pyferry cannot reach " + type.getName() + ". Add \"opens " + type.getPackageName()
+                + (own.isNamed() ? " to " + own.getName() : "") + ";\" to the " + type.getModule() + ".");
     }
 
     private static Unfit failed(Object value, String step, ReflectiveOperationException failure) {

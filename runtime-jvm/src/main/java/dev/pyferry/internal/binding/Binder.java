@@ -195,19 +195,21 @@ public final class Binder {
                         && Arrays.equals(own.getParameterTypes(), method.getParameterTypes()));
     }
 
-    /** InvocationHandler.invokeDefault reaches only a public interface, and a private lookup only an open one. */
+    /** InvocationHandler.invokeDefault reaches only an exported, public interface, and a private lookup an open one. */
     private static Handler defaultMethod(Method method) {
         Class<?> owner = method.getDeclaringClass();
-        if (Modifier.isPublic(owner.getModifiers())) {
+        Module own = Binder.class.getModule();
+        if (Modifier.isPublic(owner.getModifiers()) && owner.getModule().isExported(owner.getPackageName(), own)) {
             return (proxy, arguments) -> InvocationHandler.invokeDefault(proxy, method, arguments);
         }
+        own.addReads(owner.getModule());
         try {
             MethodHandle body = MethodHandles.privateLookupIn(owner, MethodHandles.lookup())
                     .unreflectSpecial(method, owner)
                     .asFixedArity();
             return (proxy, arguments) -> body.bindTo(proxy).invokeWithArguments(arguments);
         } catch (IllegalAccessException e) {
-            throw new BindingException("pyferry cannot reach " + owner.getName() + ". Make it public.", e);
+            throw Bean.unreachable(owner);
         }
     }
 }

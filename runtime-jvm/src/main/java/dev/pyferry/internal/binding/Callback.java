@@ -45,10 +45,7 @@ record Callback(int column, Method method, List<Mapping> parameters, Mapping res
         if (methods.size() != 1 || Variants.hasVariants(raw)) {
             return null;
         }
-        Method method = methods.get(0);
-        if (!method.trySetAccessible()) {
-            throw new BindingException("pyferry cannot reach " + raw.getName() + ". Make it public.");
-        }
+        Method method = Bean.open(methods.get(0));
         Map<java.lang.reflect.Type, JavaType> variables = type.variables();
         try {
             List<Mapping> parameters = Arrays.stream(method.getGenericParameterTypes())

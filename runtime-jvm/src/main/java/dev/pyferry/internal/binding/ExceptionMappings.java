@@ -138,9 +138,8 @@ final class ExceptionMappings {
         for (List<Class<?>> parameters : CONSTRUCTORS) {
             for (Constructor<?> constructor : exception.getDeclaredConstructors()) {
                 if (List.of(constructor.getParameterTypes()).equals(parameters)
-                        && !Modifier.isAbstract(exception.getModifiers())
-                        && constructor.trySetAccessible()) {
-                    return constructor;
+                        && !Modifier.isAbstract(exception.getModifiers())) {
+                    return Bean.open(constructor);
                 }
             }
         }

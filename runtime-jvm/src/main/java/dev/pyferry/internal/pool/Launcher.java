@@ -1,5 +1,6 @@
 package dev.pyferry.internal.pool;
 
+import dev.pyferry.internal.memory.ArrowMemory;
 import dev.pyferry.internal.protocol.Welcome;
 import dev.pyferry.internal.scheduler.Scheduler;
 import dev.pyferry.internal.scheduler.Worker;
@@ -114,7 +115,8 @@ final class Launcher implements AutoCloseable {
         }
         Logger logger = LoggerFactory.getLogger(Output.LOGGER);
         String level = logger.isDebugEnabled() ? "DEBUG" : logger.isInfoEnabled() ? "INFO" : "WARNING";
-        link.welcome(new Welcome(settings.zone(), path(), level), settings.sharedMemory(), connection::receive);
+        boolean shares = settings.sharedMemory() && ArrowMemory.isReachable();
+        link.welcome(new Welcome(settings.zone(), path(), level), shares, connection::receive);
         return connection;
     }
 

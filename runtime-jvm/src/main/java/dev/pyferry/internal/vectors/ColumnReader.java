@@ -2,8 +2,8 @@ package dev.pyferry.internal.vectors;
 
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Type;
+import dev.pyferry.internal.memory.ArrowMemory;
 import java.io.IOException;
-import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -33,7 +33,7 @@ public final class ColumnReader extends ArrowReader {
     /** @param row a struct, whose fields become the columns */
     public ColumnReader(Type row, RowSource source) {
         // The JVM gives direct buffers the same limit. It turns a grouping that is too large into a clear error.
-        super(new RootAllocator(Runtime.getRuntime().maxMemory()));
+        super(ArrowMemory.newAllocator(Runtime.getRuntime().maxMemory()));
         this.row = row;
         this.source = source;
         table = new Table(row.children());

@@ -1,0 +1,17 @@
+/** A pool of Python workers as a Spring Boot bean. */
+module dev.pyferry.spring {
+    requires transitive dev.pyferry;
+    requires spring.beans;
+    requires spring.boot;
+    requires spring.boot.autoconfigure;
+    requires spring.context;
+    requires spring.core;
+    requires static micrometer.core;
+    requires static micrometer.observation;
+    requires static spring.boot.health;
+
+    exports dev.pyferry.spring;
+
+    // Spring creates the beans by reflection.
+    opens dev.pyferry.spring;
+}
