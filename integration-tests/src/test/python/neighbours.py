@@ -42,6 +42,12 @@ def number(x: int, action: str) -> int:
     return x + 1
 
 
+def trivial(x: int) -> int:
+    if x < 0:
+        _act(0, ["exit", "sleep", "native"][-x - 1])
+    return x + 1
+
+
 def pair(x: int, action: str) -> Pair:
     _act(x, action)
     return Pair(x, "é" * (x % 300))

@@ -58,6 +58,11 @@ class IsolationTest {
         CompletableFuture<Long> number(long x, String action);
     }
 
+    interface Trivial {
+        @Pure
+        CompletableFuture<Long> trivial(long x);
+    }
+
     @TempDir
     Path directory;
 
@@ -123,6 +128,30 @@ class IsolationTest {
                 assertThat(pool.statistics().get("neighbours:" + function).batches())
                         .as("merged")
                         .isLessThan(CALLS / 2);
+            }
+        }
+    }
+
+    /** Such calls go without a journal at first, so the bad one has to be found in a second run. */
+    @ParameterizedTest
+    @CsvSource({"-1, true", "-2, false", "-3, false"})
+    void oneBadCallAmongTrivialPureOnesCostsOnlyItself(long bad, boolean crashes) throws Exception {
+        try (PythonPool pool = pool(2).build()) {
+            Trivial code = pool.bind(Trivial.class, "neighbours");
+            List<CompletableFuture<Long>> calls = new ArrayList<>();
+            CompletableFuture<Long> culprit = null;
+            for (long x = 0; x < 50_000; x++) {
+                calls.add(code.trivial(x));
+                culprit = x == 45_000 ? code.trivial(bad) : culprit;
+            }
+
+            for (int x = 0; x < calls.size(); x++) {
+                assertThat(calls.get(x).get()).isEqualTo(x + 1L);
+            }
+            if (crashes) {
+                assertThatThrownBy(culprit::get).hasCauseInstanceOf(WorkerCrashedException.class);
+            } else {
+                assertThat(culprit).isNotDone();
             }
         }
     }

@@ -13,6 +13,7 @@ import dev.pyferry.internal.pool.Dialogue;
 import dev.pyferry.internal.pool.Trip;
 import dev.pyferry.internal.pool.Work;
 import dev.pyferry.internal.protocol.Frame;
+import dev.pyferry.internal.protocol.FrameType;
 import dev.pyferry.internal.protocol.Json;
 import dev.pyferry.internal.protocol.ProtocolException;
 import dev.pyferry.internal.protocol.WorkerError;
@@ -43,7 +44,7 @@ final class CallChunk implements Work {
     private final @Nullable Dialogue dialogue;
     private final List<ColumnBuilder> builders;
     private final long queuedAt = System.nanoTime();
-    private volatile PendingCall[] calls = new PendingCall[1];
+    private volatile PendingCall[] calls;
     private List<Column> columns = List.of();
     private volatile boolean sealed;
     private int size;
@@ -57,11 +58,12 @@ final class CallChunk implements Work {
 
     private int rowsDequeued;
 
-    CallChunk(CallMerger merger, @Nullable Dialogue dialogue) {
+    CallChunk(CallMerger merger, @Nullable Dialogue dialogue, int expectedCalls) {
         this.dialogue = dialogue;
         this.merger = merger;
         plan = merger.plan;
-        builders = merger.builders();
+        builders = merger.builders(expectedCalls);
+        calls = new PendingCall[expectedCalls];
     }
 
     boolean hasRoom() {
@@ -71,7 +73,7 @@ final class CallChunk implements Work {
     void add(PendingCall call, Consumer<List<ColumnBuilder>> arguments) {
         try {
             if (size == calls.length) {
-                calls = Arrays.copyOf(calls, 4 * size);
+                calls = Arrays.copyOf(calls, 2 * size);
             }
             arguments.accept(builders);
             long grown = ColumnBuilder.bytes(builders);
@@ -82,8 +84,8 @@ final class CallChunk implements Work {
             throw e;
         }
         calls[size++] = call;
-        anyBlocked |= call.blocked != null;
-        anyFuture |= call.blocked == null;
+        anyBlocked |= call instanceof BlockedCall;
+        anyFuture |= !(call instanceof BlockedCall);
         anyMdc |= !call.mdc.isEmpty();
     }
 
@@ -92,6 +94,7 @@ final class CallChunk implements Work {
         if (!sealed) {
             synchronized (merger) {
                 merger.open = equals(merger.open) ? null : merger.open;
+                merger.lastChunkCalls = size;
                 columns = new ArrayList<>(builders.size());
                 builders.forEach(builder -> columns.add(builder.build()));
                 sealed = true;
@@ -128,6 +131,12 @@ final class CallChunk implements Work {
     @Override
     public List<Map<String, String>> mdc(int from, int to) {
         return anyMdc ? Arrays.stream(calls, from, to).map(call -> call.mdc).toList() : List.of();
+    }
+
+    @Override
+    public boolean isGathering() {
+        Gathering gathering = merger.gathering;
+        return !sealed && gathering != null && gathering.isUnderWay();
     }
 
     @Override
@@ -184,7 +193,7 @@ final class CallChunk implements Work {
         PendingCall[] all = calls;
         for (int row = from; anyBlocked && row < to; row++) {
             int place = row - first;
-            if (all[row].blocked != null) {
+            if (all[row] instanceof BlockedCall) {
                 all[row].complete((Supplier<@Nullable Object>) () -> read(answer, place));
             }
         }
@@ -192,12 +201,22 @@ final class CallChunk implements Work {
             plan.pool().callbacks.deliver(to - from, item -> {
                 PendingCall call = all[from + item];
                 try {
-                    var unused = call.blocked == null && call.complete(read(answer, from + item - first));
+                    var unused = !(call instanceof BlockedCall) && call.complete(read(answer, from + item - first));
                 } catch (RuntimeException | Error e) {
                     call.completeExceptionally(e);
                 }
             });
         }
+    }
+
+    private void gather(int from, int to) {
+        Gathering gathering = new Gathering(plan.pool());
+        for (int row = from; row < to; row++) {
+            if (calls[row] instanceof BlockedCall call && !call.isDone()) {
+                gathering.expect(call);
+            }
+        }
+        merger.gathering = gathering;
     }
 
     private @Nullable Object read(Answer answer, int row) {
@@ -213,6 +232,14 @@ final class CallChunk implements Work {
             @Override
             public Frame stage(Function<Payload, Lease> link) {
                 return stage(columns, job.from(), link);
+            }
+
+            @Override
+            public int ended(FrameType reason) {
+                if (anyBlocked && answered() > 1) {
+                    gather(job.from(), job.from() + answered());
+                }
+                return answered();
             }
 
             /** The chunk still has the arguments. */
@@ -231,16 +258,16 @@ final class CallChunk implements Work {
             /** A thread that is reading an earlier try's reply, or has begun to wait, must not get the turn again. */
             @Override
             public boolean isLone() {
-                PendingCall call = calls[job.from()];
                 return job.rows() == 1
-                        && Thread.currentThread().equals(call.blocked)
+                        && calls[job.from()] instanceof BlockedCall call
+                        && Thread.currentThread().equals(call.thread)
                         && call.reader == null
                         && merger.source.isBrief();
             }
 
             @Override
             public void readBy(DirectReader reader) {
-                calls[job.from()].reader = reader;
+                ((BlockedCall) calls[job.from()]).reader = reader;
             }
         };
     }

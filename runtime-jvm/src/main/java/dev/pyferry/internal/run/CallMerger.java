@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Single calls of one function. There is no timer and no batch to fill: a call that finds a free worker leaves at once,
  * alone, and calls that had to queue leave together when a worker becomes free. The busier the pool, the larger the
- * batches. Each call still gets its own value or error, and its own deadline, which counts from its submission.
+ * batches, and a {@link Gathering} keeps blocked callers together. Each call still gets its own value or error, and its own deadline, which counts from its submission.
  */
 public final class CallMerger {
     /** Reads one caller's result. */
@@ -37,6 +37,12 @@ public final class CallMerger {
     @Nullable
     CallChunk open;
 
+    /** How many calls the last chunk had, which the next one makes room for. This object's monitor guards it. */
+    int lastChunkCalls = 1;
+
+    /** That of the latest job that had several blocked callers. */
+    volatile @Nullable Gathering gathering;
+
     public CallMerger(Plan plan, Reader reader) {
         this.plan = plan;
         this.reader = reader;
@@ -50,7 +56,9 @@ public final class CallMerger {
     public @Nullable Object call(Consumer<List<ColumnBuilder>> arguments, @Nullable Dialogue dialogue) {
         pool.blockedCallers.incrementAndGet();
         try {
-            return enqueue(Thread.currentThread(), arguments, dialogue).await();
+            BlockedCall call = new BlockedCall(now());
+            enqueue(call, arguments, dialogue);
+            return call.await();
         } finally {
             pool.blockedCallers.decrementAndGet();
         }
@@ -60,16 +68,20 @@ public final class CallMerger {
     public CompletableFuture<@Nullable Object> submit(
             Consumer<List<ColumnBuilder>> arguments, @Nullable Dialogue dialogue) {
         try {
-            return enqueue(null, arguments, dialogue);
+            PendingCall call = new PendingCall(now());
+            enqueue(call, arguments, dialogue);
+            return call;
         } catch (PyFerryException e) {
             return CompletableFuture.failedFuture(e);
         }
     }
 
-    private PendingCall enqueue(
-            @Nullable Thread blocked, Consumer<List<ColumnBuilder>> arguments, @Nullable Dialogue dialogue) {
+    private long now() {
+        return timed ? System.nanoTime() : 0;
+    }
+
+    private void enqueue(PendingCall call, Consumer<List<ColumnBuilder>> arguments, @Nullable Dialogue dialogue) {
         plan.checkOpen();
-        PendingCall call = new PendingCall(blocked, timed ? System.nanoTime() : 0);
         // A callback's call must not queue behind calls that wait for that callback.
         boolean nested = Dialogue.current() != null;
         CallChunk chunk;
@@ -78,9 +90,9 @@ public final class CallMerger {
             synchronized (this) {
                 if (open != null && open.hasRoom() && !nested) {
                     open.add(call, row);
-                    return call;
+                    return;
                 }
-                chunk = new CallChunk(this, dialogue);
+                chunk = new CallChunk(this, dialogue, nested ? 1 : lastChunkCalls);
                 chunk.add(call, row);
                 open = plan.sharesChunks() && !nested ? chunk : open;
             }
@@ -90,12 +102,11 @@ public final class CallMerger {
         }
         JobSource queue = nested ? plan.newSource(JobSource.Kind.CALLS) : source;
         pool.event(scheduler -> scheduler.submit(queue, chunk, null));
-        return call;
     }
 
     /** Reading a list or a record runs the caller's code, which must not happen under a lock that the pool takes. */
     private Consumer<List<ColumnBuilder>> detach(Consumer<List<ColumnBuilder>> arguments) {
-        List<ColumnBuilder> own = builders();
+        List<ColumnBuilder> own = builders(1);
         arguments.accept(own);
         return builders -> {
             for (int i = 0; i < own.size(); i++) {
@@ -104,10 +115,10 @@ public final class CallMerger {
         };
     }
 
-    List<ColumnBuilder> builders() {
+    List<ColumnBuilder> builders(int rows) {
         List<ColumnBuilder> builders = new ArrayList<>(plan.arguments().size());
         for (Type type : plan.arguments()) {
-            builders.add(new ColumnBuilder(type, 1));
+            builders.add(new ColumnBuilder(type, rows));
         }
         return builders;
     }

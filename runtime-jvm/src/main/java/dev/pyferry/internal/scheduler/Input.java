@@ -22,6 +22,11 @@ public interface Input {
      */
     long submittedAt(int row);
 
+    /** Whether more rows are just about to join it, so that it should not be sealed yet. An event follows when that ends. */
+    default boolean isGathering() {
+        return false;
+    }
+
     /** Whether its caller's thread is known to be waiting for it. */
     default boolean blocksCaller() {
         return false;

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * <em>long</em>: it keeps away from awaiting calls, which it would stall, and leaves one worker free for quick calls.
  */
 final class Placement {
+    private static final long TRIVIAL_ROW_NANOS = 1000;
+
     private final State state;
     private final Fleet fleet;
     private final Nesting nesting;
@@ -134,7 +136,7 @@ final class Placement {
         boolean[] placed = {false};
         JobSource last = line.find(source -> {
             Span head = source.head();
-            if (head == null) {
+            if (head == null || head.input().isGathering()) {
                 return false;
             }
             Worker worker = choose(source, isLong(source, head), mayGoAhead[0]);
@@ -309,7 +311,7 @@ final class Placement {
             boolean separable = traits.rowByRow() && worker.hasJournal;
             boolean repeatable = traits.pure() && worker.warm.contains(source.plan);
             boolean merges = state.limits.merging() && traits.cuttable() && traits.concurrency() == 0;
-            if (!merges || first.secondTry() || !(separable || repeatable)) {
+            if (!merges || !(separable || (repeatable && !first.secondTry()))) {
                 return 1;
             }
             return traits.vectorised() ? Math.min(paced, share(first.rows(), freeWorkers())) : paced;
@@ -341,9 +343,25 @@ final class Placement {
         if (!worker.hasJournal || (source.kind.isStream() && !source.traits.awaits())) {
             return Care.NONE;
         } else if (separable && source.kind == Kind.CALLS) {
-            return Care.JOURNALED;
+            return skipsJournal(source, span, worker) ? Care.NONE : Care.JOURNALED;
         }
         // An async function may block the thread that it shares, and a pace cannot foresee that rows get slower.
         return worker.hasAsyncCalls() || (separable && state.servesCalls) ? Care.RECALLABLE : Care.NONE;
+    }
+
+    /**
+     * Noting each row would nearly double the cost of a trivial function. If that is pure, its calls first go without a
+     * journal, and go again with one if anything happens. The first job is then cancelled, which may cost its worker, so
+     * that worker must hold nothing of any other caller's.
+     */
+    private static boolean skipsJournal(JobSource source, Span span, Worker worker) {
+        return source.mayRepeat()
+                && source.pace.isKnown()
+                && source.pace.quickestOfLate() < TRIVIAL_ROW_NANOS
+                && !span.secondTry()
+                && span.refusals() == 0
+                && !worker.hasAsyncCalls()
+                && worker.objects.isEmpty()
+                && worker.running.isEmpty();
     }
 }

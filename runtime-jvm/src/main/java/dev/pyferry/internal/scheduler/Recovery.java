@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>A row that has finished keeps its result.
  *   <li>A row that provably has not started, and now cannot, goes back to the queue.
  *   <li>A row that may have been running is tried once more if its function is pure, and a single call then travels
- *       alone. Otherwise it fails.
+ *       alone or journaled. Otherwise it fails.
  * </ul>
  *
  * <p>The proof comes from the worker's journal. While the worker lives, that takes two steps. The scheduler first recalls
@@ -45,8 +45,8 @@ final class Recovery {
                 job.recall = Recall.ASKED;
                 recall = Math.max(recall, job.call());
             }
-            if (hidesCulprit(job) && worker.age(job, state.now) > Math.max(Limits.PATIENCE, 10 * job.expectedNanos)) {
-                requeue(job.source, job.release().again());
+            if (hidesCulprit(job)) {
+                separate(job);
             }
         }
         if (worker.asked != null && worker.hasJournal && !worker.awaiting.isEmpty()) {
@@ -65,7 +65,18 @@ final class Recovery {
         return job.worker.age(job, state.now) > Limits.SLICE << Math.min(job.owed.refusals(), 20);
     }
 
-    /** Merged calls without a journal are pure. If one of them hangs, only running each by itself tells which. */
+    /** Sends the calls of a slow job again in a way that tells which one is slow: with a journal, or each by itself. */
+    private void separate(Job job) {
+        if (job.source.traits.rowByRow() && job.worker.hasJournal) {
+            if (isOverdue(job)) {
+                requeue(job.source, job.release().refused());
+            }
+        } else if (job.worker.age(job, state.now) > Math.max(Limits.PATIENCE, 10 * job.expectedNanos)) {
+            requeue(job.source, job.release().again());
+        }
+    }
+
+    /** Whether the job has merged calls that are not journaled. Only pure calls travel that way. */
     private static boolean hidesCulprit(Job job) {
         return job.source.kind == JobSource.Kind.CALLS && job.care != Care.JOURNALED && job.owed.rows() > 1;
     }

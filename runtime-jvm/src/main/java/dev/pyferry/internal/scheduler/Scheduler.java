@@ -1,8 +1,6 @@
 package dev.pyferry.internal.scheduler;
 
-import dev.pyferry.CallTimeoutException;
 import dev.pyferry.Health;
-import dev.pyferry.PoolOverloadedException;
 import dev.pyferry.PyFerryException;
 import dev.pyferry.WorkerCrashedException;
 import dev.pyferry.internal.scheduler.JobSource.Kind;
@@ -12,7 +10,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,10 +18,17 @@ import org.jspecify.annotations.Nullable;
  * simulation can drive it through millions of events.
  *
  * <p>Its owner calls {@link #at} with the time, then one method for an event, then {@link #actions} for what to do.
- * The rules stand in six parts: {@link Placement} (whose rows go next, and where), {@link Recovery} (the rows of a job
- * that hangs or is lost), {@link Deadlines} (every limit on time), {@link Catalog} (what workers have loaded), {@link
- * Nesting} (calls that callbacks make), and {@link Fleet} with {@link Growth} and {@link Templates} (which workers
- * there are). It is not thread-safe.
+ * It is not thread-safe. This class only routes each event, and the rules stand in its parts:
+ *
+ * <ul>
+ *   <li>{@link Sources}: which callers have work, and whose work is refused.
+ *   <li>{@link Placement}: whose rows go next, and to which worker.
+ *   <li>{@link Recovery}: what becomes of the rows of a job that hangs or is lost.
+ *   <li>{@link Deadlines}: every limit on time.
+ *   <li>{@link Catalog}: what each worker has loaded.
+ *   <li>{@link Nesting}: room for the calls that callbacks make.
+ *   <li>{@link Fleet}, {@link Growth} and {@link Templates}: which workers there are.
+ * </ul>
  */
 public final class Scheduler {
     public static final String POOL_CLOSED = "the pool was closed";
@@ -55,6 +59,7 @@ public final class Scheduler {
     private final Nesting nesting;
     private final Recovery recovery;
     private final Deadlines deadlines;
+    private final Sources sources;
     private final IntSupplier queued;
     private @Nullable Templates templates;
 
@@ -74,7 +79,8 @@ public final class Scheduler {
         placement = new Placement(state, fleet, nesting);
         growth = new Growth(state, placement, nesting);
         recovery = new Recovery(state, placement);
-        deadlines = new Deadlines(state, fleet, this::timeout);
+        sources = new Sources(state, catalog, fleet, placement);
+        deadlines = new Deadlines(state, fleet, (source, started) -> Causes.timeout(source, started, health()));
     }
 
     public static PyFerryException closed() {
@@ -142,14 +148,14 @@ public final class Scheduler {
             state.servesPlainCalls |= source.kind == Kind.CALLS && !source.traits.awaits();
             source.spans.add(span);
             if (state.closed || source.used().withdrawn) {
-                refuse(
+                sources.refuse(
                         source,
                         state.closed
                                 ? Scheduler::closed
                                 : () -> new PyFerryException(source.traits.label() + " has been closed."));
                 return;
             } else if (home != null && home.loss != null) {
-                refuse(source, home.loss);
+                sources.refuse(source, home.loss);
                 return;
             }
             if (within != null && !source.active) {
@@ -158,7 +164,7 @@ public final class Scheduler {
                 source.blocksCaller = input.blocksCaller();
                 within.nested.add(source);
             }
-            activate(source);
+            sources.activate(source);
             placement.enqueue(source);
         }
     }
@@ -189,7 +195,7 @@ public final class Scheduler {
         }
         if (source.head() == null) {
             placement.remove(source);
-            deactivate(source);
+            sources.deactivate(source);
         }
     }
 
@@ -231,7 +237,7 @@ public final class Scheduler {
     /** Fails what waits, and tells every worker to exit. */
     public void close() {
         state.closed = true;
-        refuseAll(source -> true, Scheduler::closed);
+        sources.refuseAll(source -> true, Scheduler::closed);
         catalog.abortAll(closed());
         fleet.endReload(closed());
         for (Worker worker : state.workers) {
@@ -265,7 +271,7 @@ public final class Scheduler {
         if (worker.isTemplate) {
             Objects.requireNonNull(templates).lost(worker, failure);
         }
-        refuseIfHopeless();
+        sources.refuseIfHopeless();
     }
 
     /** @param failure why the worker could not load the definition, or why its new code does not fit the callers */
@@ -277,7 +283,7 @@ public final class Scheduler {
         if (worker.isTemplate) {
             Objects.requireNonNull(templates).replied(worker, definition, failure);
             if (failure != null) {
-                refuseIfHopeless();
+                sources.refuseIfHopeless();
             }
             fleet.reconcile();
             return;
@@ -287,7 +293,7 @@ public final class Scheduler {
             state.emit(new Action.Warn("Worker " + worker.pid + " will try again. " + failure.getMessage()));
         }
         if (failure != null && failures >= Fleet.HOPELESS) {
-            refuseAll(
+            sources.refuseAll(
                     source -> source.home == null
                             && source.plan.dependsOn(definition)
                             && state.serving().stream().noneMatch(other -> other.told.contains(definition)),
@@ -302,7 +308,7 @@ public final class Scheduler {
     private void admitIfReady(Worker worker) {
         if (worker.state == Worker.State.STARTING && catalog.hasToldAll(worker)) {
             if (!fleet.admit(worker)) {
-                refuseIfHopeless();
+                sources.refuseIfHopeless();
             }
             fleet.reconcile();
         }
@@ -336,7 +342,7 @@ public final class Scheduler {
         worker.deaf = false;
         Span rows = job.owed;
         recovery.finished(job, answered, workerNanos);
-        remove(job, rests);
+        sources.remove(job, rests);
         if (rests && !rows.isWanted()) {
             abandon(Objects.requireNonNull(rows.stream()));
         }
@@ -369,7 +375,7 @@ public final class Scheduler {
         if (job.source.jobs.contains(job)) {
             Span rows = job.release();
             state.emit(new Action.Fail(rows.input(), rows.from(), rows.to(), cause, true));
-            remove(job, !job.opens());
+            sources.remove(job, !job.opens());
         }
     }
 
@@ -409,24 +415,25 @@ public final class Scheduler {
         List<Job> jobs = worker.jobs();
         for (Stream stream : worker.streams()) {
             if (stream.hasRested) {
-                stream.loss = loss(stream.source.home != null, report, "running " + stream.source.traits.label());
+                stream.loss =
+                        Causes.loss(stream.source.home != null, report, "running " + stream.source.traits.label());
             }
         }
         for (Job job : jobs) {
-            recovery.lost(job, progress, loss(job.source.home != null, report, job.activity()));
-            remove(job, false);
+            recovery.lost(job, progress, Causes.loss(job.source.home != null, report, job.activity()));
+            sources.remove(job, false);
         }
         for (Stream stream : worker.streams()) {
             stream.leaveWorker();
-            deactivate(stream.source);
+            sources.deactivate(stream.source);
         }
         String activity = worker.asked != null
                 ? asking.apply(worker.asked)
                 : jobs.isEmpty() ? "idle" : jobs.get(0).activity();
         for (Definition object : List.copyOf(worker.objects)) {
             Home home = Objects.requireNonNull(object.home);
-            Supplier<PyFerryException> loss = loss(true, report, activity);
-            List.copyOf(home.sources).forEach(source -> refuse(source, loss));
+            Supplier<PyFerryException> loss = Causes.loss(true, report, activity);
+            List.copyOf(home.sources).forEach(source -> sources.refuse(source, loss));
             home.worker = null;
             home.loss = loss;
         }
@@ -439,24 +446,11 @@ public final class Scheduler {
             catalog.unanswered(worker.asked, progress != null && progress.begun() < worker.lastCall ? null : cause);
         }
         if (state.closed) {
-            refuseAll(source -> true, Scheduler::closed);
+            sources.refuseAll(source -> true, Scheduler::closed);
         } else if (!worker.admitted) {
-            refuseIfHopeless();
+            sources.refuseIfHopeless();
         }
         fleet.reconcile();
-    }
-
-    private static Supplier<PyFerryException> loss(
-            boolean ofObject, Function<String, WorkerCrashedException> report, String activity) {
-        return () -> {
-            WorkerCrashedException death = report.apply(activity);
-            return !ofObject
-                    ? death
-                    : new WorkerCrashedException(
-                            "This object's state is lost, since its worker died. Create a new one. "
-                                    + death.getMessage(),
-                            death.exitStatus());
-        };
     }
 
     // What time does.
@@ -476,15 +470,11 @@ public final class Scheduler {
         for (JobSource source : placement.waiting()) {
             deadlines.expireWaiting(source);
             if (nesting.isDeadlocked(source)) {
-                refuse(
-                        source,
-                        () -> new PyFerryException("Refused a callback's call of " + source.traits.label()
-                                + ", which would deadlock: that object, or its worker, is busy with a call that waits for this"
-                                + " callback. Call the object after the callback has returned."));
+                sources.refuse(source, Causes.deadlock(source));
             }
             if (source.head() == null) {
                 placement.remove(source);
-                deactivate(source);
+                sources.deactivate(source);
             }
         }
         for (JobSource source : placement.candidates()) {
@@ -494,7 +484,7 @@ public final class Scheduler {
             longWorkWaits |= isLong && source.home == null;
             switch (growth.of(source, isLong)) {
                 case WORKER -> fleet.grow(Objects.requireNonNullElse(source.version, state.version));
-                case TOO_MANY -> refuse(source, tooMany(source));
+                case TOO_MANY -> sources.refuse(source, Causes.tooMany(source, state.limits));
                 case NOTHING -> {}
             }
         }
@@ -506,14 +496,6 @@ public final class Scheduler {
         List.copyOf(state.workers).forEach(this::admitIfReady);
         fleet.reconcile();
         return busy || fleet.isChanging();
-    }
-
-    private Supplier<PyFerryException> tooMany(JobSource source) {
-        String why = source.isNested()
-                ? "waiting for callbacks. Nest fewer calls in callbacks."
-                : "kept by streams that nobody reads. Close their readers.";
-        return () -> new PoolOverloadedException("Refused a call of " + source.traits.label() + ": "
-                + state.limits.size() + " workers and " + Limits.MAX_EXTRA + " more processes are " + why);
     }
 
     // What the owner may ask.
@@ -556,117 +538,5 @@ public final class Scheduler {
     /** Whether the pool is closed and its last worker is gone. */
     public boolean isOver() {
         return state.closed && state.workers.isEmpty();
-    }
-
-    private void remove(Job job, boolean rests) {
-        Worker worker = job.worker;
-        JobSource source = job.source;
-        (job.awaits() ? worker.awaiting : worker.running).remove(job);
-        source.jobs.remove(job);
-        job.callbacks.clear();
-        worker.changedAt = job.awaits() && !worker.isIdle() ? worker.changedAt : state.now;
-        if (source.kind.isStream() || (source.kind == Kind.BATCHES && !source.hasRowsUpTo(job.owed.order()))) {
-            source.turnAt = state.now;
-        }
-        Stream stream = job.owed.stream();
-        if (stream != null && rests) {
-            stream.hasRested = true;
-            stream.restedAt = state.now;
-        } else if (stream != null && stream.has(job)) {
-            stream.leaveWorker();
-        }
-        deactivate(source);
-    }
-
-    /** A source with rows under way uses its plan, so closing a proxy does not cut short the calls already made. */
-    private void activate(JobSource source) {
-        if (!source.active) {
-            source.active = true;
-            source.used().users += source.usesPlan ? 0 : 1;
-            if (source.home != null) {
-                source.home.sources.add(source);
-            }
-            source.usesPlan = true;
-            // Any time that is long past will do, since a timeout begins at the later of two.
-            source.turnAt = state.now - Long.MAX_VALUE / 2;
-            placement.callers += source.takesShare() ? 1 : 0;
-        }
-    }
-
-    private void deactivate(JobSource source) {
-        if (source.active && source.spans.isEmpty() && source.jobs.isEmpty() && source.streams == 0) {
-            source.active = false;
-            if (source.within != null) {
-                source.within.nested.remove(source);
-                source.within = null;
-            }
-            if (source.home != null) {
-                source.home.sources.remove(source);
-            }
-            placement.callers -= source.takesShare() ? 1 : 0;
-        }
-        if (source.usesPlan && !source.active && (source.kind == Kind.CALLS || source.ended)) {
-            source.usesPlan = false;
-            catalog.release(source.used());
-        }
-    }
-
-    private void refuseIfHopeless() {
-        PyFerryException failure = fleet.startFailure;
-        if (failure != null && fleet.isHopeless()) {
-            Supplier<PyFerryException> cause = () -> new PyFerryException(
-                    "No worker is running, and none will start. " + failure.problem(),
-                    failure.remedy().orElse(null),
-                    failure);
-            refuseAll(
-                    source -> source.home == null
-                            && (source.kind != Kind.STREAMS || source.streams == 0)
-                            && state.workers.stream().noneMatch(worker -> mayServe(worker, source)),
-                    cause);
-            if (state.serving().stream().allMatch(Worker::isKept)) {
-                catalog.abortAll(cause.get());
-            }
-            if (state.preloads) {
-                catalog.abortLoads(cause.get());
-            }
-        }
-    }
-
-    private boolean mayServe(Worker worker, JobSource source) {
-        return !worker.isKept()
-                && (placement.canRun(worker, source)
-                        || (worker.state == Worker.State.SERVING
-                                && source.version == null
-                                && !Templates.cameBefore(worker, source.plan)));
-    }
-
-    private void refuseAll(Predicate<JobSource> which, Supplier<PyFerryException> cause) {
-        placement.waiting().stream().filter(which).forEach(source -> refuse(source, cause));
-    }
-
-    private void refuse(JobSource source, Supplier<PyFerryException> cause) {
-        while (!source.spans.isEmpty()) {
-            Span span = source.take(Integer.MAX_VALUE);
-            state.emit(new Action.Fail(span.input(), span.from(), span.to(), cause, false));
-        }
-        placement.remove(source);
-        deactivate(source);
-    }
-
-    /** The message is made later, and outside the pool's lock, by whoever delivers it. */
-    private Supplier<PyFerryException> timeout(JobSource source, boolean started) {
-        Health health = health();
-        String what = switch (source.kind) {
-            case CALLS -> "A call of ";
-            case GENERATOR -> "The wait for an item of ";
-            default -> "A batch of ";
-        };
-        return () -> new CallTimeoutException(
-                what + source.traits.label() + " timed out after "
-                        + source.traits.timeout() / 1_000_000 + " ms, "
-                        + (started ? "in Python" : "before a worker was free") + " ("
-                        + health.pids().size() + " of " + health.size() + " workers up, " + health.busy() + " busy, "
-                        + health.queued() + " calls queued).",
-                health.startFailure().orElse(null));
     }
 }

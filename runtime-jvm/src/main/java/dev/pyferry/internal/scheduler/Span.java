@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param order the input's place among those of its source
  * @param stream the stream call that the input is a step of, if any
  * @param secondTry whether the rows may already have run once
- * @param refusals how often a job with these rows was taken back before a worker began it
+ * @param refusals how often a job with these rows was taken back from a worker that was late with it
  */
 record Span(
         Input input, int from, int to, long order, @Nullable Stream stream, boolean secondTry, int refusals) {

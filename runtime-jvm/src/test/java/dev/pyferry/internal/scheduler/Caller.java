@@ -29,6 +29,9 @@ final class Caller {
     /** The version of the code that ran its first row. */
     Object version;
 
+    /** Until then, its open chunk asks not to be sealed. */
+    long gathersUntil;
+
     Caller(World world, JobSource.Kind kind, World.Thing plan, Traits traits) {
         this(world, kind, plan, traits, null);
     }

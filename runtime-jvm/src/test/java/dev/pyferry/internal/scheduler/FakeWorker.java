@@ -202,7 +202,7 @@ final class FakeWorker {
             return;
         }
         int to = traits.rowByRow() ? from + 1 : job.from() + job.rows();
-        long nanos = 10_000;
+        long nanos = from == job.from() ? 10_000 : 0;
         for (int i = from; i < to; i++) {
             Rows.Row each = rows.rows.get(i);
             int number = i;

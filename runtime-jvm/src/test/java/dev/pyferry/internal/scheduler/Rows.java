@@ -93,6 +93,11 @@ final class Rows implements Input {
     }
 
     @Override
+    public boolean isGathering() {
+        return !sealed && world.now < caller.gathersUntil;
+    }
+
+    @Override
     public boolean blocksCaller() {
         return true;
     }

@@ -109,7 +109,9 @@ class SimulationTest {
         for (String form : List.of("", "p", "pv", "v", "a", "pa")) {
             methods.add(caller(Kind.CALLS, form, world.chance(0.3) ? 3 * SECOND : 0));
         }
-        every(15 * MS, end, () -> burst(anyOf(methods)));
+        every(15 * MS, end, () -> burst(anyOf(methods), 5000));
+        Caller trivial = caller(Kind.CALLS, "p", 0);
+        every(100 * MS, end, () -> burst(trivial, 100));
         every(700 * MS, end, this::batches);
         every(1500 * MS, end, this::streams);
         every(SECOND, end, this::generator);
@@ -137,11 +139,12 @@ class SimulationTest {
         world.check(world.scheduler.isOver(), () -> "it did not close");
     }
 
-    private void burst(Caller method) {
+    private void burst(Caller method, long usualNanos) {
         int calls = world.chance(0.03) ? 300 : 1 + world.random.nextInt(3);
         for (int i = 0; i < calls; i++) {
             Fate fate = fate(0.0005);
-            long nanos = method.traits.awaits() ? world.between(0, 200 * MS) : world.chance(0.002) ? 60 * MS : 5000;
+            long nanos =
+                    method.traits.awaits() ? world.between(0, 200 * MS) : world.chance(0.002) ? 60 * MS : usualNanos;
             Rows.Row row = method.call(fate, nanos);
             if (fate != Fate.FINE || world.chance(0.01)) {
                 world.after(world.between(0, fate == Fate.FINE ? 30 * MS : 3 * SECOND), () -> row.cancelled = true);
@@ -345,6 +348,42 @@ class SimulationTest {
         stream.streams(1, 3, () -> Fate.FINE, MS, MS);
         world.runFor(2 * SECOND);
         assertThat(stream.inputs).hasSize(3).allSatisfy(Rows::checkAllEnded);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"HANGS", "HANGS_IN_NATIVE_CODE", "CRASHES"})
+    void trivialPureCallsSkipTheJournalUntilOneMisbehaves(Fate fate) {
+        open(1, 3, Long.MAX_VALUE);
+        Caller method = caller(Kind.CALLS, "p", 0);
+        List<Rows.Row> rows = new ArrayList<>();
+        for (int i = 0; i < 10_000; i++) {
+            rows.add(method.call(i == 9000 ? fate : Fate.FINE, 100));
+        }
+        world.runFor(SECOND);
+        Rows.Row culprit = rows.remove(9000);
+        assertThat(rows).allMatch(row -> row.ended);
+        assertThat(culprit.starts)
+                .as("once without the journal, and once with it")
+                .isEqualTo(2);
+        assertThat(method.longestWait).isLessThan(100 * MS);
+    }
+
+    @Test
+    void aChunkThatIsGatheringHoldsUpNoOtherMethod() {
+        open(1, 1, Long.MAX_VALUE);
+        Caller method = caller(Kind.CALLS, "", 0);
+        Caller other = caller(Kind.CALLS, "", 0);
+        world.runFor(SECOND);
+        method.gathersUntil = world.now + 5 * MS;
+        Rows.Row first = method.call(Fate.FINE, 5000);
+        Rows.Row stranger = other.call(Fate.FINE, 5000);
+        world.runFor(4 * MS);
+        assertThat(stranger.ended).isTrue();
+        assertThat(first.starts).isZero();
+
+        method.call(Fate.FINE, 5000);
+        world.runFor(20 * MS);
+        assertThat(method.inputs).singleElement().satisfies(Rows::checkAllEnded);
     }
 
     @Test
