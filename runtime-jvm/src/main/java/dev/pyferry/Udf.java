@@ -42,11 +42,13 @@ public final class Udf {
     private final Library library;
     private final UdfSpec spec;
     private final UntypedCalls untyped;
+    private final OneBatch batches;
 
     Udf(Library library, UdfSpec spec) {
         this.library = library;
         this.spec = spec;
         untyped = new UntypedCalls(library, spec);
+        batches = new OneBatch(library);
     }
 
     /** Declares the return type in DDL, such as {@code array<float>} or {@code tier string, bonus double}. */
@@ -186,7 +188,7 @@ public final class Udf {
 
     /** Runs the function over one batch. */
     public VectorSchemaRoot apply(VectorSchemaRoot input, String... columns) {
-        return OneBatch.apply(library, input, named(RESULT, columns), false);
+        return batches.apply(input, named(RESULT, columns));
     }
 
     /** Returns a copy of one batch with the result added. */

@@ -21,10 +21,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Calls with a list or an array for each argument, spread over the workers. A blocking call converts them a batch at a
  * time, while Python works on the batches before. An asynchronous one converts them at once, since its caller goes on.
+ *
+ * <p>For text and collections, converting takes longer than Python does. So while the caller converts the next arguments,
+ * another thread makes the results that have arrived, unless that would run the user's code.
  */
 record BulkCalls(Declaration declaration, Plan plan) implements Handler {
-    /** A function of single values cannot tell how its rows are cut, so Python may as well start early. */
-    private static final int ROW_BATCH = 32_768;
+    /** A function that is pure, or takes single values, cannot tell how its rows are cut, so Python may start early. */
+    private static final int EARLY_BATCH = 32_768;
 
     private static final int MAX_STRIDE = 1024;
 
@@ -52,7 +55,7 @@ record BulkCalls(Declaration declaration, Plan plan) implements Handler {
                 boolean hasRoom = next != null && pending.size() < run.window();
                 if (next != null && (pending.isEmpty() || (hasRoom && run.isHungry()))) {
                     pending.add(run.submit(next, next.get(0).length()));
-                    next = call.converted < call.rows ? call.nextBatch() : null;
+                    next = call.converted < call.rows ? convertWhileReading(call, run, pending) : null;
                 } else if (run.await(pending.element(), hasRoom)) {
                     call.read(pending.remove());
                     run.release();
@@ -60,6 +63,24 @@ record BulkCalls(Declaration declaration, Plan plan) implements Handler {
             }
             return call.results;
         }
+    }
+
+    /** Returns the next arguments. The batches whose results were read meanwhile are no longer pending. */
+    @SuppressWarnings("try") // Closing it waits for the reading.
+    private List<Column> convertWhileReading(Call call, ScalarRun run, Deque<Batch> pending) {
+        List<Batch> done = pending.stream().takeWhile(Batch::hasValues).toList();
+        if (done.isEmpty() || !declaration.makesResultsAnywhere()) {
+            return call.nextBatch();
+        }
+        List<Column> next;
+        try (Aside reading = new Aside(() -> done.forEach(call::read))) {
+            next = call.nextBatch();
+        }
+        for (int i = 0; i < done.size(); i++) {
+            pending.remove();
+            run.release();
+        }
+        return next;
     }
 
     /** The arguments and results of one call, and how far each has got. */
@@ -89,7 +110,9 @@ record BulkCalls(Declaration declaration, Plan plan) implements Handler {
 
         List<Column> nextBatch() {
             if (!plan.keepsBatches()) {
-                return convert(plan.isVectorised() ? plan.batchRows() : ROW_BATCH, Plan.MAX_JOB_BYTES);
+                boolean early =
+                        !plan.isVectorised() || (declaration.makesResultsAnywhere() && !declaration.setsBatchRows());
+                return convert(early ? EARLY_BATCH : plan.batchRows(), Plan.MAX_JOB_BYTES);
             }
             // Converting stops just past the limit, so that a list which is far too large does not fill the heap first.
             int first = converted;

@@ -103,6 +103,15 @@ final class Declaration {
         return List.of(name, Mappings.snakeCase(name));
     }
 
+    /** Whether the results are objects, which take time to make, and any thread may make them. */
+    boolean makesResultsAnywhere() {
+        return !outcomes && !resultType.raw().isPrimitive() && resultType.isOfJdk();
+    }
+
+    boolean setsBatchRows() {
+        return bulk && method.getAnnotation(Bulk.class).batchRows() > 0;
+    }
+
     List<Type> types() {
         return arguments.stream().map(Mapping::type).toList();
     }

@@ -115,6 +115,11 @@ record JavaType(Class<?> raw, List<JavaType> arguments) {
         return index < arguments.size() ? arguments.get(index) : UNKNOWN;
     }
 
+    /** Whether it names only the JDK's own classes, so that making a value of it runs no code of the user's. */
+    boolean isOfJdk() {
+        return raw.getClassLoader() == null && arguments.stream().allMatch(JavaType::isOfJdk);
+    }
+
     /** The items of a collection or an array, or null for any other type. */
     @Nullable
     JavaType item() {

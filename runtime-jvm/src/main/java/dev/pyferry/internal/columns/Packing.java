@@ -49,10 +49,11 @@ public final class Packing {
         }
         switch (type.layout()) {
             case BITS -> buffers.add(bits(slices, rows, Column::data));
-            case FIXED -> buffers.add(data(slices, type.width(), (long) rows * type.width()));
+            case FIXED -> buffers.add(data(slices, type.width()));
             case BYTES -> {
+                var unused = total(slices, Slice::contentLength); // It throws if the offsets would overflow.
                 buffers.add(offsets(slices, rows));
-                buffers.add(data(slices, 1, total(slices, Slice::contentLength)));
+                buffers.add(data(slices, 1));
             }
             case LIST -> buffers.add(offsets(slices, rows));
             default -> {}
@@ -83,15 +84,13 @@ public final class Packing {
                 "One batch of a column holds more than 2 GiB of text, bytes or list items. Pass smaller batches.");
     }
 
-    private static Payload data(List<Slice> slices, int width, long size) {
-        return new Payload(size, target -> {
-            long at = 0;
-            for (Slice slice : slices) {
-                long length = (long) slice.contentLength() * width;
-                slice.column().data().copyTo((long) slice.column().start(slice.from()) * width, target, at, length);
-                at += length;
-            }
-        });
+    private static Payload data(List<Slice> slices, int width) {
+        List<Payload> parts = new ArrayList<>(slices.size());
+        for (Slice slice : slices) {
+            long start = (long) slice.column().start(slice.from()) * width;
+            parts.add(Payload.of(slice.column().data().slice(start, (long) slice.contentLength() * width)));
+        }
+        return parts.size() == 1 ? parts.get(0) : Payload.join(parts);
     }
 
     private static Payload offsets(List<Slice> slices, int rows) {

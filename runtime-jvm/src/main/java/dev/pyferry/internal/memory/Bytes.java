@@ -60,6 +60,14 @@ public final class Bytes {
         return size;
     }
 
+    /** Where native bytes begin. Bytes on the heap have no address. */
+    public long address() {
+        if (array != null) {
+            throw new IllegalStateException("these bytes are on the heap");
+        }
+        return start;
+    }
+
     public Bytes slice(long index, long length) {
         return new Bytes(array, locate(index, length), length);
     }

@@ -1,6 +1,7 @@
 package dev.pyferry.internal.run;
 
 import dev.pyferry.PyFerryException;
+import dev.pyferry.internal.codec.Codec;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.Slice;
 import dev.pyferry.internal.memory.Bytes;
@@ -11,6 +12,7 @@ import dev.pyferry.internal.pool.Trip;
 import dev.pyferry.internal.pool.Work;
 import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.scheduler.Job;
+import dev.pyferry.internal.transport.DirectReader;
 import dev.pyferry.internal.transport.Lease;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,6 +56,11 @@ public final class Batch implements Work {
         this.submittedAt = submittedAt;
         plan = run.plan;
         done = rows == 0;
+    }
+
+    /** Whether it is done, and has not failed as a whole. */
+    public boolean hasValues() {
+        return done && failure == null;
     }
 
     /** The answers in row order, valid until the batch is released. Throws the batch's failure, if any. */
@@ -154,6 +161,16 @@ public final class Batch implements Work {
         });
     }
 
+    /**
+     * A {@linkplain Lease#lend loan} of the answers, or null unless they lie in one Arrow body that may be lent. They are
+     * then valid until the loan is closed, and no longer until the batch is released.
+     */
+    public @Nullable Lease lend() {
+        return answers.size() == 1 && leases.size() == 1 && plan.codec() == Codec.ARROW
+                ? leases.get(0).lend()
+                : null;
+    }
+
     /** Lets go of the shared memory under the answers. */
     void release() {
         leases.forEach(Lease::close);
@@ -201,6 +218,17 @@ public final class Batch implements Work {
             @Override
             void deliver(int from, int to) {
                 settle(from, from < to ? answers : List.of(), leases);
+            }
+
+            @Override
+            public boolean isLone() {
+                return job.rows() == rows && Thread.currentThread().equals(run.loneCaller);
+            }
+
+            @Override
+            public void readBy(DirectReader reader) {
+                run.loneCaller = null;
+                run.reader = reader;
             }
         };
     }

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A run of exactly one batch, blocking or with a future. */
+/** A run of exactly one batch, with a future. {@link ScalarRun#call} is the blocking form. */
 public final class OneShot<T> {
     private final Pool pool;
     private final ScalarRun run;
@@ -33,15 +33,6 @@ public final class OneShot<T> {
         this.discard = discard;
         pool = plan.pool();
         run = new ScalarRun(plan, JobSource.Kind.BULK, this::schedule);
-    }
-
-    /** The columns are borrowed until this returns. The answers are valid only inside {@code finish}. */
-    public static <T> T run(Plan plan, List<Column> columns, int rows, Function<Batch, T> finish) {
-        try (ScalarRun run = new ScalarRun(plan)) {
-            Batch batch = run.submit(columns, rows);
-            run.await(batch, false);
-            return finish.apply(batch);
-        }
     }
 
     /**

@@ -6,10 +6,14 @@ import dev.pyferry.internal.plan.Failures;
 import dev.pyferry.internal.plan.Plan;
 import dev.pyferry.internal.pool.LogContexts;
 import dev.pyferry.internal.scheduler.JobSource;
+import dev.pyferry.internal.transport.DirectReader;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * caller delays nobody.
  */
 public final class ScalarRun implements AutoCloseable {
+    /** A batch is brief if a job of the usual length, which is 5 to 20 ms, would hold this many of it. */
+    private static final int BRIEF_BATCHES_IN_A_JOB = 8;
+
     final Plan plan;
     final List<Map<String, String>> mdc = LogContexts.captureForAllRows();
 
@@ -33,6 +40,13 @@ public final class ScalarRun implements AutoCloseable {
 
     /** How many threads are reading the lent columns at this moment. */
     int copying;
+
+    /** The thread that is submitting a brief batch in {@link #call}, until it has been given a worker's socket to read. */
+    volatile @Nullable Thread loneCaller;
+
+    /** Set, by that thread itself, if it has to read the reply. */
+    @Nullable
+    DirectReader reader;
 
     private final JobSource source;
     private final boolean oneTimeout;
@@ -86,6 +100,41 @@ public final class ScalarRun implements AutoCloseable {
             plan.pool().event(scheduler -> scheduler.submit(source, batch, null));
         }
         return batch;
+    }
+
+    /**
+     * Runs one batch and gives it to {@code finish} when it is done. The caller of a brief batch, such as one of DuckDB's
+     * chunks, reads the reply itself, as that of a lone single call does.
+     *
+     * <p>The columns are borrowed until this returns. The answers are valid only inside {@code finish}.
+     */
+    public static <T> T call(Plan plan, List<Column> columns, int rows, Function<Batch, T> finish) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        try (ScalarRun run = new ScalarRun(plan, JobSource.Kind.BATCHES, () -> done.complete(null))) {
+            Batch batch;
+            plan.pool().blockedCallers.incrementAndGet();
+            try {
+                batch = run.submitAndRead(columns, rows, done);
+                run.await(batch, false);
+            } finally {
+                plan.pool().blockedCallers.decrementAndGet();
+            }
+            return finish.apply(batch);
+        }
+    }
+
+    private Batch submitAndRead(List<Column> columns, int rows, Future<?> done) {
+        boolean brief = source.isBrief() && rows <= plan.pacedRows() / BRIEF_BATCHES_IN_A_JOB;
+        loneCaller = brief ? Thread.currentThread() : null;
+        try {
+            return submit(columns, rows);
+        } finally {
+            loneCaller = null;
+            // Nobody else reads that socket until this has given it back.
+            if (reader != null) {
+                reader.readUntil(done);
+            }
+        }
     }
 
     public boolean isHungry() {

@@ -326,8 +326,11 @@ final class Placement {
             // A vectorised function often has a large cost for each batch, and no quick call is there to be held up.
             paced = Math.max(paced, share);
         }
+        // Sharing out a batch that is over so soon would cost more in trips than it saves.
+        boolean slight =
+                source.kind == Kind.BATCHES && source.pace.expect(first.input().seal()) < Limits.SLICE / 80;
         // A pace that was measured on another caller's data may be far too fast for this one's.
-        return source.measured ? paced : Math.min(paced, share);
+        return source.measured || slight ? paced : Math.min(paced, share);
     }
 
     private int freeWorkers() {

@@ -12,7 +12,7 @@ import java.util.concurrent.Future;
 import java.util.function.Predicate;
 
 /**
- * The short path of a lone blocking call: its caller reads the reply itself.
+ * The short path of a lone blocking call, or of one brief batch: its caller reads the reply itself.
  *
  * <p>Normally Netty's thread reads a reply and then wakes the caller, and those two wake-ups take longer than a quick
  * call does. So once a worker has served a few lone calls in a row, Netty stops reading its socket. Each further lone
@@ -43,7 +43,9 @@ public final class DirectReader {
     private final Channel channel;
     private final Predicate<ByteBuffer> read;
     private final Selector selector;
-    private final ByteBuffer buffer = ByteBuffer.allocate(8192);
+
+    /** It holds any reply whose body is too small for shared memory, so that one read is enough. */
+    private final ByteBuffer buffer = ByteBuffer.allocateDirect(33 * 1024);
 
     private Turn turn = Turn.NETTY;
     private int owed;

@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,10 +30,16 @@ import org.slf4j.LoggerFactory;
  * </pre>
  *
  * Touching unmapped memory would crash the JVM, so the mapping lasts until its owner and every lease have let go.
+ *
+ * <p>A result may be {@linkplain Lease#lend lent} to the caller where it lies, who may then keep it for ever. Two limits
+ * keep that from harming others. Loans take at most a quarter of a worker's half, so its other results still find room.
+ * And the JVM has only so many loans, since each keeps a whole mapping alive after its worker has gone.
  */
 final class SharedMemory {
     private static final Logger LOG = LoggerFactory.getLogger(SharedMemory.class);
     private static final int STEP = 256 * 1024;
+    private static final Semaphore LOANS =
+            new Semaphore(2 * Runtime.getRuntime().availableProcessors());
 
     /** Free once the worker has released it and its lease is closed. */
     private static final class Region {
@@ -51,6 +58,7 @@ final class SharedMemory {
     private final long half;
     private final TreeMap<Long, Region> regions = new TreeMap<>();
     private long reserved;
+    private long lent;
     private int leases;
     private boolean closed;
 
@@ -171,10 +179,24 @@ final class SharedMemory {
             throw new ProtocolException("the shared memory has no size: " + e, e);
         }
         leases++;
-        return new Lease(place, bytes.slice(place.offset(), place.length()), () -> {
+        Runnable end = () -> {
             release.run();
             letGo();
-        });
+        };
+        return new Lease(place, bytes.slice(place.offset(), place.length()), end, () -> permitLoan(place.length()));
+    }
+
+    private synchronized @Nullable Runnable permitLoan(long size) {
+        if (closed || lent + size > half / 4 || !LOANS.tryAcquire()) {
+            return null;
+        }
+        lent += size;
+        return () -> endLoan(size);
+    }
+
+    private synchronized void endLoan(long size) {
+        lent -= size;
+        LOANS.release();
     }
 
     /** A body in either half, on the heap, so that it needs no lease. */

@@ -16,6 +16,7 @@ import org.apache.arrow.vector.VectorUnloader;
 import org.apache.arrow.vector.compression.NoCompressionCodec;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.jspecify.annotations.Nullable;
 
 /** The contents of one vector, in buffers of the caller's allocator. This object owns them until it is closed. */
 final class Buffers implements AutoCloseable {
@@ -45,9 +46,25 @@ final class Buffers implements AutoCloseable {
     }
 
     void join(Type type, List<Slice> slices) {
+        join(type, slices, null);
+    }
+
+    /**
+     * @param body a {@link Loan} in which all the slices lie, or null. Their values stay there. Offsets and bitmaps are
+     *     small, and are copied in any case.
+     */
+    void join(Type type, List<Slice> slices, @Nullable ArrowBuf body) {
         Packing packing = new Packing().add(type, slices);
         packing.nodes().forEach(node -> nodes.add(new ArrowFieldNode(node.length(), node.nulls())));
-        packing.buffers().forEach(this::add);
+        for (Payload payload : packing.buffers()) {
+            Bytes source = payload.source();
+            if (body == null || source == null || source.size() == 0) {
+                add(payload);
+            } else {
+                buffers.add(body.slice(source.address() - body.memoryAddress(), source.size()));
+                body.getReferenceManager().retain();
+            }
+        }
     }
 
     private void add(Payload payload) {
@@ -59,6 +76,11 @@ final class Buffers implements AutoCloseable {
 
     /** Gives the vector its own reference to the buffers. */
     void loadInto(FieldVector vector) {
+        if (nodes.size() == 1 && variadicCounts.isEmpty()) {
+            // A loader, with the schema that it builds, takes longer than the rest of a small batch does.
+            vector.loadFieldBuffers(nodes.get(0), buffers);
+            return;
+        }
         int rows = nodes.get(0).getLength();
         try (ArrowRecordBatch batch = new ArrowRecordBatch(
                 rows, nodes, buffers, NoCompressionCodec.DEFAULT_BODY_COMPRESSION, variadicCounts, true)) {

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
@@ -68,6 +69,16 @@ final class Inputs {
     /** For the results of an input that has only such vectors. It holds nothing once the caller has closed those. */
     private static final class Spare {
         static final BufferAllocator ALLOCATOR = new RootAllocator();
+    }
+
+    /** Whether another root has the same columns and the same allocator. */
+    boolean fits(VectorSchemaRoot root) {
+        List<FieldVector> vectors = root.getFieldVectors();
+        boolean fits = vectors.size() == fields.size();
+        for (int i = 0; fits && i < vectors.size(); i++) {
+            fits = Objects.equals(fields.get(i), vectors.get(i).getField());
+        }
+        return fits && allocator.equals(allocatorOf(root));
     }
 
     List<String> names() {

@@ -1,14 +1,18 @@
 package dev.pyferry.internal.vectors;
 
 import dev.pyferry.internal.columns.Slice;
+import dev.pyferry.internal.run.Batch;
+import dev.pyferry.internal.transport.Lease;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.jspecify.annotations.Nullable;
 
 /** An output batch that waits for its results. It owns copies of the input columns that stay, and their dictionaries. */
 final class PendingBatch implements AutoCloseable {
@@ -40,16 +44,39 @@ final class PendingBatch implements AutoCloseable {
         }
     }
 
+    /** The results stay in shared memory if they can be lent, and are copied otherwise. */
+    void finish(Batch batch, VectorSchemaRoot output, DictionaryProvider outputDictionaries) {
+        List<Slice> answers = batch.slices();
+        clear(output);
+        Lease lent = batch.lend();
+        try (ArrowBuf body = lent == null ? null : Loan.wrap(lent, projection.inputs.allocator)) {
+            load(answers, body, output, outputDictionaries);
+        }
+    }
+
     void finish(List<Slice> answers, VectorSchemaRoot output, DictionaryProvider outputDictionaries) {
-        // The last batch goes first, so that its memory can be used again while it is still in the cache.
+        clear(output);
+        load(answers, null, output, outputDictionaries);
+    }
+
+    /** The last batch goes first, so that its loan ends, or its memory can be used again while it is still in the cache. */
+    private static void clear(VectorSchemaRoot output) {
         output.getFieldVectors().forEach(FieldVector::clear);
+    }
+
+    private void load(
+            List<Slice> answers,
+            @Nullable ArrowBuf body,
+            VectorSchemaRoot output,
+            DictionaryProvider outputDictionaries) {
         for (int i = 0; i < columns.size(); i++) {
             int result = ~projection.sources.get(i);
             if (result >= 0) {
                 columns.get(i)
                         .join(
                                 projection.resultType(result),
-                                projection.plan.request().output(result, answers));
+                                projection.plan.request().output(result, answers),
+                                body);
             }
             columns.get(i).loadInto(output.getVector(i));
         }

@@ -66,7 +66,7 @@ public final class ScalarStream implements Producer {
                 return false;
             }
             if (run.await(next.result, hasRoom())) {
-                next.output.finish(next.result.slices(), output, dictionaries);
+                next.output.finish(next.result, output, dictionaries);
                 run.release();
                 pending.remove().output.close();
                 return true;
