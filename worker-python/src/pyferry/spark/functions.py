@@ -1,5 +1,6 @@
 """PySpark's decorators. Each boils down to a ``Declared``, which points at the function itself."""
 
+import inspect
 from collections.abc import Callable, Iterator
 from functools import partial, update_wrapper, wraps
 from typing import Any, NoReturn
@@ -175,8 +176,8 @@ class UserDefinedTableFunction(_Definition):
 
 def _able_to_skip(handler: Any) -> type:
     class Skipping:
-        def __init__(self) -> None:
-            self._inner = handler()
+        def __init__(self, *analysis: Any) -> None:
+            self._inner = handler(*analysis)
             self._skips = False
 
         @wraps(handler.eval)
@@ -195,6 +196,10 @@ def _able_to_skip(handler: Any) -> type:
             if hasattr(self._inner, "cleanup"):
                 self._inner.cleanup()
 
+    skipping: Any = Skipping
+    if hasattr(handler, "analyze"):
+        skipping.analyze = staticmethod(handler.analyze)
+        skipping.__signature__ = inspect.signature(handler)  # It tells whether to pass the analysis.
     return Skipping
 
 

@@ -4,7 +4,7 @@ import importlib
 from types import ModuleType
 from typing import Any
 
-from pyferry.spark import functions, types
+from pyferry.spark import functions, tables, types
 from pyferry.spark.absent import absent
 from pyferry.spark.context import TaskContext
 from pyferry.spark.row import Row
@@ -13,6 +13,7 @@ _TYPES = [name for name in vars(types) if name.endswith("Type")] + ["StructField
 _NAMES = {
     **{name: getattr(types, name) for name in _TYPES},
     **{name: getattr(functions, name) for name in functions.__all__},
+    **{name: getattr(tables, name) for name in tables.__all__},
     "PythonEvalType": functions.PythonEvalType,
     "Row": Row,
     "TaskContext": TaskContext,
@@ -44,6 +45,7 @@ _STARS = {
     "types": [*_TYPES, "Row"],
     "functions": [
         *functions.__all__,
+        *tables.__all__,
         *_COLUMNS.split(),
         "Column",
         "DataType",

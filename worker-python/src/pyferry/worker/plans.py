@@ -107,8 +107,12 @@ def _planned(entry: Json, request: Json, targets: Targets) -> PlanFunction:
     result = Type.of(entry["result"])
     if signature.is_spark(request["shape"]):
         rules = spark.rules(entry["view"], request["shape"], signature.declared.pickled)
-        arguments, result = [spark.dialect(kind, rules) for kind in arguments], spark.dialect(result, rules)
+        arguments = [spark.dialect(kind, rules) for kind in arguments]
+        result = result if entry.get("analyze") else spark.dialect(result, rules)
         given = [hint._replace(value=None) for hint in given]  # Spark converts no value to suit its hint.
+        for place, role in enumerate(entry.get("roles", ())):
+            if role == "table" and not (packs or signature.iterates):
+                given[place] = Hint(frame=True)
         if entry["view"] == "pandas":
             # Nor does a hint decide whether a struct is a frame.
             given = [Hint(name="Series" if request["shape"] in ("aggregate", "window") else "")] * len(given)

@@ -220,6 +220,8 @@ def _hello(guard: Guard) -> Json:
         "json",
         "objects",
         "callbacks",
+        "range",
+        "partitions",
         *shapes.MODULES,
     ]
     if guard.journal.is_shared:

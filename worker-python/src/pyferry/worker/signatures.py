@@ -187,6 +187,9 @@ class Signature:
             ),
             "iterates": self.iterates,
             "stateful": self.is_table_class,
+            "analyzes": self.declared.spark
+            and not self.declared.returns
+            and hasattr(self.function, "analyze"),
             "returns": self.declared.returns or hints.ddl(self.returns.value),
             # ``list[float]`` and ``Iterator[Word]`` name the type of each row, where there are many.
             "returnsEach": self._returns_each(),

@@ -19,6 +19,7 @@ from pyferry.worker.errors import Failed, Locating, brief, mismatch
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler
 from pyferry.worker.plans import Plan, PlanFunction
+from pyferry.worker.shapes import windows
 from pyferry.worker.shapes.stream_call import Batch, StreamCall
 from pyferry.worker.values.snapshot import snapshot_for
 from pyferry.worker.values.to_python import to_python_for
@@ -91,6 +92,12 @@ class Groups:
         offsets = self._arrays[source].offsets.to_pylist()
         offsets[-1] += sum(len(frame[source].values) for frame in self._more)
         return list(pairwise(offsets))
+
+    @cached_property
+    def windows(self) -> list[Span]:
+        """For each row of each group, the rows that its window holds."""
+        of_group = windows.windows(self._plan, self.values)
+        return [window for span in self.spans(self._plan.request["keys"]) for window in of_group(*span)]
 
     def arguments(self, planned: PlanFunction, view: View, spans: list[Span]) -> Iterator[list[Any]]:
         """For each span, its rows as the function takes them: whole, or as an iterator of batches."""
@@ -179,17 +186,7 @@ def _mapper(plan: Plan) -> Callable[[Groups], Iterator[Any]]:
 
 def _aggregator(plan: Plan, encoding: Encoding) -> Callable[[Groups], Iterator[Any]]:
     views = [View(planned) for planned in plan.functions]
-    low, high = plan.request.get("from"), plan.request.get("to")
-    slides = low is not None or high is not None
-
-    def windows(start: int, end: int) -> list[Span]:
-        def clamp(row: int) -> int:
-            return min(max(row, start), end)
-
-        return [
-            (start if low is None else clamp(row + low), end if high is None else clamp(row + high + 1))
-            for row in range(start, end)
-        ]
+    slides = windows.slides(plan)
 
     def aggregate(groups: Groups, planned: PlanFunction, view: View) -> Any:
         function, snapshot = planned.function, snapshot_for(view.place)
@@ -199,7 +196,7 @@ def _aggregator(plan: Plan, encoding: Encoding) -> Callable[[Groups], Iterator[A
         starts = [start for start, _ in spans]
         if slides:
             owners = [owner for owner, size in zip(owners, sizes) for _ in range(size)]
-            spans = [window for span in spans for window in windows(*span)]
+            spans = groups.windows
         values = []
         arguments = groups.arguments(planned, view, spans)
         if slides and planned.view == "pandas" and planned.result.spark and not planned.signature.iterates:

@@ -1,18 +1,20 @@
 """The table shape: any number of rows out for each row in, or for each batch."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from time import perf_counter_ns
 from typing import Any
 
 from pyferry.worker.answers import whole
 from pyferry.worker.connection import Connection
 from pyferry.worker.encodings import Encoding, encoding_of
-from pyferry.worker.errors import Failed, Locating, mismatch, show
+from pyferry.worker.errors import Failed, Locating
 from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Handler
 from pyferry.worker.plans import Function, Plan
 from pyferry.worker.shapes.rows import Arguments
 from pyferry.worker.shapes.stream_call import Batch, StreamCall
+from pyferry.worker.shapes.table_objects import Partitions, TableObjects, yielded
 from pyferry.worker.values.from_python import from_python_for
 from pyferry.worker.values.place import Place
 from pyferry.worker.values.snapshot import snapshot_for
@@ -25,32 +27,43 @@ Evaluate = Callable[[Function, Batch | None], Iterator[Batch]]
 
 
 def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
-    planned = plan.functions[0]
+    planned, entry = plan.functions[0], plan.request["functions"][0]
     encoding = encoding_of(plan)
     evaluate = _ByRow(plan, encoding) if planned.view == "values" else _by_batch(plan, encoding)
+    build: Function = planned.target
+    if "analyze" in entry or "analysis" in entry:
+        from pyferry.worker.shapes import analysis
+
+        if "analyze" in entry:
+            analyze = analysis.analyzer(plan)
+
+            def run_analysis(inputs: Iterator[Batch]) -> Generator[Batch, None, None]:
+                yield from evaluate(analyze, next(inputs))
+
+            return StreamCall(run_analysis, encoding, connection, guard)
+        build = analysis.builder(planned.target, entry["analysis"])
 
     def run(inputs: Iterator[Batch]) -> Generator[Batch, None, None]:
-        with Locating(dict):
-            instance: Any = planned.target() if planned.signature.is_table_class else None
-            try:
-                function = planned.function if instance is None else planned.adapt(instance.eval)
-                for batch in inputs:
-                    yield from evaluate(function, batch)
-                if hasattr(instance, "terminate"):
-                    yield from evaluate(instance.terminate, None)
-            finally:
-                if hasattr(instance, "cleanup"):
-                    instance.cleanup()
+        objects = TableObjects(planned, build)
+        with Locating(dict), closing(objects):
+            objects.begin()
+            for batch in inputs:
+                yield from evaluate(objects.eval, batch)
+            yield from evaluate(objects.terminate, None)
 
-    return StreamCall(run, encoding, connection, guard)
+    def run_partitions(frames: Iterator[Batch]) -> Generator[Batch, None, None]:
+        objects = TableObjects(planned, build)
+        partitions = Partitions(plan, encoding, objects)
+        try:
+            with Locating(dict), closing(objects):
+                for batch in partitions.batches(frames):
+                    yield from evaluate(partitions.eval, batch)
+                yield from evaluate(objects.terminate, None)
+        except Failed as failure:
+            partitions.blame(failure)
+            raise
 
-
-def _yielded(returned: Any) -> Iterable[Any]:
-    if returned is None or isinstance(returned, Iterator | list | range):
-        return returned or ()
-    raise mismatch(
-        f"returned {show(returned)}", "a table function must yield its rows, or return a list of them."
-    )
+    return StreamCall(run_partitions if "keys" in plan.request else run, encoding, connection, guard)
 
 
 class _ByRow:
@@ -71,7 +84,7 @@ class _ByRow:
         started = perf_counter_ns()
         with Locating(lambda: {"row": origin}, keep=True):
             for origin, row in [(None, ())] if batch is None else enumerate(self._rows(*batch)):
-                for value in _yielded(function(*row)):
+                for value in yielded(function(*row)):
                     values.append(snapshot(value) if snapshot else value)
                     origins.append(origin)
                     if len(values) >= self._chunk_rows:
@@ -109,7 +122,7 @@ def _by_batch(plan: Plan, encoding: Encoding) -> Evaluate:
     view = View(plan.functions[0])
 
     def evaluate(function: Function, batch: Batch | None) -> Iterator[Batch]:
-        for value in _yielded(function(*(view.arguments(batch[0]) if batch else ()))):
+        for value in yielded(function(*(view.arguments(batch[0]) if batch else ()))):
             with Locating(lambda: {"row": None}):
                 array = view.result(value, [], None)
             origins = encoding.from_column([None] * len(array), plan.result.children[0])

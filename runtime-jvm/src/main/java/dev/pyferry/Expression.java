@@ -5,6 +5,7 @@ import dev.pyferry.internal.vectors.Term;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.FieldVector;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,14 +34,27 @@ public final class Expression {
         return new Expression(new Term.Constant(Values.column("constant(...)", value)), "constant", "");
     }
 
+    /** A constant with a copy of a vector's first value. It keeps the vector's exact type, even if that value is null. */
+    public static Expression constantOf(FieldVector vector) {
+        return new Expression(Term.Constant.firstOf(vector), "constant", "");
+    }
+
     /** A struct of the input's columns. */
     public static Expression struct(String... columns) {
-        return new Expression(new Term.Struct(Term.references(List.of(columns))), "struct", "");
+        return new Expression(new Term.Struct(Term.references(List.of(columns)), false), "struct", "");
     }
 
     /** A struct of columns, constants and other structs, each under its name. */
     public static Expression struct(Expression first, Expression... more) {
-        return new Expression(new Term.Struct(terms(first, more)), "struct", "");
+        return new Expression(new Term.Struct(terms(first, more), false), "struct", "");
+    }
+
+    /**
+     * The {@code TABLE} argument of a table function: each row as a struct of the named columns, or of all if none is named.
+     * It differs from {@link #struct} in that {@code analyze} sees a table, and an Arrow function gets a record batch.
+     */
+    public static Expression table(String... columns) {
+        return new Expression(new Term.Struct(Term.references(List.of(columns)), true), "table", "");
     }
 
     /** Names the output column, or the field of a struct. A call is named after its function by default. */
@@ -53,9 +67,13 @@ public final class Expression {
         return new Expression(term.term(), term.name(), parameter);
     }
 
+    Term.Named term() {
+        return term;
+    }
+
     static List<Term.Named> terms(Expression first, Expression... more) {
         return Stream.concat(Stream.of(first), Arrays.stream(more))
-                .map(expression -> expression.term)
+                .map(Expression::term)
                 .toList();
     }
 }

@@ -1,8 +1,10 @@
 package dev.pyferry;
 
+import dev.pyferry.internal.groups.OrderColumns;
 import dev.pyferry.internal.vectors.Grouped;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * How rows are put into groups. Null is a key like any other, all NaNs are one key, and -0.0 is 0.0.
@@ -13,7 +15,7 @@ import java.util.List;
 public final class Groups {
     final Grouped.By by;
 
-    private Groups(List<String> keys, List<String> order, boolean sorted) {
+    private Groups(List<String> keys, List<OrderColumns.Order> order, boolean sorted) {
         by = new Grouped.By(keys, order, sorted);
     }
 
@@ -27,11 +29,25 @@ public final class Groups {
 
     /** Orders the rows of each group by these columns, ascending. Otherwise, and among equals, they keep their order. */
     public Groups orderBy(String... columns) {
-        return new Groups(by.keys(), List.of(columns), by.sorted());
+        return orderedBy(Arrays.stream(columns).map(Order::ascending).toList());
+    }
+
+    /** The same, with a direction and a place for the nulls of each column. */
+    public Groups orderBy(Order first, Order... more) {
+        return orderedBy(Stream.concat(Stream.of(first), Arrays.stream(more)).toList());
+    }
+
+    Groups orderedBy(List<Order> order) {
+        return new Groups(
+                by.keys(),
+                order.stream()
+                        .map(each -> new OrderColumns.Order(each.column(), each.descending(), each.nullsFirst()))
+                        .toList(),
+                by.sorted());
     }
 
     /**
-     * Promises that the input is sorted by the keys, and then by the {@link #orderBy} columns, so that it can stream in
+     * Promises that the input is sorted by the keys, and then by the {@link #orderBy} columns in their directions, so that it can stream in
      * constant memory. The order is that of {@code ORDER BY key ASC NULLS FIRST} in DuckDB and in Spark: nulls first, NaN
      * last, and text by its UTF-8 bytes. Except in a cogroup, keys with text may have another order, as an enum or a
      * collation gives them, at the cost of a hash for each group. A row out of order fails the call.

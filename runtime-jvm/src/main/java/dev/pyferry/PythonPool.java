@@ -2,13 +2,13 @@ package dev.pyferry;
 
 import dev.pyferry.internal.binding.Binder;
 import dev.pyferry.internal.binding.Values;
-import dev.pyferry.internal.plan.Details;
 import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.Options;
 import dev.pyferry.internal.plan.PythonFunction;
 import dev.pyferry.internal.plan.Target;
 import dev.pyferry.internal.plan.UdfSpec;
 import dev.pyferry.internal.plan.Value;
+import dev.pyferry.internal.plan.WindowBounds;
 import dev.pyferry.internal.pool.Pool;
 import dev.pyferry.internal.pool.Watcher;
 import dev.pyferry.internal.vectors.Grouped;
@@ -197,7 +197,7 @@ public final class PythonPool implements AutoCloseable {
     public ArrowReader aggregate(ArrowReader input, Groups groups, Expression first, Expression... more) {
         return Readers.open(
                 () -> new Grouped(library, groups.by, List.of(input))
-                        .aggregate(Shape.AGGREGATE, Expression.terms(first, more), Details.Bounds.NONE),
+                        .aggregate(Shape.AGGREGATE, Expression.terms(first, more), WindowBounds.NONE),
                 input);
     }
 

@@ -3,11 +3,11 @@ package dev.pyferry;
 import dev.pyferry.internal.binding.UntypedCalls;
 import dev.pyferry.internal.binding.Values;
 import dev.pyferry.internal.columns.Ddl;
-import dev.pyferry.internal.plan.Details;
 import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.Options;
 import dev.pyferry.internal.plan.Signature;
 import dev.pyferry.internal.plan.UdfSpec;
+import dev.pyferry.internal.plan.WindowBounds;
 import dev.pyferry.internal.vectors.ArrowTypes;
 import dev.pyferry.internal.vectors.Grouped;
 import dev.pyferry.internal.vectors.OneBatch;
@@ -152,7 +152,8 @@ public final class Udf {
                                 Optional.ofNullable(each.type()).map(ArrowTypes::toField)))
                         .toList(),
                 hinted.frame(),
-                spec.isPure());
+                spec.isPure(),
+                spec.needsAnalysis());
     }
 
     /**
@@ -240,17 +241,26 @@ public final class Udf {
         return Readers.open(() -> RowStream.open(library, input, Shape.MAP, on(columns), false), input);
     }
 
-    /** Streams the rows that a generator, or a class with {@code eval} and {@code terminate}, yields for each row. */
+    /**
+     * Streams the rows that a generator, or a class with {@code eval} and {@code terminate}, yields for each row. If a
+     * PySpark class has an {@code analyze} method in place of a return type, that runs before this returns.
+     */
     public ArrowReader flatMap(ArrowReader input, String... columns) {
-        return Readers.open(() -> RowStream.open(library, input, Shape.TABLE, on(columns), false), input);
+        return new TableCall(library, spec, on(columns).arguments(), null).open(input, false);
     }
 
-    /** The same, with constants, structs or keywords among the arguments. */
+    /** The same, with constants, structs, a table or keywords among the arguments. */
     public ArrowReader flatMap(ArrowReader input, Expression first, Expression... more) {
-        return Readers.open(
-                () -> RowStream.open(
-                        library, input, Shape.TABLE, new Term.Call(spec, Expression.terms(first, more)), false),
-                input);
+        return new TableCall(library, spec, Expression.terms(first, more), null).open(input, false);
+    }
+
+    /**
+     * The same with SQL's {@code PARTITION BY} and {@code ORDER BY}: each group gets a new object of the class, which sees
+     * its rows in order and is then terminated. The groups are shared among all workers.
+     */
+    public ArrowReader flatMap(ArrowReader input, Groups partitions, Expression first, Expression... more) {
+        return new TableCall(library, spec, Expression.terms(first, more), Objects.requireNonNull(partitions))
+                .open(input, false);
     }
 
     /**
@@ -258,15 +268,31 @@ public final class Udf {
      * They are null for a row that {@code terminate} yields.
      */
     public ArrowReader lateral(ArrowReader input, String... columns) {
-        return Readers.open(() -> RowStream.open(library, input, Shape.TABLE, on(columns), true), input);
+        return new TableCall(library, spec, on(columns).arguments(), null).open(input, true);
     }
 
     /** The same, with constants, structs or keywords among the arguments. */
     public ArrowReader lateral(ArrowReader input, Expression first, Expression... more) {
-        return Readers.open(
-                () -> RowStream.open(
-                        library, input, Shape.TABLE, new Term.Call(spec, Expression.terms(first, more)), true),
-                input);
+        return new TableCall(library, spec, Expression.terms(first, more), null).open(input, true);
+    }
+
+    /**
+     * Runs the {@code analyze} method of a table class, for an engine that plans a call before it has the rows.
+     *
+     * @param input gives the types of the columns; its rows, if it has any, are not read
+     */
+    public Analysis analyze(VectorSchemaRoot input, List<Expression> arguments) {
+        return new TableCall(
+                        library, spec, arguments.stream().map(Expression::term).toList(), null)
+                .analyze(input, ArrowTypes.NO_DICTIONARIES);
+    }
+
+    /**
+     * Takes the return type and the constructor's argument from an analysis, which may be that of another pool with the
+     * same code. It is then up to the caller to partition, order and select the table as the analysis asks.
+     */
+    public Udf analyzed(Analysis analysis) {
+        return new Udf(library, TableCall.analyzed(spec, analysis));
     }
 
     /**
@@ -287,7 +313,7 @@ public final class Udf {
     public ArrowReader aggregate(ArrowReader input, Groups groups, String... columns) {
         return Readers.open(
                 () -> new Grouped(library, groups.by, List.of(input))
-                        .aggregate(Shape.AGGREGATE, named(RESULT, columns), Details.Bounds.NONE),
+                        .aggregate(Shape.AGGREGATE, named(RESULT, columns), WindowBounds.NONE),
                 input);
     }
 

@@ -1,32 +1,71 @@
 package dev.pyferry;
 
-import dev.pyferry.internal.plan.Details;
+import dev.pyferry.internal.plan.WindowBounds;
+import java.math.BigDecimal;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of its partition over which each row's aggregate is taken. */
 public final class Window {
-    /** As a bound of {@link #rows}: the partition's first row. */
+    /** As a bound of {@link #rows} or of a range: the partition's first row. */
     public static final long FIRST = Long.MIN_VALUE;
-    /** As a bound of {@link #rows}: the partition's last row. */
+    /** As a bound of {@link #rows} or of a range: the partition's last row. */
     public static final long LAST = Long.MAX_VALUE;
 
     final Groups partitions;
-    final Details.Bounds bounds;
+    final WindowBounds bounds;
 
-    private Window(Groups partitions, Details.Bounds bounds) {
+    private Window(Groups partitions, WindowBounds bounds) {
         this.partitions = partitions;
         this.bounds = bounds;
     }
 
     /** The whole partition, for which the function is called once. */
     public static Window over(Groups partitions) {
-        return new Window(partitions, Details.Bounds.NONE);
+        return new Window(partitions, WindowBounds.NONE);
     }
 
     /** A span counted from each row, both ends included: {@code rows(-2, 0)} is the row and the two before it. */
     public Window rows(long from, long to) {
-        if (from > to) {
+        return between(WindowBounds.Unit.ROWS, bound(from, FIRST), bound(to, LAST));
+    }
+
+    /**
+     * The rows whose {@code orderBy} value lies so far from each row's own, both ends included: over dates, {@code range(-6, 0)}
+     * is the row's day and the six before it. "Before" follows the direction of the order. Rows with equal values share a
+     * window, as do the nulls and the NaNs. If both ends are 0 or open, the order may have any columns.
+     */
+    public Window range(long from, long to) {
+        return between(WindowBounds.Unit.VALUES, bound(from, FIRST), bound(to, LAST));
+    }
+
+    /** The same with fractions. An infinite end is open, as are {@link #FIRST} and {@link #LAST}. */
+    public Window range(double from, double to) {
+        return between(
+                WindowBounds.Unit.VALUES,
+                from == (double) FIRST || from == Double.NEGATIVE_INFINITY ? null : BigDecimal.valueOf(from),
+                to == (double) LAST || to == Double.POSITIVE_INFINITY ? null : BigDecimal.valueOf(to));
+    }
+
+    /** The same along a column of times or dates. A day is 24 hours, and a null end is open. */
+    public Window range(@Nullable Duration from, @Nullable Duration to) {
+        return between(WindowBounds.Unit.SECONDS, seconds(from), seconds(to));
+    }
+
+    private static @Nullable BigDecimal bound(long value, long open) {
+        return value == open ? null : BigDecimal.valueOf(value);
+    }
+
+    private static @Nullable BigDecimal seconds(@Nullable Duration length) {
+        return length == null
+                ? null
+                : BigDecimal.valueOf(length.getSeconds()).add(BigDecimal.valueOf(length.getNano(), 9));
+    }
+
+    private Window between(WindowBounds.Unit unit, @Nullable BigDecimal from, @Nullable BigDecimal to) {
+        if (from != null && to != null && from.compareTo(to) > 0) {
             throw new IllegalArgumentException("a window cannot start at " + from + " and end at " + to);
         }
-        return new Window(partitions, new Details.Bounds(from == FIRST ? null : from, to == LAST ? null : to));
+        return new Window(partitions, new WindowBounds(unit, from, to));
     }
 }

@@ -82,14 +82,15 @@ final class Keys {
                 Boolean.compare(left.data().getBit(leftRow), right.data().getBit(rightRow));
             case DECIMAL, DECIMAL256 -> left.getUnscaled(leftRow).compareTo(right.getUnscaled(rightRow));
             case STRUCT ->
-                compare(
-                        left.children(),
-                        leftRow,
-                        right.children(),
-                        rightRow,
-                        0,
-                        left.children().size(),
-                        nulls.inside());
+                (left.type().detail().equals(OrderColumns.DESCENDING) ? -1 : 1)
+                        * compare(
+                                left.children(),
+                                leftRow,
+                                right.children(),
+                                rightRow,
+                                0,
+                                left.children().size(),
+                                nulls.inside());
             case STRING, BINARY, LIST, FIXED_LIST, MAP -> compareItems(left, leftRow, right, rightRow, nulls.inside());
             default -> Long.compare(rank(left, leftRow), rank(right, rightRow));
         };

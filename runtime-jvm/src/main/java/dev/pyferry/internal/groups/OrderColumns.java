@@ -7,10 +7,12 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
+import dev.pyferry.internal.memory.Bytes;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.ZonedDateTime;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -27,6 +29,29 @@ public final class OrderColumns {
             "zoned", text -> seconds(ZonedDateTime.parse(text)));
 
     private static final Set<String> ORDERED_AS_TEXT = Set.of("", "uuid");
+
+    /** The detail of a struct that {@link Keys} orders from the greatest to the least. No class can have this name. */
+    static final String DESCENDING = "<descending>";
+
+    /** A column that orders rows, and which way. */
+    public record Order(String column, boolean descending, boolean nullsFirst) {
+        /** A column whose ascending order, with nulls first, is this order of the given one. */
+        public Column sortable(Column values) {
+            Column plain = OrderColumns.sortable(values);
+            if (!descending && nullsFirst) {
+                return plain;
+            }
+            ColumnBuilder late = new ColumnBuilder(Type.of(Kind.BOOLEAN).named("late"), values.length());
+            for (int row = 0; row < values.length(); row++) {
+                late.appendBoolean(values.isNull(row) ^ nullsFirst ^ descending);
+            }
+            Column flags = late.build();
+            Type type = Type.struct(List.of(flags.type(), plain.type().named("value")))
+                    .withDetail(descending ? DESCENDING : "")
+                    .named(column + (descending ? " descending" : "") + (nullsFirst ? " nulls first" : " nulls last"));
+            return new Column(type, values.length(), null, Bytes.EMPTY, Bytes.EMPTY, List.of(flags, plain));
+        }
+    }
 
     private OrderColumns() {}
 
@@ -47,7 +72,7 @@ public final class OrderColumns {
     }
 
     /** Returns the column itself unless it holds numbers or times as text. */
-    public static Column sortable(Column column) {
+    private static Column sortable(Column column) {
         Type type = column.type();
         Function<String, BigDecimal> parse = NUMBERS.get(type.detail());
         if (parse == null || !isNumberAsText(type)) {

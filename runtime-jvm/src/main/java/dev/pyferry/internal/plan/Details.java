@@ -3,22 +3,17 @@ package dev.pyferry.internal.plan;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.protocol.Json;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a plan's shape needs to know besides its functions.
  *
  * @param keys how many of the columns are the keys of groups
  * @param sides how many columns each grouped input has; empty if there are no groups
+ * @param window the fields that {@link WindowBounds} gives a plan
  * @param generator whether a table function is called once, and its items come bare and as soon as they exist
  */
-public record Details(int keys, List<Long> sides, Bounds bounds, List<Callback> callbacks, boolean generator) {
-    public static final Details NONE = new Details(0, List.of(), Bounds.NONE, List.of(), false);
-
-    /** A window's rows, counted from each row. Null is the end of the group. */
-    public record Bounds(@Nullable Long from, @Nullable Long to) {
-        public static final Bounds NONE = new Bounds(null, null);
-    }
+public record Details(int keys, List<Long> sides, Json window, List<Callback> callbacks, boolean generator) {
+    public static final Details NONE = new Details(0, List.of(), Json.EMPTY, List.of(), false);
 
     /** A column that stands for a Java callback. */
     public record Callback(int column, List<Type> parameters, Type result) {
@@ -30,16 +25,13 @@ public record Details(int keys, List<Long> sides, Bounds bounds, List<Callback> 
         }
     }
 
-    public static Details ofGroups(int keys, List<Long> sides, Bounds bounds) {
-        return new Details(keys, sides, bounds, List.of(), false);
+    public static Details ofGroups(int keys, List<Long> sides, Json window) {
+        return new Details(keys, sides, window, List.of(), false);
     }
 
     Json toJson() {
-        return Json.EMPTY
-                .with("keys", sides.isEmpty() ? null : keys)
+        return window.with("keys", sides.isEmpty() ? null : keys)
                 .with("sides", sides.isEmpty() ? null : sides)
-                .with("from", bounds.from)
-                .with("to", bounds.to)
                 .with(
                         "callbacks",
                         callbacks.isEmpty()

@@ -175,7 +175,7 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
             case ITERATOR -> true;
             // An unhinted function of map is taken to be Spark's kind, which is given an iterator.
             case MAP -> signature.iterates() || signature.view() == null;
-            case TABLE -> signature.stateful();
+            case TABLE -> signature.stateful() && !spec.table().partitioned();
             default -> false;
         };
     }
@@ -190,6 +190,7 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
     }
 
     Json toJson(Shape shape, int sides) {
+        List<TableUse.Role> roles = spec.table().roles();
         return Json.EMPTY
                 .with("target", spec.function().hold.request.id())
                 .with("function", spec.function().name())
@@ -210,6 +211,15 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                 .with("whole", spec.takesWholeValues() ? true : null)
                 .with("takesKey", takesKey(shape, sides) ? true : null)
                 .with("perBatch", (shape == Shape.MAP && !isStateful(shape)) ? true : null)
+                .with(
+                        "roles",
+                        roles.isEmpty()
+                                ? null
+                                : roles.stream().map(PlanFunction::wire).toList())
+                .with("analyze", spec.table().analyzing() ? true : null)
+                .with(
+                        "analysis",
+                        spec.table().state().isEmpty() ? null : spec.table().state())
                 .with("skipNulls", spec.skipNulls())
                 .with("onError", wire(spec.onError()))
                 .with("column", hasRowRules() ? result(shape).toJson() : null);

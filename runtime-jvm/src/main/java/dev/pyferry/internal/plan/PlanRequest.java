@@ -45,7 +45,7 @@ public record PlanRequest(
     }
 
     public PlanRequest with(List<Details.Callback> callbacks) {
-        Details more = new Details(details.keys(), details.sides(), details.bounds(), callbacks, details.generator());
+        Details more = new Details(details.keys(), details.sides(), details.window(), callbacks, details.generator());
         return new PlanRequest(shape, columns, functions, outputs, isolate, more);
     }
 
@@ -53,12 +53,7 @@ public record PlanRequest(
     public static PlanRequest generator(UdfSpec spec, List<Type> columns) {
         List<PlanFunction> call = scalar(spec, columns, false).functions();
         return new PlanRequest(
-                Shape.TABLE,
-                columns,
-                call,
-                List.of(0),
-                false,
-                new Details(0, List.of(), Details.Bounds.NONE, List.of(), true));
+                Shape.TABLE, columns, call, List.of(0), false, new Details(0, List.of(), Json.EMPTY, List.of(), true));
     }
 
     /** The shape by its name in SPEC.md. */

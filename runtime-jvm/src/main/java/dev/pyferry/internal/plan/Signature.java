@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param frame whether its one parameter is a table, into which all arguments go as columns
  * @param iterates whether its one parameter is an iterator over batches of all arguments
  * @param stateful whether it is a class, one object of which has to see every row
+ * @param analyzes whether that class leaves its return type to its analyze method
  * @param returnsEach the type of each row, if the function is taken to return many
  * @param declared whether the return type is from the decorator, not inferred from a hint
  * @param concurrency how many rows of an async function a worker runs at once; 0 for any other function
@@ -41,6 +42,7 @@ public record Signature(
         boolean frame,
         boolean iterates,
         boolean stateful,
+        boolean analyzes,
         @Nullable Type returns,
         @Nullable Type returnsEach,
         boolean declared,
@@ -79,6 +81,7 @@ public record Signature(
                 json.flag("frame"),
                 json.flag("iterates"),
                 json.flag("stateful"),
+                json.flag("analyzes"),
                 type(json, "returns"),
                 type(json, "returnsEach"),
                 json.flag("declared"),
@@ -122,6 +125,7 @@ public record Signature(
                 frame,
                 iterates,
                 stateful,
+                analyzes,
                 returns,
                 returnsEach,
                 declared,
@@ -246,6 +250,7 @@ public record Signature(
                 && columns.parameters.containsAll(earlier.columns.parameters)
                 && iterates == earlier.iterates
                 && stateful == earlier.stateful
+                && analyzes == earlier.analyzes
                 && Objects.equals(returns, earlier.returns)
                 && Objects.equals(returnsEach, earlier.returnsEach)
                 && (pure || !earlier.pure)

@@ -17,30 +17,40 @@ public record UdfSpec(
         BoundValues bound,
         boolean skipNulls,
         OnError onError,
-        int copies) {
+        int copies,
+        TableUse table) {
 
     public UdfSpec(PythonFunction function, @Nullable Type returns, Options options) {
-        this(function, returns, options, BoundValues.NONE, false, OnError.FAIL, 0);
+        this(function, returns, options, BoundValues.NONE, false, OnError.FAIL, 0, TableUse.NONE);
     }
 
     public UdfSpec withReturns(Type returns) {
-        return new UdfSpec(function, returns, options, bound, skipNulls, onError, copies);
+        return new UdfSpec(function, returns, options, bound, skipNulls, onError, copies, table);
     }
 
     public UdfSpec withOptions(Options options) {
-        return new UdfSpec(function, returns, options, bound, skipNulls, onError, copies);
+        return new UdfSpec(function, returns, options, bound, skipNulls, onError, copies, table);
     }
 
     public UdfSpec withBound(BoundValues bound) {
-        return new UdfSpec(function, returns, options, bound, skipNulls, onError, copies);
+        return new UdfSpec(function, returns, options, bound, skipNulls, onError, copies, table);
     }
 
     public UdfSpec withRowRules(boolean skipNulls, OnError onError) {
-        return new UdfSpec(function, returns, options, bound, skipNulls, onError, copies);
+        return new UdfSpec(function, returns, options, bound, skipNulls, onError, copies, table);
     }
 
     public UdfSpec withParallel(int copies) {
-        return new UdfSpec(function, returns, options, bound, skipNulls, onError, copies);
+        return new UdfSpec(function, returns, options, bound, skipNulls, onError, copies, table);
+    }
+
+    public UdfSpec withTable(TableUse table) {
+        return new UdfSpec(function, returns, options, bound, skipNulls, onError, copies, table);
+    }
+
+    /** Whether the function leaves its return type to its {@code analyze} method, and the caller has not given one. */
+    public boolean needsAnalysis() {
+        return returns == null && function.signature().analyzes();
     }
 
     /** Null if neither the caller nor the hints name one. */

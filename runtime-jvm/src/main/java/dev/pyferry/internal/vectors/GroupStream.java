@@ -1,6 +1,7 @@
 package dev.pyferry.internal.vectors;
 
 import dev.pyferry.Shape;
+import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.Slice;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.groups.GroupFeeder;
@@ -17,7 +18,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 
 /**
- * The results of the grouped shapes. A grouped map's rows are the output. An aggregate's values are put beside their
+ * The results of the grouped shapes. The rows of a grouped map or a table function are the output. An aggregate's values are put beside their
  * keys, and a window's beside their rows, both of which wait on the host.
  */
 final class GroupStream implements Producer {
@@ -56,8 +57,11 @@ final class GroupStream implements Producer {
                 grouping.close();
                 return false;
             }
-            if (plan.shape() == Shape.GROUPED_MAP) {
-                table.load(Table.spread(results.column()), results.column().length(), output);
+            if (plan.shape() == Shape.GROUPED_MAP || plan.shape() == Shape.TABLE) {
+                Column rows = plan.shape() == Shape.TABLE
+                        ? results.column().children().get(1)
+                        : results.column();
+                table.load(Table.spread(rows), results.column().length(), output);
                 return true;
             }
             backlog.add(results.column());

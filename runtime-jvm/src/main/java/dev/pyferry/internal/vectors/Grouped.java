@@ -17,6 +17,8 @@ import dev.pyferry.internal.plan.Plan;
 import dev.pyferry.internal.plan.PlanFunction;
 import dev.pyferry.internal.plan.PlanRequest;
 import dev.pyferry.internal.plan.UdfSpec;
+import dev.pyferry.internal.plan.WindowBounds;
+import dev.pyferry.internal.protocol.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -25,7 +27,11 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 /** Sets up one grouped call: its keys, the columns of each side, its plan and its output. */
 public final class Grouped {
     /** By which columns to group, in what order within a group, and whether the input is already so. */
-    public record By(List<String> keys, List<String> order, boolean sorted) {}
+    public record By(List<String> keys, List<OrderColumns.Order> order, boolean sorted) {
+        List<String> orderColumns() {
+            return order.stream().map(OrderColumns.Order::column).toList();
+        }
+    }
 
     private final Library library;
     private final By by;
@@ -45,7 +51,7 @@ public final class Grouped {
             Inputs side = Readers.inputs(reader);
             inputs.add(side);
             keysOfSides.add(Type.struct(side.addAll(by.keys)));
-            side.addAll(by.order).forEach(OrderColumns::check);
+            side.addAll(by.orderColumns()).forEach(OrderColumns::check);
         }
         Type left = keysOfSides.get(0);
         Type right = keysOfSides.get(readers.size() - 1);
@@ -70,32 +76,24 @@ public final class Grouped {
             all.addAll(types);
         }
         PlanFunction planned = PlanFunction.of(spec, all, keys.size());
-        return open(
-                Shape.GROUPED_MAP,
-                List.of(planned),
-                Details.Bounds.NONE,
-                Table.spread(planned.result(Shape.GROUPED_MAP)));
+        return open(Shape.GROUPED_MAP, List.of(planned), Json.EMPTY, Table.spread(planned.result(Shape.GROUPED_MAP)));
     }
 
     /** Aggregates each group or, given the bounds of a window, a span of rows for each row. */
-    public ArrowReader aggregate(Shape shape, List<Term.Named> terms, Details.Bounds bounds) {
+    public ArrowReader aggregate(Shape shape, List<Term.Named> terms, WindowBounds bounds) {
         Inputs input = inputs.get(0);
         List<String> names = Projection.names(terms);
         List<Type> columns = new ArrayList<>();
         List<PlanFunction> functions = new ArrayList<>();
         for (Term.Named term : terms) {
-            Term.Call call = Projection.call(term);
-            if (call.arguments().isEmpty()) {
-                throw new BindingException(call.spec().function().label() + " needs a column to aggregate.");
-            }
-            List<PlanFunction.Argument> arguments = new ArrayList<>();
-            for (Term.Named argument : call.arguments()) {
-                Type type = input.add(argument);
-                arguments.add(new PlanFunction.Argument(type, keys.size() + columns.size(), argument.keyword()));
-                columns.add(type);
-            }
-            functions.add(new PlanFunction(call.spec(), arguments));
+            functions.add(invoke(Projection.call(term), columns, " to aggregate."));
         }
+        List<Type> order = bounds.isRange() ? input.addAll(by.orderColumns()) : List.of();
+        Json window = bounds.toJson(order, !order.isEmpty() && by.order.get(0).descending());
+        if (bounds.isRange()) {
+            library.require("range", "A window over a range");
+        }
+        columns.addAll(order);
         int sent = columns.size();
         List<Type> output = new ArrayList<>(keys);
         if (shape == Shape.WINDOW) {
@@ -106,13 +104,36 @@ public final class Grouped {
         for (int i = 0; i < names.size(); i++) {
             output.add(functions.get(i).result(shape).named(names.get(i)));
         }
-        return open(shape, functions, bounds, output);
+        return open(shape, functions, window, output);
     }
 
-    private ArrowReader open(Shape shape, List<PlanFunction> functions, Details.Bounds bounds, List<Type> output) {
+    /** Gives a table function the rows of each group in turn, with a new object of its class for each. */
+    public ArrowReader table(Term.Call call) {
+        library.require("partitions", "A table function over groups");
+        List<Type> columns = new ArrayList<>();
+        PlanFunction planned = invoke(call, columns, " for its partitions.");
+        sides.add(new Side(columns, columns.size()));
+        return open(Shape.TABLE, List.of(planned), Json.EMPTY, Table.spread(planned.result(Shape.TABLE)));
+    }
+
+    /** Adds a call's arguments to the columns that are sent. */
+    private PlanFunction invoke(Term.Call call, List<Type> columns, String purpose) {
+        if (call.arguments().isEmpty()) {
+            throw new BindingException(call.spec().function().label() + " needs a column" + purpose);
+        }
+        List<PlanFunction.Argument> arguments = new ArrayList<>();
+        for (Term.Named argument : call.arguments()) {
+            Type type = inputs.get(0).add(argument);
+            arguments.add(new PlanFunction.Argument(type, keys.size() + columns.size(), argument.keyword()));
+            columns.add(type);
+        }
+        return new PlanFunction(call.spec(), arguments);
+    }
+
+    private ArrowReader open(Shape shape, List<PlanFunction> functions, Json window, List<Type> output) {
         Table table = new Table(output);
         Details details = Details.ofGroups(
-                keys.size(), sides.stream().map(side -> (long) side.sent()).toList(), bounds);
+                keys.size(), sides.stream().map(side -> (long) side.sent()).toList(), window);
         List<Integer> outputs = IntStream.range(0, functions.size()).boxed().toList();
         Plan plan = library.plan(
                 new PlanRequest(shape, GroupFeeder.columns(keys, sides), functions, outputs, false, details));
@@ -135,7 +156,9 @@ public final class Grouped {
                 return null;
             }
             List<Column> keysAndOrder = new ArrayList<>(columns.subList(0, keyColumns));
-            keysAndOrder.subList(by.keys.size(), keyColumns).replaceAll(OrderColumns::sortable);
+            for (int i = by.keys.size(); i < keyColumns; i++) {
+                keysAndOrder.set(i, by.order.get(i - by.keys.size()).sortable(columns.get(i)));
+            }
             return new Rows(
                     keysAndOrder,
                     List.copyOf(columns.subList(keyColumns, columns.size())),

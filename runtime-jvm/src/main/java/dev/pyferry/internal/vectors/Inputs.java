@@ -169,7 +169,9 @@ final class Inputs {
             Type type = constant.value().type().named(named.name());
             return new Input(type, root -> repeat(constant.value(), type, root.getRowCount()));
         } else if (named.term() instanceof Term.Struct struct) {
-            List<Input> parts = struct.fields().stream().map(this::resolve).toList();
+            List<Term.Named> fields =
+                    struct.isTable() && struct.fields().isEmpty() ? Term.references(names()) : struct.fields();
+            List<Input> parts = fields.stream().map(this::resolve).toList();
             Type type = Type.struct(parts.stream().map(Input::type).toList()).named(named.name());
             return new Input(
                     type,

@@ -39,7 +39,7 @@ public final class Readers {
         }
     }
 
-    static VectorSchemaRoot root(ArrowReader reader) {
+    public static VectorSchemaRoot root(ArrowReader reader) {
         try {
             return reader.getVectorSchemaRoot();
         } catch (IOException e) {

@@ -9,6 +9,7 @@ import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.PlanFunction;
 import dev.pyferry.internal.plan.PlanRequest;
 import dev.pyferry.internal.plan.UdfSpec;
+import dev.pyferry.internal.protocol.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +46,7 @@ public final class ResultTypes {
 
         Details details = Details.NONE;
         if (grouped) {
-            details = Details.ofGroups(0, List.of((long) columns.size()), Details.Bounds.NONE);
+            details = Details.ofGroups(0, List.of((long) columns.size()), Json.EMPTY);
             columns = GroupFeeder.columns(List.of(), List.of(new GroupFeeder.Side(columns, columns.size())));
         }
         PlanFunction planned = new PlanFunction(spec, arguments);

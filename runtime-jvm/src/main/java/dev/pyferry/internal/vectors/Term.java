@@ -1,8 +1,11 @@
 package dev.pyferry.internal.vectors;
 
 import dev.pyferry.internal.columns.Column;
+import dev.pyferry.internal.columns.ColumnBuilder;
+import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.plan.UdfSpec;
 import java.util.List;
+import org.apache.arrow.vector.FieldVector;
 
 /** The inside of an Expression. */
 public sealed interface Term {
@@ -12,9 +15,21 @@ public sealed interface Term {
     record Reference(String column) implements Term {}
 
     /** The value is a column of one row. */
-    record Constant(Column value) implements Term {}
+    record Constant(Column value) implements Term {
+        public static Constant firstOf(FieldVector vector) {
+            if (vector.getValueCount() == 0) {
+                throw new IllegalArgumentException("The vector of a constant has no value. Call setValueCount on it.");
+            }
+            Type type = ArrowTypes.toType(vector.getField(), ArrowTypes.NO_DICTIONARIES)
+                    .nullable(true);
+            ColumnBuilder first = new ColumnBuilder(type, 1);
+            first.append(VectorColumns.borrow(vector, type, ArrowTypes.NO_DICTIONARIES), 0);
+            return new Constant(first.build());
+        }
+    }
 
-    record Struct(List<Named> fields) implements Term {}
+    /** A table is the struct that a table function takes as a {@code TABLE} argument. With no fields, it has all columns. */
+    record Struct(List<Named> fields, boolean isTable) implements Term {}
 
     record Call(UdfSpec spec, List<Named> arguments) implements Term {}
 
