@@ -4,6 +4,7 @@ import static dev.pyferry.internal.plan.Options.positive;
 
 import dev.pyferry.internal.columns.Zones;
 import dev.pyferry.internal.plan.Options;
+import dev.pyferry.internal.pool.Libraries;
 import dev.pyferry.internal.pool.Pool;
 import dev.pyferry.internal.pool.Settings;
 import dev.pyferry.internal.system.Platform;
@@ -296,6 +297,7 @@ public final class PoolBuilder {
             throw new UnsupportedOperationException(
                     "preload needs Linux. Other systems cannot safely fork a process that has loaded libraries.");
         }
+        Libraries.check();
         Settings settings = new Settings(
                 debugging ? 1 : workers,
                 python,
@@ -307,7 +309,7 @@ public final class PoolBuilder {
                 Map.copyOf(env),
                 Zones.name(zone),
                 workDirectory,
-                transport,
+                Libraries.transport(transport),
                 sharedMemory,
                 startTimeout,
                 grace,

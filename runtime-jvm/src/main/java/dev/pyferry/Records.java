@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /**
- * Java objects at either end of any method that takes or gives an {@link ArrowReader}. There is no allocator to manage.
+ * Java objects at either end of any method that takes or gives an {@link ArrowReader}.
+ * It manages its own allocator, whose kind the application picks with a dependency such as {@code arrow-memory-unsafe}.
  *
  * <pre>{@code
  * List<Ranked> ranked = Records.list(Ranked.class, rank.mapGroups(Records.of(Sale.class, sales), Groups.by("store")));
