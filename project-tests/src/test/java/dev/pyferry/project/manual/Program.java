@@ -37,10 +37,7 @@ final class Program {
     /** Compiles it, and returns the command that runs it. */
     static String compile(Checkout checkout, List<Block> blocks) throws IOException {
         Path file = checkout.directory().resolve(FILE);
-        String frame = Files.exists(file)
-                ? Files.readString(file)
-                : "class Example { public static void main(String[] arguments) throws Exception {\n"
-                        + "/* example */\n".repeat(blocks.size()) + "}}";
+        String frame = Files.exists(file) ? Files.readString(file) : usualFrame(blocks);
         assertThat(GAP.matcher(frame).results())
                 .as("%s needs an /* example */ for each Java or SQL block of its page", FILE)
                 .hasSameSizeAs(blocks);
@@ -56,6 +53,14 @@ final class Program {
                 .run(null, errors, errors, "-proc:none", "-cp", Checkout.CLASS_PATH, file.toString());
         assertThat(status).as(errors.toString(StandardCharsets.UTF_8)).isZero();
         return Checkout.JAVA + " Example";
+    }
+
+    /** Blocks go into a {@code main}, unless they are a whole program. */
+    private static String usualFrame(List<Block> blocks) {
+        String gaps = "/* example */\n".repeat(blocks.size());
+        return blocks.get(0).text().contains("class Example")
+                ? gaps
+                : "class Example { public static void main(String[] arguments) throws Exception {\n" + gaps + "}}";
     }
 
     private static String asJava(Block block) {
