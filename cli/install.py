@@ -3,9 +3,9 @@
 The launcher runs copies, so that a later Maven build cannot change a jar under a running JVM.
 """
 
-import fcntl
 import os
 import platform
+import runpy
 import shutil
 import subprocess
 import sys
@@ -16,14 +16,16 @@ from pathlib import Path
 HOME = Path(__file__).resolve().parent.parent
 STATE = HOME / ".pyferry"
 LIB = STATE / "lib"
+locked = runpy.run_path(str(HOME / "worker-python/src/pyferry/environment.py"))["locked"]
 
 
-def build(lock: int) -> list[Path]:
+def build(lock: list[int]) -> list[Path]:
     """Returns the class path."""
     print("Building pyferry with Maven", flush=True)
-    command = ["mvn", "-B", "-q", "-Dquick", "-pl", "cli", "-am", "package"]
+    maven = shutil.which("mvn") or str(HOME / ("mvnw.cmd" if sys.platform == "win32" else "mvnw"))
+    command = [maven, "-B", "-q", "-Dquick", "-pl", "cli", "-am", "package"]
     # Maven inherits the lock, so one that outlives this process still keeps others out.
-    result = subprocess.run(command, cwd=HOME, stdin=subprocess.DEVNULL, capture_output=True, pass_fds=[lock])
+    result = subprocess.run(command, cwd=HOME, stdin=subprocess.DEVNULL, capture_output=True, pass_fds=lock)
     if result.returncode != 0:
         sys.stdout.buffer.write(result.stdout + result.stderr)
         sys.exit(f"pyferry could not be built: '{' '.join(command)}' failed in {HOME}.")
@@ -33,8 +35,9 @@ def build(lock: int) -> list[Path]:
 
 def copy_duckdb(jar: Path) -> None:
     """Puts the native library beside the driver, which otherwise unpacks it at every start."""
-    system = "macos" if sys.platform == "darwin" else sys.platform
-    machine = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+    machine = platform.machine().lower()
+    machine = {"x86_64": "amd64", "aarch64": "arm64"}.get(machine, machine)
+    system = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
     with zipfile.ZipFile(jar) as whole, zipfile.ZipFile(LIB / jar.name, "w") as classes:
         for name in whole.namelist():
             if not name.startswith("libduckdb_java"):
@@ -49,7 +52,7 @@ def archive_classes(java: str) -> None:
         Path(directory, "job.py").write_text("def same(x: float) -> float:\n    return x\n")
         Path(directory, "in.csv").write_text("x,y\n1.5,a\n")
         command = [java, f"@{HOME}/cli/jvm.options", f"-XX:ArchiveClassesAtExit={LIB}/classes.jsa"]
-        command += ["-cp", f"{LIB}/*", "dev.pyferry.cli.Main", "run", "job.py:same", "in.csv"]
+        command += ["-cp", str(LIB / "*"), "dev.pyferry.cli.Main", "run", "job.py:same", "in.csv"]
         command += ["--python", sys.executable, "--workers", "1", "-o", "out.parquet"]
         subprocess.run(command, cwd=directory, stdin=subprocess.DEVNULL, capture_output=True)
 
@@ -64,14 +67,13 @@ def stamp() -> int | None:
 def main(java: str) -> None:
     STATE.mkdir(exist_ok=True)
     seen = stamp()
-    with open(STATE / "build.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(STATE / "build.lock") as lock:
         if stamp() not in (seen, None):
             return  # Another launcher built it while this one waited.
         # Dated before the build, so that an edit made meanwhile counts as newer.
         started = STATE / "building"
         started.touch()
-        jars = build(lock.fileno())
+        jars = build(lock)
         (LIB / "built").unlink(missing_ok=True)
         shutil.rmtree(LIB, ignore_errors=True)
         LIB.mkdir()
@@ -81,6 +83,8 @@ def main(java: str) -> None:
             else:
                 shutil.copy(jar, LIB)
         archive_classes(java)
+        if sys.platform != "win32":
+            (LIB / "python").symlink_to(sys.executable)
         started.replace(LIB / "built")
 
 
