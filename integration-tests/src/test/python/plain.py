@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import faulthandler
 import logging
 import os
 import signal
@@ -43,7 +44,7 @@ def variable(name: str) -> str | None:
 
 def segfault(_: int = 0) -> int:
     print("about to fall", file=sys.stderr)
-    return len(ctypes.string_at(0))
+    return faulthandler._read_null() if sys.platform == "win32" else len(ctypes.string_at(0))
 
 
 def exit_with(code: int) -> int:
@@ -73,7 +74,7 @@ def hang(_: int = 0) -> int:
 
 def hold_gil(path: str) -> int:
     touch(path)
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     return sum(range(10**15))
 
 
@@ -99,7 +100,7 @@ def flood(megabytes: int) -> int:
 
 def litter() -> int:
     threading.Thread(target=time.sleep, args=[600]).start()
-    return subprocess.Popen(["sleep", "600"]).pid
+    return subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(600)"]).pid
 
 
 _kept = []

@@ -1,9 +1,9 @@
 """A worker command that first calls on its own host as three strangers, and then becomes the worker."""
 
 import os
+import runpy
 import socket
 import struct
-import sys
 
 _, host, port = os.environ["PYFERRY_ADDRESS"].split(":")
 hello = b'{"protocol":1,"secret":"a guess"}'
@@ -12,5 +12,4 @@ for greeting in b"GET / HTTP/1.1\r\n\r\n", struct.pack("<IBBHQ", len(hello), 1, 
         stranger.sendall(greeting)
         assert stranger.recv(1) == b""
 silent = socket.create_connection((host, int(port)))
-silent.set_inheritable(True)
-os.execv(sys.executable, [sys.executable, os.environ["PYFERRY_DIRECTORY"] + "/pyferry-worker.zip"])
+runpy.run_path(os.environ["PYFERRY_DIRECTORY"] + "/pyferry-worker.zip", run_name="__main__")

@@ -1,6 +1,7 @@
 """A function of each shape that stops at a given stage, says so in a file, and waits to be ended."""
 
 import os
+import re
 import threading
 import time
 from collections.abc import Iterator
@@ -105,6 +106,6 @@ def shared_bytes() -> int:
     """How much of the shared memory has ever been in use at once."""
     for descriptor in os.listdir("/proc/self/fd"):
         with suppress(OSError):
-            if "memfd:pyferry" in os.readlink(f"/proc/self/fd/{descriptor}"):
+            if re.search("memfd:pyferry|/shared-memory", os.readlink(f"/proc/self/fd/{descriptor}")):
                 return 512 * os.stat(int(descriptor)).st_blocks
     return 0

@@ -2,6 +2,8 @@
 
 import mmap
 import os
+import select
+import socket
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -18,6 +20,14 @@ class SharedFile(NamedTuple):
 def create(directory: str, name: str, flags: int = os.O_WRONLY | os.O_APPEND) -> int:
     """Opens one of the files in the worker's directory, which protocol/SPEC.md describes."""
     return os.open(os.path.join(directory, name), flags | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
+
+
+def poller(source: socket.socket) -> Callable[[float], object]:
+    """A function that waits so many milliseconds for the socket to be readable, and tells whether it is.
+
+    Windows has no ``poll``, and some builds of Python for macOS leave it out.
+    """
+    return lambda millis: select.select([source], [], [], millis / 1000)[0]
 
 
 class CalledInChild:

@@ -3,14 +3,16 @@
 import fcntl
 import mmap
 import os
+import select
 import signal
+import socket
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 from pyferry.worker.system import posix
 from pyferry.worker.system.files import SharedFile
 
-__all__ = ["follow_host", "open_inboxes", "share_file"]
+__all__ = ["follow_host", "open_inboxes", "poller", "share_file"]
 
 # A Python that was built for an old C library, as conda's is, has no names for these numbers.
 _MFD_CLOEXEC, _MFD_ALLOW_SEALING = 1, 2
@@ -42,6 +44,13 @@ def _signal_on_input(pipe: int, receiver: int, number: int) -> None:
     fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
 
 
+def poller(source: socket.socket) -> Callable[[float], object]:
+    """A forked worker inherits its template's files, so a descriptor may be too high for ``select``."""
+    poll = select.poll()
+    poll.register(source, select.POLLIN)
+    return poll.poll
+
+
 def share_file(directory: str | None, size: int) -> SharedFile:
     """An anonymous file that the host opens through /proc. A sandbox may lack either."""
     with suppress(OSError, AttributeError, ImportError):
@@ -50,7 +59,7 @@ def share_file(directory: str | None, size: int) -> SharedFile:
         os.ftruncate(file, size)
         # Shrinking the file would crash the host with SIGBUS.
         fcntl.fcntl(file, _F_ADD_SEALS, _F_SEAL_SHRINK | _F_SEAL_GROW)
-        return SharedFile(path, mmap.mmap(file, size), partial(os.posix_fallocate, file))
+        return SharedFile(path, mmap.mmap(file, size), lambda *part: os.posix_fallocate(file, *part))
     return posix.share_file(directory, size)
 
 

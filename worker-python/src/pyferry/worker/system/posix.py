@@ -4,9 +4,7 @@ import _thread
 import faulthandler
 import mmap
 import os
-import select
 import signal
-import socket
 import sys
 import time
 from collections.abc import Callable
@@ -16,6 +14,7 @@ from types import FrameType
 from typing import TYPE_CHECKING
 
 from pyferry.worker.system.files import CalledInChild, SharedFile, create
+from pyferry.worker.system.files import poller as poller
 
 if TYPE_CHECKING:
     import asyncio
@@ -106,13 +105,6 @@ def share_file(directory: str | None, size: int) -> SharedFile:
             raise OSError("the disk is full")
 
     return SharedFile(path, mmap.mmap(file, size), reserve)
-
-
-def poller(source: socket.socket) -> Callable[[float], object]:
-    """A function that waits so many milliseconds for the socket to be readable, and tells whether it is."""
-    poll = select.poll()
-    poll.register(source, select.POLLIN)
-    return poll.poll
 
 
 def new_event_loop() -> "asyncio.AbstractEventLoop":

@@ -6,9 +6,7 @@ import faulthandler
 import mmap
 import msvcrt
 import os
-import select
 import signal
-import socket
 import sys
 import time
 from collections.abc import Callable
@@ -20,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyferry.worker.frames import NUMBER
 from pyferry.worker.system.files import CalledInChild, SharedFile, create
+from pyferry.worker.system.files import poller as poller
 
 if TYPE_CHECKING:
     import asyncio
@@ -149,10 +148,6 @@ def share_file(directory: str | None, size: int) -> SharedFile:
     # Windows keeps a short-lived file in memory while it can.
     mapping = mmap.mmap(create(directory, "shared-memory", os.O_RDWR | os.O_SHORT_LIVED), size)
     return SharedFile(os.path.join(directory, "shared-memory"), mapping, lambda offset, length: None)
-
-
-def poller(source: socket.socket) -> Callable[[float], object]:
-    return lambda millis: select.select([source], [], [], millis / 1000)[0]
 
 
 def new_event_loop() -> "asyncio.AbstractEventLoop":

@@ -23,6 +23,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A pool runs one version of the code, in its workers and their children, whatever happens on the disk. */
@@ -193,6 +195,7 @@ class CodeLifeTest {
     }
 
     @Test
+    @EnabledOnOs(OS.LINUX)
     void aWorkerThatIsKilledInsideJoblibLeavesNoSharedMemory() {
         Source code = Source.text("""
                 import pathlib, time, joblib, numpy

@@ -19,7 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -131,7 +131,7 @@ class DeadlineTest {
     }
 
     @Test
-    @EnabledOnOs(OS.LINUX)
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "only a signal can run while native code holds the GIL")
     void theStackIsLoggedEvenFromNativeCode() {
         Duration brief = Duration.ofMillis(1);
         try (Log log = new Log();

@@ -11,6 +11,7 @@ import dev.pyferry.PythonPool;
 import dev.pyferry.Source;
 import dev.pyferry.Udf;
 import dev.pyferry.WorkerCrashedException;
+import dev.pyferry.internal.system.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -154,13 +155,14 @@ class LoadingTest {
         new ProcessBuilder(Support.PYTHON.toString(), "-m", "venv", "--without-pip", directory.toString())
                 .start()
                 .waitFor();
-        try (PythonPool bare = pool(1).python(directory.resolve("bin/python")).build()) {
+        Path python = Platform.interpreters(directory).get(0);
+        try (PythonPool bare = pool(1).python(python).build()) {
             Udf twice = bare.udf("plain:double");
             for (Mode mode : List.of(Mode.AUTO, Mode.PICKLE_BATCH, Mode.PICKLE_ROW)) {
                 assertThat(twice.mode(mode).call(4)).isEqualTo(8L);
             }
             assertThatThrownBy(() -> twice.mode(Mode.ARROW).call(4))
-                    .hasMessageContaining(directory + "/bin/python -m pip install pyarrow numpy");
+                    .hasMessageContaining(python + " -m pip install pyarrow numpy");
         }
     }
 

@@ -29,6 +29,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class SupervisionTest {
@@ -49,10 +51,10 @@ class SupervisionTest {
     void aCrashTellsTheSignalTheStackAndTheLastOutput() {
         try (PythonPool pool = pool(1).build()) {
             Plain plain = pool.bind(Plain.class, "plain");
+            String cause = OS.WINDOWS.isCurrentOs() ? "exception 0xC0000005 (access violation)" : "signal 11 (SIGSEGV)";
             assertThatThrownBy(plain::segfault)
                     .isInstanceOf(WorkerCrashedException.class)
-                    .hasMessageContainingAll(
-                            "signal 11 (SIGSEGV) while running plain:segfault", "in segfault", "about to fall");
+                    .hasMessageContainingAll(cause + " while running plain:segfault", "in segfault", "about to fall");
             assertThatThrownBy(() -> plain.exitWith(42)).hasMessageContaining("exited with code 42");
             assertThat(plain.add(1, 2)).isEqualTo(3);
         }
@@ -72,10 +74,15 @@ class SupervisionTest {
     @Test
     void restartsBackOffAndCallsFailWithTheCauseUntilOneWorks() throws IOException {
         Path broken = directory.resolve("broken");
-        String script =
-                "if [ -e '" + broken + "' ]; then printf x >> '" + broken + "'; echo no disk >&2; exit 9; fi; exec '"
-                        + Support.PYTHON + "' \"$PYFERRY_DIRECTORY/pyferry-worker.zip\"";
-        try (PythonPool pool = pool(1).workerCommand("sh", "-c", script).build()) {
+        Files.writeString(directory.resolve("sitecustomize.py"), """
+                import os
+                if os.path.exists(broken := os.path.join(os.path.dirname(__file__), "broken")):
+                    with open(broken, "a") as starts:
+                        starts.write("x")
+                    os.write(2, b"no disk")
+                    os._exit(9)
+                """);
+        try (PythonPool pool = pool(1).env("PYTHONPATH", directory.toString()).build()) {
             Plain plain = pool.bind(Plain.class, "plain");
             Files.createFile(broken);
             assertThatThrownBy(() -> plain.exitWith(1)).isInstanceOf(WorkerCrashedException.class);
@@ -91,7 +98,7 @@ class SupervisionTest {
 
     @Test
     void aWorkerThatNeverConnectsOrNeverFinishesAnImportIsGivenUp() {
-        assertThatThrownBy(() -> pool(1).workerCommand("sleep", "600")
+        assertThatThrownBy(() -> pool(1).workerCommand(Support.PYTHON.toString(), "-c", "import time; time.sleep(600)")
                         .startTimeout(Duration.ofMillis(200))
                         .build())
                 .hasMessageContaining("did not connect within the start timeout of 200 ms");
@@ -177,6 +184,7 @@ class SupervisionTest {
     }
 
     @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "it kills workers faster than Wine can start them")
     void everyCallEndsAndNoneRunsTwiceAmidFaults() throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
         try (PythonPool pool = pool(3).timeout(Duration.ofSeconds(2)).build()) {

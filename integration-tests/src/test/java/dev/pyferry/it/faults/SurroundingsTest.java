@@ -55,7 +55,6 @@ class SurroundingsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "os.memfd_create = lambda *_: os.dup(-1)",
                 "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))",
                 // As where the host cannot see the worker's /proc: the file that is offered is not there.
                 "import mmap; real = mmap.mmap; mmap.mmap = lambda fd, size: (real(fd, size), os.dup2(0, fd))[0]"
@@ -65,6 +64,17 @@ class SurroundingsTest {
             rig.builder.env("SITE_CODE", cause).trace(frames::add);
             callInEveryWay(rig.start());
             assertThat(List.of(wasShared("DATA"), wasShared("RESULT"))).containsOnly(false);
+        }
+    }
+
+    @Test
+    void withoutAnonymousFilesAPlainFileIsShared() throws IOException {
+        try (Rig rig = new Rig(directory, Mode.AUTO, Route.SHARED_MEMORY)) {
+            rig.builder
+                    .env("SITE_CODE", "os.memfd_create = lambda *_: os.dup(-1)")
+                    .trace(frames::add);
+            callInEveryWay(rig.start());
+            assertThat(List.of(wasShared("DATA"), wasShared("RESULT"))).containsOnly(true);
         }
     }
 

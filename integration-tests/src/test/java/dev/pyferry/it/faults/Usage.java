@@ -24,7 +24,7 @@ record Usage(long processes, long threads, long descriptors, long mappings) {
                     threads("pyferry-") - threads("pyferry-callback"),
                     descriptors.filter(Usage::isSpecial).count(),
                     proc("self/maps").stream()
-                            .filter(line -> line.contains("memfd:pyferry"))
+                            .filter(line -> line.contains("memfd:pyferry") || line.contains("/shared-memory"))
                             .count());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
