@@ -36,8 +36,8 @@ class ArchitectureTest {
     @Test
     void eachInternalPackageUsesOnlyThoseBelowItOnTheArchitecturePage() throws IOException {
         String page = Files.readString(ROOT.resolve("docs/architecture.md"));
-        List<String> order = Pattern.compile("(?m)^\\| `([a-z]+)` \\|")
-                .matcher(page.substring(page.indexOf("## The host"), page.indexOf("## The worker")))
+        List<String> order = Pattern.compile("`([a-z]+)`")
+                .matcher(page.substring(page.indexOf("In Java each package"), page.indexOf("In Python the order")))
                 .results()
                 .map(row -> INTERNAL + "." + row.group(1))
                 .toList();
