@@ -12,25 +12,25 @@ public sealed interface Action {
         Worker worker();
     }
 
-    /** Answer with {@link Scheduler#connected} or {@link Scheduler#notStarted}. */
+    /** Starts a worker's process. Answer with {@link Scheduler#connected} or {@link Scheduler#notStarted}. */
     record Start(Worker worker) implements Action {}
 
     /** Sends a request. Answer with {@link Scheduler#replied}. */
     record Tell(Worker worker, long call, Definition definition) implements ToWorker {}
 
-    /** Answer with {@link Scheduler#finished} or {@link Scheduler#notSent}. */
+    /** Sends a job. Answer with {@link Scheduler#finished} or {@link Scheduler#notSent}. */
     record Send(Worker worker, Job job) implements ToWorker {}
 
-    /** Interrupts a job. If it has no rows, it was never sent, and only stands for the end of a stream that rests. */
+    /** Interrupts a job. A job with no rows was never sent: it stands for ending a stream that is between two steps. */
     record Cancel(Worker worker, Job job) implements ToWorker {}
 
-    /** Passes on what {@link Scheduler#calledBack} was given. */
+    /** Sends the worker the answer to a callback, which {@link Scheduler#calledBack} was given. */
     record Answer(Worker worker, Object answer) implements ToWorker {}
 
     /** Forbids the worker to begin another row of any recallable job up to this one. */
     record Recall(Worker worker, long call) implements ToWorker {}
 
-    /** Answer with {@link Scheduler#read}. */
+    /** Reads how far a worker has got. Answer with {@link Scheduler#read}. */
     record ReadJournal(Worker worker, long call) implements ToWorker {}
 
     /** Looks whether a worker that has been silent since then is suspended. If so, answer with {@link Scheduler#condemn}. */
@@ -42,16 +42,24 @@ public sealed interface Action {
     /** Closes the connection, which tells the worker to exit. */
     record Stop(Worker worker, @Nullable String reason) implements ToWorker {}
 
-    /** @param ifLingering whether to spare a process that the kernel is already taking down */
+    /**
+     * Kills a worker's process.
+     *
+     * @param ifLingering whether to spare a process that the kernel is already taking down
+     */
     record Kill(Worker worker, String reason, boolean ifLingering) implements Action {}
 
     /** Hands these rows the answers that the job brought. It comes once for each job that the worker ended. */
     record Complete(Job job, int from, int to, long workerNanos) implements Action {}
 
-    /** Hands rows the answers that they have in a journal. */
+    /** Gives rows the answers that were found in the journal of a worker which hangs or has died. */
     record Recover(Input input, int from, List<byte[]> entries) implements Action {}
 
-    /** @param lost whether only a job with these rows was lost, so that the caller's other rows may go on */
+    /**
+     * Fails some rows.
+     *
+     * @param lost whether only a job with these rows was lost, so that the caller's other rows may go on
+     */
     record Fail(Input input, int from, int to, Supplier<PyFerryException> cause, boolean lost) implements Action {}
 
     /**

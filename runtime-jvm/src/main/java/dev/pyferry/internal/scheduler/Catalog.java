@@ -10,16 +10,17 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life of definitions: which worker is told what, and when it forgets.
+ * Decides which worker is told which {@link Definition}, and when it is told to forget one.
  *
  * <p>A worker is told one definition at a time, when its main thread is free, and before it gets its next job. So a
- * request never waits behind a job or the other way round, and a worker takes jobs only for what it has loaded.
+ * request and a job never queue behind each other on a worker, and a worker takes jobs only for what it has loaded.
  */
 final class Catalog {
     private final State state;
+    /** The definitions that every new worker has to be told, in the order in which they were made. */
     private final Set<Definition> lasting = new LinkedHashSet<>();
 
-    /** Those that a caller waits to see on every worker. */
+    /** The definitions that some caller is waiting to see on every worker. */
     private final Set<Definition> awaited = new LinkedHashSet<>();
 
     /** Loads that no worker has tried yet, and objects that none has been asked to build. */
@@ -55,12 +56,16 @@ final class Catalog {
         }
     }
 
+    /** Gives a new worker the list of all that it has to be told. */
     void enrol(Worker worker) {
         worker.untold.addAll(lasting);
         worker.untold.addAll(unproven);
     }
 
-    /** Takes away one user. The last one makes every worker forget the definition, and then what it needs. */
+    /**
+     * Takes away one user of a definition. When the last is gone, the workers forget it, and it stops using the
+     * definitions that it needs.
+     */
     void release(Definition definition) {
         if (--definition.users == 0) {
             withdraw(definition);
@@ -120,7 +125,10 @@ final class Catalog {
         state.emit(new Action.Tell(worker, ++worker.lastCall, definition));
     }
 
-    /** A load may take long, so the last worker that could take a quick call waits for the others' loads to end. */
+    /**
+     * Whether this worker may begin a load now. A load may take long, so if every other usable worker is loading, this
+     * one stays free for quick calls.
+     */
     private boolean mayLoad(Worker worker) {
         if (worker.state != Worker.State.SERVING || !state.servesQuickCalls) {
             return true;
@@ -138,7 +146,8 @@ final class Catalog {
             boolean mayTry = definition.proven
                     ? worker.state != Worker.State.RETIRED || definition.kind == Kind.ONCE
                     : unproven.contains(definition) && suitsFirstTry(worker, definition);
-            // The generators of a busy worker's objects may overlap for ever, and those objects must still be closed.
+            // A worker with a paused sync generator may never be free of one. It is still told to close objects, and to
+            // build one if no other worker can be started.
             mayTry &= worker.syncGenerators.isEmpty()
                     || definition.kind == Kind.ONCE
                     || (definition.kind == Kind.OBJECT && state.isFull());
@@ -152,14 +161,20 @@ final class Catalog {
         return null;
     }
 
-    /** Where there are templates, they do all the loading, and need nothing that serves only jobs. */
+    /**
+     * Whether this kind of worker is told this kind of definition. In a pool that preloads, only templates load code,
+     * and they need no plans or objects.
+     */
     private boolean isFor(Worker worker, Definition definition) {
         return definition.kind == Kind.LOAD
                 ? !state.preloads || (worker.isTemplate && !worker.wornOut)
                 : !worker.isTemplate || definition.kind == Kind.ONCE;
     }
 
-    /** Code that nobody has loaded yet may crash, so it keeps away from awaiting calls if it can. */
+    /**
+     * Whether this worker should be the first to try a definition. Untried code may crash its worker, so we prefer a
+     * worker that has no async calls, which would die with it.
+     */
     private boolean suitsFirstTry(Worker worker, Definition definition) {
         if (definition.kind == Kind.OBJECT) {
             return Home.isBest(worker, definition, state);
@@ -175,7 +190,10 @@ final class Catalog {
         return worker.asked == null && next(worker) == null;
     }
 
-    /** Whether one more process would help something that waits for its first worker. Objects have a limit on those. */
+    /**
+     * Whether a load or a new object is waiting for its first worker, so that starting one would help. No worker is
+     * started for an object once the pool has all the extra processes that it may.
+     */
     boolean wantsWorker() {
         return unproven.stream().anyMatch(definition -> definition.kind == Kind.LOAD || !state.isFull());
     }
@@ -239,7 +257,10 @@ final class Catalog {
         }
     }
 
-    /** For when no worker will start, in a pool where only a new worker can have a new load. */
+    /**
+     * Fails every load. This is for a pool that preloads and cannot start a worker: only a newly forked worker could
+     * have the new code.
+     */
     void abortLoads(PyFerryException failure) {
         for (Definition definition : List.copyOf(lasting)) {
             if (definition.kind == Kind.LOAD) {
@@ -249,6 +270,7 @@ final class Catalog {
         }
     }
 
+    /** Has each worker try its failed loads again, once their back-off has passed. */
     void retryDefects() {
         for (Worker worker : state.serving()) {
             worker.defects.forEach((definition, defect) -> {
@@ -259,7 +281,10 @@ final class Catalog {
         }
     }
 
-    /** Nobody waits for a worker that is tied up, or one caller's endless call would block every other's bind. */
+    /**
+     * Ends the wait for each definition that all workers now have. Workers that are tied up do not count, or one
+     * caller's endless call would block every other caller's bind.
+     */
     private void settle() {
         awaited.removeIf(definition -> {
             boolean settled = definition.proven && state.workers.stream().noneMatch(worker -> owes(worker, definition));
@@ -271,6 +296,7 @@ final class Catalog {
         });
     }
 
+    /** Whether a caller who waits for the definition should go on waiting for this worker. */
     private boolean owes(Worker worker, Definition definition) {
         boolean stuck = worker.isKept()
                 || worker.deaf

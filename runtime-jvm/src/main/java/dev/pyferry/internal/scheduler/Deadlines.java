@@ -23,7 +23,7 @@ final class Deadlines {
     }
 
     void expireWaiting(JobSource source) {
-        // Time that a caller spends behind its own streams, which only it can move on, does not count.
+        // A caller whose own open streams keep the workers is waiting for itself, so that time does not count.
         if (source.streams > 0 && !source.stepsTakeTurns()) {
             return;
         }
@@ -38,7 +38,10 @@ final class Deadlines {
         return source.traits.timeout() > 0 && age > source.traits.timeout() && !state.limits.debugging();
     }
 
-    /** Only single calls have a time for each row. */
+    /**
+     * How many rows at the front of the span are late. Each single call has a deadline of its own, but the rows of a
+     * batch share one.
+     */
     private int lateRows(JobSource source, Span span) {
         int row = span.from();
         while (row < span.to() && isLate(source, span, row)) {

@@ -16,7 +16,7 @@ public abstract class Definition {
         LASTING,
         /** A created object. One worker builds it, and no other can stand in for that one. */
         OBJECT,
-        /** A request to the workers that there are now. */
+        /** A request that only the present workers get. A later worker is not told it. */
         ONCE
     }
 
@@ -28,7 +28,7 @@ public abstract class Definition {
 
     final Pace ofBatches = new Pace();
 
-    /** Only an object has one. */
+    /** Where the object lives. It is null for every other kind. */
     final @Nullable Home home;
 
     int users = 1;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * successor can serve everything, so the pool never runs short for it.
  */
 final class Fleet {
-    /** After this many failures in a row, work that needs a new worker fails and does not wait on. */
+    /** After this many failed starts in a row, work that needs a new worker fails instead of waiting. */
     static final int HOPELESS = 3;
 
     /** How long a worker beyond the pool's size stays after its last job. */
@@ -21,7 +21,7 @@ final class Fleet {
     private final State state;
     private final Catalog catalog;
 
-    /** How many sources are bound to each version of the code. */
+    /** For each version of the code, how many streams and bulk calls began on it and must also end on it. */
     private final Map<Object, Integer> bound = new HashMap<>();
 
     /** The version that a caller of reload waits for, once its first worker is ready. */
@@ -99,7 +99,7 @@ final class Fleet {
         }
     }
 
-    /** Whether something may change with time alone. */
+    /** Whether the set of workers may change without any event, so that the scheduler needs further ticks. */
     boolean isChanging() {
         return state.processesBesideTemplates() != state.limits.size()
                 || state.workers.stream()
@@ -107,6 +107,7 @@ final class Fleet {
                         .anyMatch(w -> w.state != Worker.State.SERVING || isStale(w) || !w.defects.isEmpty());
     }
 
+    /** Whether the pool has enough other workers, and this one is either stale or has been idle for long. */
     private boolean isSurplus(Worker worker) {
         long asGood = state.serving().stream()
                 .filter(other -> !other.equals(worker) && (other.defects.isEmpty() || !worker.defects.isEmpty()))
@@ -120,6 +121,7 @@ final class Fleet {
                                 && state.serving().stream().noneMatch(this::isStale)));
     }
 
+    /** Whether the worker should be replaced, because it is worn out or does not have the current code. */
     private boolean isStale(Worker worker) {
         boolean worn = worker.wornOut || worker.callsServed >= state.limits.maxCalls();
         return (worn && mayRecycle(worker)) || !worker.version.equals(state.version) || Templates.isOutdated(worker);
@@ -134,7 +136,10 @@ final class Fleet {
                         < Limits.MAX_EXTRA;
     }
 
-    /** A retired worker is told nothing new, so one that lacks a plan cannot stand in for one that has it. */
+    /**
+     * Whether some caller still needs this worker's old code, and no other worker could serve that caller. A retired
+     * worker is told nothing new, so one that lacks a plan cannot stand in for one that has it.
+     */
     private boolean isLastOfBoundVersion(Worker worker) {
         return bound.containsKey(worker.version)
                 && !worker.version.equals(state.version)
@@ -146,7 +151,10 @@ final class Fleet {
                                 && !other.isKept());
     }
 
-    /** For a worker that has been told everything. Returns false if that counts as a failed start. */
+    /**
+     * Lets a worker serve, now that it has been told everything. Returns false if a load failed on it and it was
+     * dismissed, which counts as a failed start.
+     */
     boolean admit(Worker worker) {
         PyFerryException defect = worker.defects.values().stream()
                 .map(Worker.Defect::cause)
@@ -167,7 +175,7 @@ final class Fleet {
         }
         worker.admitted = true;
         worker.changedAt = state.now;
-        // One that was started before a reload must not bring the old code back.
+        // A worker that was started before a reload has the old code, and must not take new calls.
         worker.state = current ? Worker.State.SERVING : Worker.State.RETIRED;
         failuresInARow = 0;
         startFailure = null;
@@ -215,7 +223,8 @@ final class Fleet {
         if (!worker.admitted) {
             failed(worker, report);
         } else if (worker.callsServed == 0) {
-            // One that dies without a call may do so again at once.
+            // A worker that died before its first call may have a cause that kills the next one too, so we wait a
+            // moment.
             nextStart = state.now + State.backOff(1);
         }
     }
@@ -235,7 +244,10 @@ final class Fleet {
         }
     }
 
-    /** The worker stops taking jobs at once: it may yet answer before the signal, and would then look free. */
+    /**
+     * Has a worker killed. It stops taking jobs at once, because it may answer before the signal arrives and would then
+     * look free.
+     */
     void kill(Worker worker, String reason) {
         stop(worker, reason);
         state.emit(new Action.Kill(worker, reason, false));

@@ -20,7 +20,7 @@ final class Growth {
     private final Placement placement;
     private final Nesting nesting;
 
-    /** When no long work was last seen to wait. */
+    /** The last time at which no long work was waiting. */
     private long contentAt;
 
     Growth(State state, Placement placement, Nesting nesting) {
@@ -77,8 +77,9 @@ final class Growth {
     }
 
     /**
-     * Streams that are at work will end, so each further process is worth a longer wait. Those that rest may not, and
-     * neither may generators, so the processes that these keep do not lengthen the wait.
+     * Decides whether a waiting stream gets a new process. Streams that are running will end by themselves, so each
+     * further process doubles the wait for the next. Streams that are waiting for their readers may never end, so then
+     * there is no wait. Generators may never end either, so their processes do not lengthen it.
      */
     private Need ofStream(List<Worker> serving) {
         int extra = Math.max(0, serving.size() - state.limits.size());

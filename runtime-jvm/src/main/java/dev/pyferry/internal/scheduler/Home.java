@@ -25,7 +25,10 @@ final class Home {
     /** Numbers the inputs of all its sources. */
     long inputs;
 
-    /** The job that is using the object. An async generator is none, since it may be waiting for a later call. */
+    /**
+     * The job that is using the object, if any. An async generator does not count, since it may be waiting for a later
+     * call of the same object.
+     */
     @Nullable
     Job job() {
         for (JobSource source : sources) {
@@ -47,8 +50,8 @@ final class Home {
     }
 
     /**
-     * Whether a new object should live on this worker, because no other is better. It does not wait for one that is tied
-     * up or is answering a request, which may be a slow constructor.
+     * Whether a new object should live on this worker, which it should if no other has fewer objects. Workers that are
+     * tied up or are answering a request, which may be a slow constructor, are not considered.
      */
     static boolean isBest(Worker worker, Definition object, State state) {
         List<Worker> serving = state.serving();

@@ -21,8 +21,9 @@ final class Line {
     private final Map<Object, Set<JobSource>> groups = new LinkedHashMap<>();
 
     /**
-     * A source that waits for reasons of its own must not hide others, and so is a group by itself. Nor must those that
-     * are bound to one version of the code, which after a reload can use only the old worker.
+     * Only the first few sources of a group are offered, so a group must hold only sources that would fit the same
+     * workers. A source with conditions of its own is therefore a group by itself, and sources that are bound to an old
+     * version of the code are kept apart from the others.
      */
     private static Object groupOf(JobSource source) {
         if (source.home != null || source.kind.isStream() || source.isNested()) {
@@ -43,7 +44,7 @@ final class Line {
         }
     }
 
-    /** Its group goes to the back. */
+    /** Takes a source out of the line, and sends the rest of its group to the back. */
     void remove(JobSource source) {
         Object key = source.group;
         if (key != null) {

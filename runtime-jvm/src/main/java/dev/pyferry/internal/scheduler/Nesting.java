@@ -27,7 +27,10 @@ final class Nesting {
         this.state = state;
     }
 
-    /** A callback that returns at once is not worth a process. */
+    /**
+     * Notes which jobs keep their worker with a callback. A brief callback does not count, or each would start a
+     * process.
+     */
     void tick(Worker worker) {
         for (Job job : worker.jobs()) {
             job.keepsWorker = job.isCallingBack()
@@ -41,8 +44,9 @@ final class Nesting {
     }
 
     /**
-     * Whether the source must leave this worker, or a new one if that is null, to nested calls. A callback that takes
-     * longer than the grace period is not counted, since it may wait for a call that it made on another thread.
+     * Whether the source has to wait, so that this worker stays available for nested calls. A null worker stands for
+     * one that has yet to be started. A callback that has outlasted the grace period is not counted, since it may be
+     * waiting for a call that it made on another thread, which we cannot know to be nested.
      */
     boolean holdsBack(JobSource source, @Nullable Worker worker) {
         if (!isLimited(source)) {
@@ -60,7 +64,10 @@ final class Nesting {
         return held.size() >= state.limits.size() && !held.contains(worker);
     }
 
-    /** A sync generator is not, since it may never give its worker back to those that would wait for it. */
+    /**
+     * Whether the source counts against the limit on calls with callbacks. A sync generator does not, since it may
+     * never give its worker back to the calls that would wait for it.
+     */
     private static boolean isLimited(JobSource source) {
         return source.traits.callsBack()
                 && source.within == null
@@ -68,8 +75,9 @@ final class Nesting {
     }
 
     /**
-     * Whether an object's job may run inside the one that this worker is running. That would hold up a stranger's call, so
-     * one that is not nested first waits a while, and longer if it could pile up callbacks of its own.
+     * Whether an object's job may run inside the job that is waiting for a callback on this worker. The outer job
+     * cannot go on until the inner one ends. So a call that is not nested first waits a while, and longer if it has
+     * callbacks too, which would let such jobs pile up.
      */
     boolean admits(Worker worker, JobSource source, Home home) {
         long wait = source.traits.callsBack() ? state.limits.grace() : Limits.PATIENCE;
@@ -88,7 +96,10 @@ final class Nesting {
         return within != null && isWaitedFor(source, within) && reaches(blocker(source), within, new HashSet<>());
     }
 
-    /** Nobody can tell whether a callback waits for a future that it has, except that it does not return. */
+    /**
+     * Whether the callback is waiting for the call that it made. For a blocking call we know. For a future, the only
+     * sign is that the callback does not return.
+     */
     private boolean isWaitedFor(JobSource source, Job within) {
         return source.isNested() && (source.blocksCaller || callbackAge(within) > state.limits.grace());
     }

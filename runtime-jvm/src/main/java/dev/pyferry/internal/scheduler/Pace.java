@@ -28,7 +28,10 @@ public final class Pace {
         return lastRows > 0;
     }
 
-    /** The least that a row has lately taken, or 0. One slow call says nothing of the next caller's. */
+    /**
+     * The least time that a row took in the last few jobs, or 0. The least is used because one slow call says nothing
+     * about the next caller's.
+     */
     long quickestOfLate() {
         return isKnown() ? Math.min(Math.min(recent[0], recent[1]), Math.min(recent[2], recent[3])) : 0;
     }

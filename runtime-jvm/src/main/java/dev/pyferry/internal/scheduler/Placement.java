@@ -25,7 +25,9 @@ final class Placement {
     private final Line calls = new Line();
     private final Line others = new Line();
 
-    /** How much more of the workers' time single calls have had lately than other work. */
+    /**
+     * How much more of the workers' time single calls have had lately than other work. Whichever is behind goes first.
+     */
     private long callsLead;
 
     /** How many sources other than single calls and generators have rows that wait or run. They share the workers. */
@@ -63,10 +65,10 @@ final class Placement {
         return all;
     }
 
-    /** The waiting sources that could be next. */
+    /** The waiting sources that are near enough to the front of their line to get the next job. */
     List<JobSource> candidates() {
         List<JobSource> first = new ArrayList<>();
-        // This accepts none, so that all are offered.
+        // The test accepts no source, so the line offers every candidate.
         List.of(calls, others).forEach(line -> line.find(source -> !first.add(source)));
         return first;
     }
@@ -131,7 +133,8 @@ final class Placement {
             anyFree |= worker.admitted && worker.isFree();
         }
         boolean stopsAtFirst = !anyFree;
-        // A job that is sent ahead keeps its worker from ever being free, so nobody may be passed over for it.
+        // Sending a busy worker its next job early keeps it from ever being free. So only the first source in line may
+        // do that, and only while no single call waits.
         boolean[] mayGoAhead = {calls.isEmpty()};
         boolean[] placed = {false};
         JobSource last = line.find(source -> {
@@ -156,6 +159,7 @@ final class Placement {
         return placed[0];
     }
 
+    /** Whether the source's next job is likely to hold its worker for longer than a quick call should wait. */
     boolean isLong(JobSource source, Span head) {
         Pace pace = source.pace;
         if (source.kind.isStream() || source.traits.awaits()) {
@@ -169,7 +173,10 @@ final class Placement {
         return !pace.isKnown() || pace.expect(rows) > 2 * Limits.SLICE;
     }
 
-    /** The first of equals, so that light traffic stays on one warm worker. */
+    /**
+     * Picks the least loaded worker that can take the job. Among equals it picks the first, so that light traffic stays
+     * on one warm worker.
+     */
     private @Nullable Worker choose(JobSource source, boolean isLong, boolean mayGoAhead) {
         if (source.kind == Kind.STREAMS && source.streams >= state.limits.size()) {
             return null;
@@ -202,7 +209,8 @@ final class Placement {
         } else if (nesting.holdsBack(source, worker)) {
             return false;
         } else if (source.isNested()) {
-            // It holds up its callback's worker already, so no other is kept clear of it.
+            // A nested call is holding up its callback's worker already, so it may take any worker, even the last free
+            // one.
             return !source.traits.awaits() || !isSaturated(worker, source);
         } else if (source.traits.awaits()) {
             return mayAwait(worker, source);
@@ -210,7 +218,10 @@ final class Placement {
         return (!isLong || (!worker.hasAsyncCalls() && !state.isReserve(worker))) && !isAtSize(isLong);
     }
 
-    /** Extra processes stand in for workers that are held up. If they also took ordinary load, they would never idle. */
+    /**
+     * Whether as many workers are at work as the pool's size allows. Extra processes only stand in for workers that are
+     * held up. If they also took ordinary load, they would never become idle and retire.
+     */
     private boolean isAtSize(boolean isLong) {
         int atWork = 0;
         for (Worker worker : state.workers) {
@@ -220,7 +231,10 @@ final class Placement {
         return atWork >= state.limits.size();
     }
 
-    /** A second job hides the time between two. It is the same caller's, so neither can harm a stranger. */
+    /**
+     * Whether a busy worker may be sent its next job already, so that it need not wait between the two. Both jobs are
+     * the same caller's, so neither can harm another caller.
+     */
     private boolean maySendAhead(Worker worker, JobSource source, boolean isLong) {
         return (source.kind == Kind.BATCHES || source.kind == Kind.BULK)
                 && source.traits.pipelined()
@@ -341,6 +355,7 @@ final class Placement {
         return (rows - 1) / Math.max(1, workers) + 1;
     }
 
+    /** Decides how much the worker has to note, so that the job's rows can be told apart if one hangs or crashes. */
     private Care care(JobSource source, Span span, Worker worker) {
         boolean separable = source.traits.rowByRow() && span.rows() > 1;
         if (!worker.hasJournal || (source.kind.isStream() && !source.traits.awaits())) {
@@ -348,7 +363,8 @@ final class Placement {
         } else if (separable && source.kind == Kind.CALLS) {
             return skipsJournal(source, span, worker) ? Care.NONE : Care.JOURNALED;
         }
-        // An async function may block the thread that it shares, and a pace cannot foresee that rows get slower.
+        // A job has to be recallable if it may get stuck behind an async function that blocks, or if its rows may turn
+        // slow while single calls wait.
         return worker.hasAsyncCalls() || (separable && state.servesCalls) ? Care.RECALLABLE : Care.NONE;
     }
 

@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
  * it had not noted by the time of the reading, it can no longer start.
  */
 final class Recovery {
-    /** Merely reading an input can kill a worker, by running it out of memory, so even that is not tried for ever. */
+    /**
+     * How often a job is sent again after its worker died without beginning it. There is a limit because merely reading
+     * a huge input can kill a worker, by running it out of memory.
+     */
     private static final int MAX_REFUSALS = 12;
 
     private final State state;
@@ -60,7 +63,10 @@ final class Recovery {
         }
     }
 
-    /** Each refusal doubles the time, or a worker that is merely slow would never get to begin the job. */
+    /**
+     * Whether a job has taken so long that it should be recalled. The time doubles each time that its rows are taken
+     * back, or a worker that is merely slow would never get to begin them.
+     */
     private boolean isOverdue(Job job) {
         return job.worker.age(job, state.now) > Limits.SLICE << Math.min(job.owed.refusals(), 20);
     }
@@ -126,7 +132,10 @@ final class Recovery {
         job.owed = owed.range(from, to);
     }
 
-    /** For a job that the worker has ended. It may have left rows that it had not started, if it was recallable. */
+    /**
+     * Completes the rows of a job that the worker has ended. A recalled job may have left some rows unstarted, and
+     * those go back to the queue.
+     */
     void finished(Job job, int answered, long workerNanos) {
         Span owed = job.release();
         int end = Math.max(owed.from(), Math.min(job.from() + answered, owed.to()));

@@ -94,7 +94,10 @@ public final class Scheduler {
         return this;
     }
 
-    /** Tells that the next event comes from a callback of this job. Its single calls must each have a source of their own. */
+    /**
+     * Tells that the next event comes from a callback of this job. Each single call that such a callback makes must
+     * have a source of its own.
+     */
     public Scheduler within(@Nullable Job job) {
         within = job;
         return this;
@@ -132,7 +135,11 @@ public final class Scheduler {
         return List.copyOf(state.workers);
     }
 
-    /** @param stream the stream call whose next step this is. It must have no other step under way. */
+    /**
+     * Queues an input.
+     *
+     * @param stream the stream whose next step this is, if any. It must have no other step under way.
+     */
     public void submit(JobSource source, Input input, @Nullable Stream stream) {
         Home home = source.home;
         long order = home != null ? home.inputs++ : source.inputs++;
@@ -274,7 +281,11 @@ public final class Scheduler {
         sources.refuseIfHopeless();
     }
 
-    /** @param failure why the worker could not load the definition, or why its new code does not fit the callers */
+    /**
+     * Tells that a worker has replied to a request.
+     *
+     * @param failure why the worker could not load the definition, or why its new code does not fit the callers
+     */
     public void replied(Worker worker, @Nullable PyFerryException failure) {
         Definition definition = Objects.requireNonNull(worker.asked);
         worker.asked = null;
@@ -349,7 +360,11 @@ public final class Scheduler {
         return true;
     }
 
-    /** @param serving whether the worker runs other jobs while this one waits */
+    /**
+     * Tells that a job has called back into Java, and waits for the answer.
+     *
+     * @param serving whether the worker runs other jobs while this one waits
+     */
     public void callingBack(Job job, boolean serving) {
         if (job.source.jobs.contains(job)) {
             job.callbackAt = job.isCallingBack() ? job.callbackAt : state.now;
@@ -530,7 +545,10 @@ public final class Scheduler {
                                 || worker.streams().stream().anyMatch(this::isBeingRead));
     }
 
-    /** A generator rests between two steps even while its reader keeps up. */
+    /**
+     * Whether somebody is still reading a generator. It rests between two steps even when its reader keeps up, so a
+     * short rest counts as reading.
+     */
     private boolean isBeingRead(Stream stream) {
         return stream.isGenerator() && state.now - stream.restedAt < Limits.PATIENCE;
     }

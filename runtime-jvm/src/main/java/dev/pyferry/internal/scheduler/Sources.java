@@ -52,7 +52,8 @@ final class Sources {
                 source.home.sources.add(source);
             }
             source.usesPlan = true;
-            // Any time that is long past will do, since a timeout begins at the later of two.
+            // A timeout counts from the later of submission and turnAt, so a time long past makes it count from
+            // submission.
             source.turnAt = state.now - Long.MAX_VALUE / 2;
             placement.callers += source.takesShare() ? 1 : 0;
         }

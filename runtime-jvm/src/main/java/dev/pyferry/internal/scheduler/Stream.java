@@ -18,7 +18,10 @@ public final class Stream {
 
     long call;
 
-    /** Whether it has waited for its caller, after which nobody can tell when it will give its worker back. */
+    /**
+     * Whether it has ever waited for its caller between two steps. From then on, the caller decides how long it keeps
+     * its worker.
+     */
     boolean hasRested;
 
     /** When its latest step ended. */
@@ -36,7 +39,7 @@ public final class Stream {
         return source.kind == JobSource.Kind.GENERATOR;
     }
 
-    /** Whether the job is a step of this call. One that was taken back no longer is. */
+    /** Whether the job is a step of this call. A job that was taken back from its worker no longer is. */
     boolean has(Job job) {
         return job.worker.equals(worker) && job.call() == call;
     }

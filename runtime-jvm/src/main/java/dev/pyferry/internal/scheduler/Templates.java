@@ -87,7 +87,10 @@ final class Templates {
         }
     }
 
-    /** A template outlives its forks, since it is the process that has to reap them. */
+    /**
+     * Stops a template that is no longer needed, but only after its forks have ended, since it is the parent that has
+     * to reap them.
+     */
     private void retire(Worker template) {
         template.wornOut |= state.workers.stream()
                 .noneMatch(worker -> !worker.isTemplate
@@ -108,7 +111,8 @@ final class Templates {
             notForked(forked, Objects.requireNonNull(failure));
         } else {
             catalog.replied(template, definition, failure);
-            // A first try leaves no defect, so this is code that once loaded. A fork without it could replace nobody.
+            // Only code that has loaded before leaves a defect. Workers forked without that code could not replace the
+            // present ones, so this template is of no use.
             if (failure != null && !template.defects.isEmpty()) {
                 fleet.dismiss(template, null);
                 fleet.failed(template, failure);
@@ -117,7 +121,10 @@ final class Templates {
         }
     }
 
-    /** For a template that has died or did not start, which {@link Fleet} has counted already. */
+    /**
+     * Fails the workers that waited for a template which has died or did not start. {@link Fleet} has counted that
+     * failure already.
+     */
     void lost(Worker template, PyFerryException cause) {
         Worker forked = template.asked == null ? null : forkedBy(template.asked);
         if (forked != null) {
@@ -139,7 +146,7 @@ final class Templates {
         fleet.failed(worker, failure);
     }
 
-    /** The workers that waited for a template share its one failed start. */
+    /** Drops the workers that waited for a failed template. They do not count as failed starts of their own. */
     private void giveUp(Object version, PyFerryException failure) {
         for (Worker worker : waiting(version)) {
             state.workers.remove(worker);
@@ -147,7 +154,7 @@ final class Templates {
         }
     }
 
-    /** A worker that has not been forked yet has no process whose end could be waited for. */
+    /** Drops the workers that have not been forked yet. They have no process whose death would remove them. */
     void close() {
         catalog.abortLoads(Scheduler.closed());
         state.workers.removeIf(Templates::waitsForFork);

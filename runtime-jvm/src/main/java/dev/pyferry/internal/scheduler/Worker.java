@@ -20,7 +20,10 @@ public final class Worker {
         SERVING,
         /** It is a template that has connected. It stays in this state until it stops. */
         TEMPLATE,
-        /** It finishes what it has, and the callers that are bound to its version of the code. */
+        /**
+         * It takes no new callers. It finishes its jobs, and serves the callers and objects that need its version of
+         * the code.
+         */
         RETIRED,
         /** It has been told to exit, or is no longer connected. */
         STOPPING
@@ -54,24 +57,28 @@ public final class Worker {
     /** Whether the pool itself asked it to exit. */
     boolean dismissed;
 
+    /** Whether it has passed its limit on memory or, for a template, can no longer be forked safely. */
     boolean wornOut;
+
     long callsServed;
     long lastCall;
 
-    /** When it last ended something that held its main thread, or changed its state. */
+    /** When this worker last ended a job or a request on its main thread, or changed its state. */
     long changedAt;
 
+    /** The definitions that it still has to be told, in order. */
     final Set<Definition> untold = new LinkedHashSet<>();
+
     final Set<Definition> told = new HashSet<>();
     final Map<Definition, Defect> defects = new HashMap<>();
 
     /** The created objects that live here. It is not dismissed while it has any. */
     final Set<Definition> objects = new LinkedHashSet<>();
 
-    /** Those of its objects' sources that have rows waiting. */
+    /** The sources that have rows waiting for an object which lives on this worker. */
     final Line turns = new Line();
 
-    /** Whether its latest job was an object's. */
+    /** Whether its latest job was for an object. Such jobs take turns with the calls that any worker could run. */
     boolean servedObject;
 
     /** The plans that it has run. The first job of each may be slow for an innocent reason, such as an import. */
@@ -87,14 +94,20 @@ public final class Worker {
     /** The jobs of async functions. */
     final List<Job> awaiting = new ArrayList<>();
 
-    /** Whether it leaves a job or a request unread, as when an async function blocks. It gets nothing more meanwhile. */
+    /**
+     * Whether it is leaving a job or a request unread, as happens when an async function blocks its event loop. It is
+     * sent nothing more until it answers.
+     */
     boolean deaf;
 
-    /** The stream call that has it to itself, unless that is a generator. */
+    /** The stream that has this worker to itself. Generators are listed below instead. */
     @Nullable
     Stream stream;
 
-    /** The sync generators that keep it. Only those of created objects, which can go nowhere else, come beside another. */
+    /**
+     * The sync generators that are open on it. There is more than one only if they belong to created objects, which
+     * cannot go to another worker.
+     */
     final Set<Stream> syncGenerators = new LinkedHashSet<>();
 
     /** The async generators that are open on it, whether or not they have a step among the awaiting jobs. */
@@ -148,12 +161,15 @@ public final class Worker {
         return isBetweenSteps() && syncGenerators.isEmpty();
     }
 
-    /** Whether it can run a job of an object that lives here. No other worker can, so a stream that rests makes room. */
+    /**
+     * Whether it can run a job of an object that lives here. No other worker can run that job, so it may go between the
+     * steps of a stream, or inside a job that waits for a callback.
+     */
     boolean isFreeForObjects() {
         return (running.isEmpty() || running.get(0).isServing()) && asked == null && !deaf;
     }
 
-    /** Whether nothing but paused generators keeps it from being free. */
+    /** Whether it would be free if it had no paused sync generators. */
     boolean isBetweenSteps() {
         return running.isEmpty() && asked == null && stream == null && !deaf;
     }
