@@ -44,7 +44,7 @@ public final class Callbacks implements AutoCloseable {
         threads.add(thread);
     }
 
-    /** The action is called once for each index, and does not throw. */
+    /** Has a callback thread call the action once for each index below {@code items}. The action must not throw. */
     public synchronized void deliver(int items, IntConsumer action) {
         queue.add(new Delivery(itemsQueued, items, action, new AtomicInteger()));
         itemsQueued += items;
@@ -90,7 +90,10 @@ public final class Callbacks implements AutoCloseable {
         return queue.peek();
     }
 
-    /** Called once a tick. Returns whether any item is still waiting. */
+    /**
+     * Adds a thread if the callbacks have made little progress since the last tick. Returns whether any item is still
+     * waiting.
+     */
     synchronized boolean watch() {
         Delivery head = head();
         long started = head == null ? Long.MIN_VALUE : head.firstItem + head.next.get();

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
  * its own and the answers need no ids. No two calls share a thread, since one's callback may be waiting for the other.
  */
 public final class Dialogue {
-    /** Python may catch any number of exceptions, and the one that ends the call is among the last. */
+    /**
+     * How many of the callbacks' exceptions are kept, so that one can become the cause of the call's failure. Python
+     * may catch any number of them, but the one that ends the call is among the last.
+     */
     private static final int KEPT_EXCEPTIONS = 64;
 
     private static final int MAX_MESSAGE = 20_000;
@@ -33,7 +36,7 @@ public final class Dialogue {
         Invocation prepare(int column, ByteBuffer arguments);
     }
 
-    /** Whatever it throws goes to Python. */
+    /** One run of a callback. Whatever it throws is raised in Python. */
     public interface Invocation {
         ByteBuffer run() throws Throwable;
     }
@@ -102,7 +105,10 @@ public final class Dialogue {
         return question;
     }
 
-    /** An interrupt that was meant for the callback must not reach the write to the socket. */
+    /**
+     * Returns whether the call still waits for the answer, and clears the thread's interrupt. An interrupt that was
+     * meant for the callback must not reach the write to the socket.
+     */
     private synchronized boolean stillWanted() {
         running = null;
         var unused = Thread.interrupted();
@@ -146,7 +152,9 @@ public final class Dialogue {
         return failure;
     }
 
-    /** Nobody waits for an answer any more, so a callback that still runs is interrupted. */
+    /**
+     * Tells that the call is over. A callback that is still running is interrupted, since nobody waits for its answer.
+     */
     synchronized void end() {
         over = true;
         if (running != null) {

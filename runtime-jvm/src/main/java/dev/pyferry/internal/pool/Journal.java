@@ -30,7 +30,10 @@ public final class Journal implements AutoCloseable {
     private final RandomAccessFile file;
     private long recalled;
 
-    /** The file loses its name, so that results never outlast the worker on a disk, and no cleaner matters. */
+    /**
+     * Opens the file and deletes its name. So no result stays on the disk after the worker, and a cleaner of temporary
+     * files cannot affect it.
+     */
     public Journal(Path path) throws IOException {
         if (!Files.isRegularFile(path)) {
             throw new IOException(path + " is missing");

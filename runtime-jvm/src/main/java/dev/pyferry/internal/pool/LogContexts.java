@@ -19,13 +19,19 @@ public final class LogContexts {
     /** Stands for the row of a line that a function wrote while it had all the rows of its call. */
     static final int ALL_ROWS = -1;
 
-    /** More calls than a pipe has room for lines. Only lines that never come, from a redirected stderr, get past it. */
+    /**
+     * How many ended calls may wait for their lines. A pipe has room for fewer lines than this, so the limit is reached
+     * only if lines never come, as when stderr has been redirected.
+     */
     private static final int MAX_ENDED = 16_384;
 
     private static final class Entry {
         final List<Map<String, String>> rows;
 
-        /** Negative while lines are ahead of their count. */
+        /**
+         * How many lines the worker has counted that have not been read yet. It is negative if lines arrive before
+         * their count.
+         */
         long linesDue;
 
         Entry(List<Map<String, String>> rows) {
@@ -44,7 +50,7 @@ public final class LogContexts {
         return copy == null || copy.isEmpty() ? Map.of() : copy;
     }
 
-    /** The same as {@link Work#mdc} gives it, for work that has one caller. */
+    /** The current thread's MDC, in the form that {@link Work#mdc} returns for work that has one caller. */
     public static List<Map<String, String>> captureForAllRows() {
         Map<String, String> mdc = capture();
         return mdc.isEmpty() ? List.of() : List.of(mdc);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public interface Message {
     Json toJson(int id);
 
-    /** What makes a worker forget this again, if anything has to. */
+    /** The message that makes a worker forget this one, or null if none is needed. */
     default @Nullable Message undo() {
         return null;
     }

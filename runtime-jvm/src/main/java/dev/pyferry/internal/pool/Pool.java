@@ -99,7 +99,7 @@ public final class Pool implements AutoCloseable {
         event(null, event);
     }
 
-    /** @param trip that of the job which the event ends */
+    /** The same for an event that ends a job, whose results are in {@code trip}. */
     void event(@Nullable Trip trip, Consumer<Scheduler> event) {
         List<Action> actions;
         synchronized (scheduler) {
@@ -145,7 +145,8 @@ public final class Pool implements AutoCloseable {
             supervisor.keep(start.worker(), start.worker().fork() == null ? beforeStart : () -> {});
         } else if (action instanceof Action.Kill kill) {
             with(kill.worker(), connection -> {
-                // One that is dying already has a cause of its own, which the report must not hide.
+                // A worker that is dying already has a cause of its own, which our reason must not replace in the
+                // report.
                 if (!kill.ifLingering() || !connection.process.isExiting()) {
                     connection.process.kill(kill.reason());
                 }
@@ -238,7 +239,10 @@ public final class Pool implements AutoCloseable {
         await(everywhere, request);
     }
 
-    /** A request that runs too long gets its worker killed. This limit is for one that waits behind an endless call. */
+    /**
+     * Waits for a request, up to a limit. A request that runs too long gets its worker killed, so this limit matters
+     * only for one that waits behind an endless call.
+     */
     private void await(CompletableFuture<Void> future, Request request) {
         long millis = 2 * settings.startTimeout().toMillis() + settings.grace().toMillis();
         if (settings.debugPort() == 0 && !Threads.upTo(future, millis)) {
@@ -290,7 +294,10 @@ public final class Pool implements AutoCloseable {
         return Collections.unmodifiableSortedMap(drained);
     }
 
-    /** Their callbacks were interrupted when the workers ended. One of them may be what is closing the pool. */
+    /**
+     * Waits briefly for the threads of callbacks, which were interrupted when the workers ended. It does not wait if
+     * one of those threads is the one that is closing the pool.
+     */
     private void endRunners() {
         runners.shutdown();
         try {

@@ -4,7 +4,10 @@ import dev.pyferry.PoolOverloadedException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Bounds what may wait, in calls and in bytes, for the callers that do not block on a stream. */
+/**
+ * Limits the number and the size of the calls that may wait for a worker. Streams do not count, since their readers
+ * hold them back.
+ */
 public final class QueueLimit {
     private final int maxCalls;
     private final long maxBytes;

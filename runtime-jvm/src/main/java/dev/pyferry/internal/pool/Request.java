@@ -33,7 +33,10 @@ public final class Request extends Definition {
     final Listener listener;
     final CompletableFuture<Void> onFirstWorker = new CompletableFuture<>();
 
-    /** It is replaced after a failure, since a worker may yet recover. */
+    /**
+     * Completes when every worker has replied. After a failure it is replaced by a new future, since a worker may yet
+     * recover.
+     */
     volatile CompletableFuture<Void> everywhere = new CompletableFuture<>();
 
     private final @Nullable Request undo;
@@ -56,7 +59,7 @@ public final class Request extends Definition {
                         Kind.ONCE, List.of(), id, opposite, "freeing what is no longer used", (reply, code) -> {});
     }
 
-    /** A load also tells the worker which version of the code to run. */
+    /** Makes the frame for one worker. That of a load also says which version of the code to run. */
     Frame frame(long call, Code code) {
         return kind() == Kind.LOAD
                 ? new Frame.Message(FrameType.REQUEST, call, code.pin(fields))

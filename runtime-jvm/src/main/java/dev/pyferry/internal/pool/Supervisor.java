@@ -18,7 +18,7 @@ final class Supervisor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final long TICK_NANOS = 10_000_000;
 
-    /** An idle pool only has to notice what the garbage collector has found. */
+    /** The time between the ticks of an idle pool, which only has to free what the garbage collector has found. */
     private static final long IDLE_NANOS = 1_000_000_000;
 
     private final Pool pool;
@@ -126,7 +126,7 @@ final class Supervisor implements AutoCloseable {
         pool.event(scheduler -> scheduler.notStarted(worker, failure));
     }
 
-    /** After the scheduler has been closed: waits until every worker and thread is gone. */
+    /** Waits until every worker and thread is gone. The scheduler must have been closed first. */
     @Override
     public void close() {
         closed = true;

@@ -8,7 +8,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 
-/** Starting threads, and blocking with one rule for interrupts: the flag stays set and the wait fails. */
+/** Makes the pool's threads, and blocks callers. An interrupt makes a caller's wait fail, and its flag stays set. */
 public final class Threads {
     private Threads() {}
 
@@ -48,7 +48,10 @@ public final class Threads {
         }
     }
 
-    /** For the pool's own threads, which an interrupt must neither stop nor turn into a busy loop. */
+    /**
+     * Sleeps for the whole time. This is for the pool's own threads, which an interrupt must neither stop nor turn into
+     * a busy loop.
+     */
     static void pause(long nanos) {
         long end = System.nanoTime() + nanos;
         for (long left = nanos; left > 0; left = end - System.nanoTime()) {
@@ -69,7 +72,10 @@ public final class Threads {
         }
     }
 
-    /** Part of cleaning up, so an interrupt does not end it; 0 is without limit. */
+    /**
+     * Waits for a thread to end, without a limit if {@code millis} is 0. This is part of cleaning up, so an interrupt
+     * does not end the wait.
+     */
     public static void join(Thread thread, long millis) {
         try {
             thread.join(millis);

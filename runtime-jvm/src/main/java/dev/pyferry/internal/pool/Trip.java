@@ -14,7 +14,10 @@ public interface Trip {
     /** Encodes the input, if there is any, and returns the frame that starts the work: DATA, END or RESUME. */
     Frame stage(Function<Payload, Lease> link);
 
-    /** Takes over the lease. Throws a ProtocolException if the worker's answer cannot be right. */
+    /**
+     * Takes one RESULT, and the ownership of its body's lease. Throws a ProtocolException if the result cannot be
+     * right.
+     */
     void result(Frame.Result result, Lease body);
 
     void failure(int rows, WorkerError error);
@@ -31,7 +34,10 @@ public interface Trip {
 
     long pythonNanos();
 
-    /** Tells that some rows may be sent again. The input is valid during this method. */
+    /**
+     * Tells that some rows may be sent again, so the trip must copy what it needs of the input. The input is valid only
+     * during this method.
+     */
     void keep(Bytes input);
 
     /** Hands these rows their answers, and frees the rest. The range is empty if the job was lost. */

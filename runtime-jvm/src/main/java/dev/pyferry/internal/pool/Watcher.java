@@ -40,7 +40,10 @@ public final class Watcher implements AutoCloseable {
     private final Thread thread = Threads.create("watcher", this::run);
     private volatile boolean closed;
 
-    /** Whether the last reload failed. The cure may then be in a file that the running code does not have. */
+    /**
+     * Whether the last reload failed. The fix may then be saved in a file that the running code does not import, so
+     * neighbouring files are watched too.
+     */
     private boolean broken;
 
     public Watcher(Pool pool, Runnable reload) {
@@ -120,7 +123,8 @@ public final class Watcher implements AutoCloseable {
             Files.walkFileTree(root, Set.of(), DEPTH, new SimpleFileVisitor<>() {
                 @Override
                 public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes attributes) {
-                    // A package's name is an identifier, which .git and site-packages are not.
+                    // Only a directory whose name is an identifier can be a package, which rules out .git and
+                    // site-packages.
                     return directory.equals(root)
                                     || directory.getFileName().toString().matches("(?U)\\w+")
                             ? FileVisitResult.CONTINUE

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public interface Work extends Input {
     Trip trip(Job job);
 
-    /** The callbacks of a call, which then is the only one in this work. */
+    /** The callbacks of the call, if it has any. Such a call is never merged, so it is the only one in this work. */
     default @Nullable Dialogue dialogue() {
         return null;
     }
@@ -23,7 +23,12 @@ public interface Work extends Input {
     /** The MDC of each row's caller, or just one if the rows have one caller. It is empty if no caller has an MDC. */
     List<Map<String, String>> mdc(int from, int to);
 
-    /** @param lost whether only a job with these rows was lost. Otherwise the caller's time is up, or the pool's. */
+    /**
+     * Fails some rows.
+     *
+     * @param lost whether only a job with these rows was lost. Otherwise the caller has timed out, or the pool is
+     *     closed.
+     */
     void fail(int from, int to, Supplier<PyFerryException> cause, boolean lost);
 
     /** Takes the answers of merged calls from a worker's journal. No other work is journaled. */

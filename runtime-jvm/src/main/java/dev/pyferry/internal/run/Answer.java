@@ -6,7 +6,7 @@ import dev.pyferry.internal.plan.Failures;
 import dev.pyferry.internal.protocol.WorkerError;
 import java.util.function.LongFunction;
 
-/** What became of a run of rows. */
+/** The outcome of some consecutive rows: their values, or one failure. */
 public sealed interface Answer {
     int rows();
 

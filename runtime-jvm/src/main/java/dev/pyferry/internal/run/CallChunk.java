@@ -53,7 +53,9 @@ final class CallChunk implements Work {
     private boolean anyFuture;
     private boolean anyMdc;
 
-    /** What the chunk still holds of the queue's limit. */
+    /**
+     * How many bytes of the queue's limit this chunk has taken. It gives them back when its last row leaves the queue.
+     */
     private long bytesCharged;
 
     private int rowsDequeued;
@@ -242,7 +244,7 @@ final class CallChunk implements Work {
                 return answered();
             }
 
-            /** The chunk still has the arguments. */
+            /** There is nothing to copy for a second try, since the chunk still has the arguments. */
             @Override
             public void keep(Bytes input) {}
 
@@ -255,7 +257,10 @@ final class CallChunk implements Work {
                 }
             }
 
-            /** A thread that is reading an earlier try's reply, or has begun to wait, must not get the turn again. */
+            /**
+             * A job is lone if its one caller is the thread that is sending it. That caller may read a reply only once,
+             * so a second try of its call is left to Netty's thread.
+             */
             @Override
             public boolean isLone() {
                 return job.rows() == 1

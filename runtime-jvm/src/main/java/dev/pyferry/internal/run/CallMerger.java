@@ -40,7 +40,7 @@ public final class CallMerger {
     /** How many calls the last chunk had, which the next one makes room for. This object's monitor guards it. */
     int lastChunkCalls = 1;
 
-    /** That of the latest job that had several blocked callers. */
+    /** The callers of the latest job that had several, while they wake up. */
     volatile @Nullable Gathering gathering;
 
     public CallMerger(Plan plan, Reader reader) {
@@ -52,7 +52,11 @@ public final class CallMerger {
         flat = plan.arguments().stream().allMatch(type -> type.children().isEmpty());
     }
 
-    /** @param arguments appends one row to the builders */
+    /**
+     * Makes a call, and blocks until it ends.
+     *
+     * @param arguments appends one row to the builders
+     */
     public @Nullable Object call(Consumer<List<ColumnBuilder>> arguments, @Nullable Dialogue dialogue) {
         pool.blockedCallers.incrementAndGet();
         try {
@@ -64,7 +68,7 @@ public final class CallMerger {
         }
     }
 
-    /** Every failure, a refusal too, arrives through the future. */
+    /** Makes a call without blocking. Every failure arrives through the future, even a refusal. */
     public CompletableFuture<@Nullable Object> submit(
             Consumer<List<ColumnBuilder>> arguments, @Nullable Dialogue dialogue) {
         try {
@@ -104,7 +108,10 @@ public final class CallMerger {
         pool.event(scheduler -> scheduler.submit(queue, chunk, null));
     }
 
-    /** Reading a list or a record runs the caller's code, which must not happen under a lock that the pool takes. */
+    /**
+     * Copies nested arguments to columns of their own, before the lock is taken. Reading a list or a record runs the
+     * caller's code, which must not happen under a lock that the pool also takes.
+     */
     private Consumer<List<ColumnBuilder>> detach(Consumer<List<ColumnBuilder>> arguments) {
         List<ColumnBuilder> own = builders(1);
         arguments.accept(own);

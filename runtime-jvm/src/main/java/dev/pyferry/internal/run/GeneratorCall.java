@@ -50,17 +50,20 @@ public final class GeneratorCall {
     private final Stream stream;
     private final Deque<Column> arrived = new ArrayDeque<>();
 
-    /** Null once a worker has begun the call. */
+    /** The encoded arguments. They are dropped once a worker has begun the call. */
     private @Nullable Bytes arguments;
 
-    /** What the call gives back to the queue's limit, or -1 if it has no place there. */
+    /** How many bytes of the queue's limit this call has taken, or -1 if it does not count against that limit. */
     private long queuedBytes = -1;
 
     private long itemsUntaken;
     private long itemsOfStep;
     private @Nullable Supplier<PyFerryException> failure;
 
-    /** It is kept only until it has run, so that this call does not keep alive a reader that was dropped. */
+    /**
+     * What to run when the reader has something to take. It is dropped once it has run, so that this call does not keep
+     * an abandoned reader alive.
+     */
     private @Nullable Runnable listener;
 
     // The scheduler reads these without the monitor.
@@ -215,7 +218,10 @@ public final class GeneratorCall {
         tellReader();
     }
 
-    /** A reader that has taken the news meanwhile, and waits again, must not lose its listener. */
+    /**
+     * Runs the listener if there is something to take. That is checked again here, because the reader may have taken
+     * everything meanwhile and set a new listener, which must stay.
+     */
     private void tellReader() {
         Runnable action;
         synchronized (this) {
@@ -228,7 +234,10 @@ public final class GeneratorCall {
         action.run();
     }
 
-    /** To the scheduler, a step is an input of one row. The first may go to several workers before one begins it. */
+    /**
+     * One step, which the scheduler sees as an input of one row. The first step may be offered to several workers
+     * before one begins it.
+     */
     private final class Step implements Work {
         private final long queuedAt = System.nanoTime();
 
@@ -319,7 +328,7 @@ public final class GeneratorCall {
             };
         }
 
-        /** A worker refuses a call that was recalled with nothing but DONE. One that it has begun sends more. */
+        /** Tells a step that ran from one that was recalled: a worker answers a recalled call with nothing but DONE. */
         @Override
         public int answered() {
             return answered || job.care() == Job.Care.NONE ? 1 : 0;
@@ -339,7 +348,7 @@ public final class GeneratorCall {
             return 0;
         }
 
-        /** The call still has its arguments. */
+        /** There is nothing to copy for a second try, since the call still has its arguments. */
         @Override
         public void keep(Bytes input) {}
 

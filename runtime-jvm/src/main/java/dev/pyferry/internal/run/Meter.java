@@ -10,7 +10,7 @@ import dev.pyferry.internal.transport.Lease;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Encodes and decodes for one job, and keeps its accounts. */
+/** Encodes one job's input and decodes its results, and records their times and sizes for the statistics. */
 final class Meter {
 
     private final Plan plan;
@@ -32,7 +32,7 @@ final class Meter {
         return lease;
     }
 
-    /** Unless it may borrow the body, the column is on the heap. */
+    /** Decodes a result. With {@code borrow}, the column may point into the body. Otherwise it is on the heap. */
     Column decode(Frame.Result result, Bytes body, boolean borrow) {
         long start = System.nanoTime();
         Column column = plan.codec()

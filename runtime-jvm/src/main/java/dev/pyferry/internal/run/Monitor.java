@@ -7,9 +7,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lock with a condition to wait for, safe on the virtual threads of Java 21 to 23, which a monitor pins to their
- * carriers. Object.wait would hold a carrier for the whole wait. A ReentrantLock would deadlock: the dispatcher takes
- * this lock inside its own monitor, and so could queue behind a thread for which no carrier is left.
+ * A lock with a condition to wait for, which is safe on the virtual threads of Java 21 to 23.
+ *
+ * <p>There, a thread inside a monitor keeps its carrier thread, so {@code Object.wait} would keep one for the whole
+ * wait. A {@code ReentrantLock} could deadlock: the pool takes this lock inside the scheduler's monitor, and so could
+ * queue behind a thread for which no carrier is left.
  */
 final class Monitor {
     private @Nullable CompletableFuture<Void> changed;
@@ -29,7 +31,7 @@ final class Monitor {
         }
     }
 
-    /** The caller must not hold the lock. The condition is tested under it. */
+    /** Blocks until the condition holds. The caller must not hold the lock, which is taken for each test. */
     void await(BooleanSupplier condition) {
         for (var next = nextChange(condition); next != null; next = nextChange(condition)) {
             Threads.get(next);
@@ -42,7 +44,7 @@ final class Monitor {
         }
     }
 
-    /** Null if the condition holds. */
+    /** Returns a future that completes at the next change, or null if the condition holds already. */
     private synchronized @Nullable CompletableFuture<Void> nextChange(BooleanSupplier condition) {
         if (condition.getAsBoolean()) {
             return null;

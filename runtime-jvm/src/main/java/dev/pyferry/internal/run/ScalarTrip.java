@@ -21,7 +21,7 @@ import java.util.function.Function;
 abstract class ScalarTrip implements Trip {
     final Job job;
 
-    /** In the order of the job's rows. */
+    /** The answers so far, in the order of the job's rows. */
     final List<Answer> answers = new ArrayList<>(1);
 
     /** The shared memory that lies under the answers. */

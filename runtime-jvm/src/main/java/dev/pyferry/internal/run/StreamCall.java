@@ -41,7 +41,7 @@ public final class StreamCall<T> {
     private final Plan plan;
     private final Stream stream;
 
-    /** Those that are not complete. */
+    /** The slots of this call's inputs whose results have not all arrived. */
     private final Deque<StreamRun.Slot<T>> slots = new ArrayDeque<>();
 
     private State state = State.WANTS_INPUT;
@@ -183,17 +183,20 @@ public final class StreamCall<T> {
         @Override
         public int ended(FrameType how) {
             reason = how;
-            // A step that paused did only some of its rows.
+            // A step that paused got through an unknown part of its rows, so it counts as one row for the pace.
             return type != FrameType.DATA ? 0 : how == FrameType.PAUSE ? 1 : slot.work;
         }
 
-        /** The time after a step's last result is in no frame, so the scheduler's own measure is the better one. */
+        /**
+         * Reports no time, so that the scheduler uses its own measure. No frame tells the time after a step's last
+         * result.
+         */
         @Override
         public long pythonNanos() {
             return 0;
         }
 
-        /** The slot still has the body. */
+        /** There is nothing to copy for a second try, since the slot still has the body. */
         @Override
         public void keep(Bytes input) {}
 

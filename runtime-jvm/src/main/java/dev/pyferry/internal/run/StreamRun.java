@@ -78,7 +78,7 @@ public final class StreamRun<T> implements AutoCloseable {
     private final Feeder<T> feeder;
     private final Deque<Slot<T>> slots = new ArrayDeque<>();
     private boolean fed;
-    /** Waits its turn behind the inputs that were sent before it. */
+    /** What the feeder threw. The consumer gets it after the results of the inputs that were sent before it. */
     private @Nullable Exception feederFailure;
 
     public StreamRun(Plan plan, Feeder<T> feeder) {
@@ -88,7 +88,7 @@ public final class StreamRun<T> implements AutoCloseable {
         source = plan.newSource(joint ? JobSource.Kind.JOINT_STREAMS : JobSource.Kind.STREAMS);
     }
 
-    /** A new call. It reaches a worker with its first input. */
+    /** Makes a new call, which gets a worker when its first input is sent. */
     public StreamCall<T> open() {
         return new StreamCall<>(this);
     }
