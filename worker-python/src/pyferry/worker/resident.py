@@ -8,6 +8,7 @@ import importlib.util
 import os
 import pkgutil
 import sys
+from functools import cache
 from types import CodeType
 from typing import Any
 
@@ -15,7 +16,16 @@ Modules = dict[str, tuple[str, str]]
 """The file and the source of each module, by name."""
 
 
-def read(package: str, directory: str, loader: Any) -> Modules:
+@cache
+def keep() -> Modules:
+    """Reads the modules, and has all later imports take them from memory."""
+    package = sys.modules["pyferry"]
+    modules = _read("pyferry", package.__path__[0], package.__spec__ and package.__spec__.loader)
+    install(modules)
+    return modules
+
+
+def _read(package: str, directory: str, loader: Any) -> Modules:
     def module(*parts: str) -> tuple[str, str]:
         file = os.path.join(directory, *parts)
         return file, loader.get_data(file).decode()
@@ -23,7 +33,7 @@ def read(package: str, directory: str, loader: Any) -> Modules:
     modules = {package: module("__init__.py")}
     for _, name, is_package in pkgutil.iter_modules([directory]):
         if is_package:
-            modules |= read(f"{package}.{name}", os.path.join(directory, name), loader)
+            modules |= _read(f"{package}.{name}", os.path.join(directory, name), loader)
         else:
             modules[f"{package}.{name}"] = module(f"{name}.py")
     return modules

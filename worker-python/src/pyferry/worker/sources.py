@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import ModuleType
 
-import pyferry
 from pyferry.worker import children, importer, pins, reach, resident
 from pyferry.worker.errors import Failed, described, unusable
 from pyferry.worker.frames import Json
@@ -24,8 +23,7 @@ _path: list[str] = []
 def prepare(path: list[str], zone: str) -> None:
     """The path's links are not followed yet, since only a load says where they led for the other workers."""
     _path[:] = path
-    modules = resident.read("pyferry", pyferry.__path__[0], pyferry.__spec__ and pyferry.__spec__.loader)
-    resident.install(modules)
+    modules = resident.keep()
     importer.install()
     children.prepare(modules, zone)
 
