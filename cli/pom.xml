@@ -51,6 +51,12 @@
       <artifactId>commons-compress</artifactId>
       <version>1.28.0</version>
     </dependency>
+    <!-- Pyrolite, the pickler that Spark uses. "pyferry tax" compares it with pyferry's own. -->
+    <dependency>
+      <groupId>net.razorvine</groupId>
+      <artifactId>pickle</artifactId>
+      <version>1.5</version>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>

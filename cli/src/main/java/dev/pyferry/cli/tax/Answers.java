@@ -32,7 +32,7 @@ final class Answers {
         }
     }
 
-    /** The first one, as a sentence, or null if all rungs agree. */
+    /** Returns the first difference as a sentence, or null if all rungs agree. */
     @Nullable
     String difference() {
         return difference;
@@ -57,7 +57,7 @@ final class Answers {
         }
     }
 
-    /** As text, so that an engine's choice of vector class makes no difference. */
+    /** Values are compared as text, so that an engine's choice of vector class makes no difference. */
     private static String text(@Nullable Object value) {
         return value == null
                 ? "null"

@@ -15,7 +15,7 @@ final class ArrowFiles {
     /** Writes whole batches of the columns until it has enough rows or there are no more. Returns how many. */
     static long write(ArrowReader reader, List<String> columns, long enough, Path file) throws IOException {
         VectorSchemaRoot batch = reader.getVectorSchemaRoot();
-        // A view: the vectors stay the reader's.
+        // This root is only a view. The reader still owns the vectors, and closes them.
         VectorSchemaRoot chosen =
                 new VectorSchemaRoot(columns.stream().map(batch::getVector).toList());
         long rows = 0;

@@ -9,7 +9,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** An SQL expression of the column {@code x}, on one thread of DuckDB, which holds the input in a table. */
 record BuiltInRung(DuckDb database, String expression) implements Rung {
-    /** Takes the place of the rung that was loaded before. */
+    /** Replaces the table, so a rung that was loaded into this database before can no longer be used. */
     static BuiltInRung load(DuckDb database, Input input, String expression) throws IOException {
         try (ArrowReader rows = input.head(input.rows())) {
             // This also sets the database to one thread.
@@ -22,13 +22,14 @@ record BuiltInRung(DuckDb database, String expression) implements Rung {
     }
 
     @Override
-    public String name() {
-        return "DuckDB built-in";
+    public Label label() {
+        String query = "SELECT " + expression + " FROM job";
+        return new Label(Technique.DUCKDB, "DuckDB built-in", new Label.Listing("SQL", query));
     }
 
     @Override
     public ArrowReader apply(Input input, int rows) throws IOException {
-        // Faster than LIMIT.
+        // A filter on the row id is faster than LIMIT.
         return database.stream(
                 "SELECT " + expression + " FROM job WHERE rowid < " + rows, List.of("result"), Request.BATCH_ROWS);
     }

@@ -7,7 +7,7 @@ import java.util.Map;
 
 /** The drawings in SVG. Their colours can be told apart with any common kind of colour blindness. */
 final class Charts {
-    static final List<String> LINE_COLOURS = List.of("#d55e00", "#009e73", "#0072b2");
+    private static final List<String> LINE_COLOURS = List.of("#d55e00", "#009e73", "#0072b2");
 
     private static final int WIDTH = 820;
     private static final int BARS_LEFT = 190;
@@ -16,7 +16,7 @@ final class Charts {
 
     private Charts() {}
 
-    /** Every job's ladder, as a file of its own. */
+    /** Draws every job's ladder, as a file of its own. */
     static String ladder(Report report) {
         Scale scale = report.ladderScale();
         Markup body = new Markup();
@@ -46,7 +46,9 @@ final class Charts {
             }
             y += 16;
         }
-        for (String line : report.machine().split("(?<=\\.) ", 2)) {
+        String notes = report.machine()
+                + report.warning().map(warning -> " " + warning).orElse("");
+        for (String line : notes.split("(?<=\\.) ", -1)) {
             y += 16;
             body.add("<text x='16' y='%d' font-size='11' fill='#555'>%s</text>", y + 10, line);
         }
@@ -60,16 +62,17 @@ final class Charts {
                 .toString();
     }
 
-    /** Blue for pyferry, and grey for what it is compared with. */
+    /** pyferry's rungs are blue, and those that it is compared with are grey. */
     static String colour(Reading reading) {
         return reading.steps().isEmpty() ? "#8a8a8a" : "#0072b2";
     }
 
-    /** Rate against batch size, for the page. It has few units to its width, so that a phone can read it. */
-    static String sweep(Report report) {
+    /** Draws rate against batch size for the page. The drawing is few units wide, so its text is legible on a phone. */
+    static Markup sweep(Report report) {
         Scale scale = report.sweepScale();
         Markup svg = new Markup()
-                .add("<svg viewBox='0 0 400 270' font-size='14' role='img' aria-label='Rate by batch size'>");
+                .add("<figure><svg viewBox='-20 0 420 270' font-size='15' role='img' aria-label='Rate by batch size'>")
+                .add("<text transform='translate(-5 117) rotate(-90)' text-anchor='middle'>rows a second</text>");
         for (double tick : scale.ticks()) {
             svg.add("<path d='M60 %.1fH385' stroke='#ddd'/>", y(scale, tick));
             svg.add("<text x='52' y='%.1f' text-anchor='end'>%s</text>", y(scale, tick) + 5, Figures.count(tick));
@@ -78,6 +81,7 @@ final class Charts {
             svg.add("<text x='%d' y='242' text-anchor='middle'>%s</text>", x(size), Figures.count(size));
         }
         svg.add("<text x='220' y='264' text-anchor='middle'>rows in a batch</text>");
+        Markup legend = new Markup().add("<ul class='legend'>");
         int line = 0;
         for (Map.Entry<String, List<Report.Point>> rung : report.sweepByRung().entrySet()) {
             String points = rung.getValue().stream()
@@ -86,9 +90,10 @@ final class Charts {
                     .collect(joining(" "));
             svg.add(
                     "<polyline points='%s' fill='none' stroke='%s' stroke-width='3'><title>%s</title></polyline>",
-                    points, LINE_COLOURS.get(line++), rung.getKey());
+                    points, LINE_COLOURS.get(line), rung.getKey());
+            legend.add("<li><i style='background:%s'></i>%s</li>", LINE_COLOURS.get(line++), rung.getKey());
         }
-        return svg.add("</svg>").toString();
+        return svg.add("</svg>").raw(legend).add("</ul></figure>");
     }
 
     private static long x(int batchRows) {

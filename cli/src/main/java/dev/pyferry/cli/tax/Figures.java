@@ -4,12 +4,13 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers and tables as people read them, for the terminal and the page alike. */
 final class Figures {
-    private static final String NOT_MEASURED = "-";
+    static final String NOT_MEASURED = "-";
 
     private Figures() {}
 
@@ -21,7 +22,38 @@ final class Figures {
         return inUnits(nanos, " ns", " µs", " ms", " s");
     }
 
-    /** To three digits, or two below 1. */
+    /** Writes a rate in words, such as "8.57 million rows a second". */
+    static String rate(double rowsPerSecond) {
+        double rounded = new BigDecimal(rowsPerSecond, new MathContext(3)).doubleValue();
+        String amount = rounded >= 1000 && rounded < 1e6
+                ? whole(Math.round(rounded))
+                : inUnits(rounded, "", " thousand", " million", " billion");
+        return amount + " rows a second";
+    }
+
+    static String rows(long count) {
+        return count == 1 ? "one row" : whole(count) + " rows";
+    }
+
+    static String whole(long value) {
+        return String.format(Locale.ROOT, "%,d", value);
+    }
+
+    /** Rounds a ratio to two digits, which is all that two runs agree on. */
+    static String times(double ratio) {
+        double rounded = new BigDecimal(ratio, new MathContext(2)).doubleValue();
+        return (rounded < 10 ? number(rounded) : whole(Math.round(rounded))) + " times";
+    }
+
+    /** Never rounds a part to nothing or to the whole. */
+    static String percent(double fraction) {
+        if (fraction > 0 && fraction < 0.01) {
+            return "less than 1%";
+        }
+        return fraction > 0.99 && fraction < 1 ? "more than 99%" : Math.round(100 * fraction) + "%";
+    }
+
+    /** Rounds to three digits, or to two below 1. */
     static String number(@Nullable Double value) {
         return value == null
                 ? NOT_MEASURED
@@ -30,7 +62,7 @@ final class Figures {
                         .toPlainString();
     }
 
-    /** A header, and the time for each row in each step of each rung. */
+    /** Returns a header, and then the time for each row in each step of each rung. */
     static List<List<String>> steps(Report.Climb climb) {
         List<List<String>> table = new ArrayList<>();
         table.add(row(
@@ -49,10 +81,10 @@ final class Figures {
         return table;
     }
 
-    /** A header, and the rate of each rung at each batch size that it reached. */
+    /** Returns a header, and then the rate of each rung at each batch size that it reached. */
     static List<List<String>> sweep(Report report) {
         List<List<String>> table = new ArrayList<>();
-        table.add(row("Rows in a batch", report.batchSizes().stream().map(String::valueOf)));
+        table.add(row("Rows in a batch", report.batchSizes().stream().map(Figures::whole)));
         report.sweepByRung()
                 .forEach((rung, points) -> table.add(row(
                         rung, points.stream().map(point -> count(point.reading().rowsPerSecond())))));

@@ -5,125 +5,178 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 
-/** The report as one page, which has no script and loads nothing. */
+/**
+ * The report as a lesson on one page, which has no script and loads nothing. The resource {@code page.html} has the text
+ * that is true of every run, with a {@code {{slot}}} for each part that depends on the figures. This class fills them.
+ */
 final class HtmlReport {
     private final Report report;
-    private final Markup page = new Markup();
+    private final Report.Climb main;
+    private final Map<String, Markup> slots = new HashMap<>();
 
     private HtmlReport(Report report) {
         this.report = report;
+        main = report.mainClimb();
     }
 
     static String of(Report report) throws IOException {
-        try (InputStream head = requireNonNull(HtmlReport.class.getResourceAsStream("head.html"))) {
-            return new HtmlReport(report).write(new String(head.readAllBytes(), UTF_8));
+        HtmlReport page = new HtmlReport(report);
+        page.slot("style").raw(resource("page.css"));
+        page.opening();
+        page.ladder();
+        page.sweep();
+        page.picklers(resource("pyrolite.html"));
+        page.otherJobs();
+        page.closing();
+        return Markup.fill(resource("page.html"), page.slots);
+    }
+
+    static String resource(String name) throws IOException {
+        try (InputStream text = requireNonNull(HtmlReport.class.getResourceAsStream(name))) {
+            return new String(text.readAllBytes(), UTF_8);
         }
     }
 
-    private String write(String head) {
-        page.raw(head);
+    private Markup slot(String name) {
+        return slots.computeIfAbsent(name, unused -> new Markup());
+    }
+
+    private void opening() {
+        Markup warnings = slot("warnings");
+        report.warning().ifPresent(warning -> warnings.add("<p class='warning' role='alert'>%s</p>", warning));
         for (Report.Climb climb : report.climbs()) {
-            page.add("<section><h2>%s <span>%s</span></h2>", climb.job(), climb.description());
-            page.add("<p%s>%s</p>", climb.difference() == null ? "" : " class=wrong", summary(climb));
-            page.add("<div class='pair'>");
-            ladder(climb);
-            steps(climb);
-            page.add("</div>");
-            legend();
-            table(Figures.steps(climb), "The time in each step");
-            page.add("</section>");
+            if (climb.difference() != null) {
+                warnings.add("<p class='warning' role='alert'>%s: %s</p>", climb.job(), climb.verdict());
+            }
         }
-        sweep();
-        page.add("<section><h2>How it was measured</h2>");
-        Report.METHOD.forEach(note -> page.add("<p>%s</p>", note));
-        return page.add("<p>%s</p></section>", report.machine()).toString();
-    }
-
-    private static String summary(Report.Climb climb) {
-        var taxes = climb.readings().stream()
-                .filter(reading -> !reading.steps().isEmpty())
-                .mapToDouble(reading -> 100 * (1 - reading.share(reading.steps().getOrDefault(Step.FUNCTION, 0.0))))
-                .summaryStatistics();
-        return String.format(Locale.ROOT, "The tax is %.1f%% to %.1f", taxes.getMin(), taxes.getMax())
-                + "% of the work, depending on the rung. " + climb.verdict();
-    }
-
-    private void ladder(Report.Climb climb) {
-        Scale scale = report.ladderScale();
-        page.add("<div class='ladder'><h3>Rows per second <span>logarithmic scale</span></h3>");
-        for (Reading reading : climb.readings()) {
-            label(
-                    reading.rung(),
-                    Figures.count(reading.rowsPerSecond()) + " · " + Figures.number(climb.gain(reading)) + "×");
-            page.add(
-                    "<div class='bar' style='background-size:%.3f%%'><i style='width:%.2f%%;background:%s'></i></div>",
-                    100.0 / scale.decades(), 100 * scale.place(reading.rowsPerSecond()), Charts.colour(reading));
-        }
-        page.add("</div>");
-    }
-
-    private void steps(Report.Climb climb) {
-        page.add("<div class='steps'><h3>Where the time goes <span>and what one row costs</span></h3>");
-        for (Reading reading : climb.readings()) {
-            String traffic = reading.steps().isEmpty()
-                    ? ""
-                    : " · " + Figures.number(reading.bytes()) + " B · trips: " + Figures.number(reading.trips());
-            label(reading.rung(), Figures.time(reading.nanos()) + traffic);
-            page.add("<div class='bar'>");
-            reading.steps().forEach((step, nanos) -> segment(step.key(), step.label, reading, nanos));
-            segment("other", "other", reading, reading.other());
-            page.add("</div>");
-        }
-        page.add("</div>");
-    }
-
-    private void label(String rung, String figures) {
-        page.add("<div class='label'><span>%s</span><b>%s</b></div>", rung, figures);
-    }
-
-    private void segment(String key, String label, Reading reading, double nanos) {
-        page.add(
-                "<i class='%s' style='width:%.2f%%' title='%s: %s'></i>",
-                key, 100 * reading.share(nanos), label, Figures.time(nanos));
-    }
-
-    private void legend() {
-        page.add("<ul class='legend'>");
+        Reading first = main.readings().get(0);
+        slot("job").add("<b>%s</b>: %s", main.job(), main.description());
+        Markup python = slot("python");
+        first.label().code().stream()
+                .filter(listing -> listing.language().equals("Python"))
+                .forEach(listing -> listing(python, listing, listing.text()));
+        slot("range").add("%s", Findings.range(main));
+        slot("first_rung").add("%s", Findings.quoted(first));
+        slot("first_tax").add("%s", Findings.tax(first));
         for (Step step : Step.values()) {
-            page.add("<li><i class='%s'></i>%s</li>", step.key(), step.label);
+            slot(step.key()).add("%s", Figures.time(first.step(step)));
         }
-        page.add("<li><i class='other'></i>other</li></ul>");
+    }
+
+    private void ladder() {
+        Markup rungs = slot("rungs");
+        int number = 0;
+        for (Reading reading : main.onPyferry()) {
+            Technique technique = reading.label().technique();
+            Reading before = main.baseline(reading).orElse(null);
+            rungs.add("<article><h3>Rung %d. %s</h3>", ++number, technique.heading);
+            rungs.add("<p><b>%s</b> %s</p>", before == null ? "How it works." : "What changed.", technique.change);
+            code(rungs, reading, before == null ? reading : before);
+            if (before == null) {
+                rungs.add("<p><b>What it cost.</b> A row took %s.</p>", Figures.time(reading.nanos()));
+            } else {
+                rungs.add("<p><b>What that saved.</b> %s</p>", Findings.saving(before, reading));
+            }
+            rungs.raw(Bars.times(before == null ? List.of(reading) : List.of(before, reading)));
+            rungs.add("<p><b>Where the time goes now.</b> %s</p></article>", Findings.tax(reading));
+        }
+        for (Reading reading : main.readings()) {
+            if (reading.steps().isEmpty()) {
+                Technique technique = reading.label().technique();
+                rungs.add("<article><h3>%s</h3><p>%s</p>", technique.heading, technique.change);
+                code(rungs, reading, reading);
+                main.baseline(reading).ifPresent(ours -> rungs.add("<p>%s</p>", Findings.contrast(reading, ours)));
+                rungs.add("</article>");
+            }
+        }
+        overview(slot("overview"), main);
+    }
+
+    /** Shows a rung's code, and marks the lines that the rung before it did not have. */
+    private static void code(Markup out, Reading reading, Reading before) {
+        String known = String.join(
+                "\n", before.label().code().stream().map(Label.Listing::text).toList());
+        out.add("<div class='pair'>");
+        reading.label().code().forEach(listing -> listing(out, listing, known));
+        out.add("</div>");
+    }
+
+    private static void listing(Markup out, Label.Listing listing, String knownCode) {
+        if (listing.text().isEmpty()) {
+            return;
+        }
+        List<String> known = knownCode.lines().toList();
+        out.add("<pre data-language='%s'>", listing.language());
+        listing.text().lines().forEach(line -> out.add(known.contains(line) ? "%s" : "<mark>%s</mark>", line));
+        out.add("</pre>");
+    }
+
+    private void overview(Markup out, Report.Climb climb) {
+        out.raw(Bars.rates(climb, report.ladderScale())).add("<p>%s</p>", climb.verdict());
+        table(out, Figures.steps(climb), "The time of each step on each rung");
     }
 
     private void sweep() {
-        page.add(
-                "<section><h2>Batch size <span>%s, in rows per second</span></h2>",
-                report.sweep().get(0).job());
-        page.add("<p>A round trip has a fixed cost, which the rows of a batch share.</p>");
-        page.raw(Charts.sweep(report)).add("<ul class='legend'>");
-        int line = 0;
-        for (String rung : report.sweepByRung().keySet()) {
-            page.add("<li><i style='background:%s'></i>%s</li>", Charts.LINE_COLOURS.get(line++), rung);
-        }
-        page.add("</ul>");
-        table(Figures.sweep(report), "The rate at each size");
-        page.add("</section>");
+        Markup out = slot("sweep").raw(Charts.sweep(report)).add("<ul>");
+        Findings.batchSizes(report).forEach(sentence -> out.add("<li>%s</li>", sentence));
+        table(out.add("</ul>"), Figures.sweep(report), "Rows a second at each size");
     }
 
-    private void table(List<List<String>> rows, String caption) {
-        page.add("<details><summary>%s</summary><div class='scrolls'><table>", caption);
+    private void picklers(String section) {
+        Markup charts = new Markup();
+        for (Report.Climb climb : report.climbs()) {
+            List<Reading> pair = climb.picklers();
+            if (!pair.isEmpty()) {
+                charts.add("<h3>%s: %s</h3>", climb.job(), climb.description());
+                charts.add("<p>%s</p>", Findings.contrast(pair.get(1), pair.get(0)));
+                charts.raw(Bars.times(pair));
+            }
+        }
+        slot("pyrolite").raw(main.picklers().isEmpty() ? "" : Markup.fill(section, Map.of("charts", charts)));
+    }
+
+    private void otherJobs() {
+        Markup out = slot("other_jobs");
+        for (Report.Climb climb : report.climbs().subList(1, report.climbs().size())) {
+            out.add("<section><h2>Another job: %s</h2>", climb.description());
+            out.add(
+                    "<p>The job \"%s\" climbs the same ladder with another function. %s</p><p>The default rung is %s. %s</p>",
+                    climb.job(),
+                    Findings.range(climb),
+                    Findings.quoted(climb.byDefault()),
+                    Findings.tax(climb.byDefault()));
+            overview(out, climb);
+            out.add("</section>");
+        }
+    }
+
+    private void closing() {
+        Markup rules = slot("rules");
+        if (report.warning().isPresent()) {
+            rules.add("<p class='warning'>These rules rest on unreliable figures. See the top of the page.</p>");
+        }
+        rules.add("<ol>");
+        Rules.of(report).forEach(rule -> rules.add("<li><b>%s</b> %s</li>", rule.advice(), rule.evidence()));
+        rules.add("</ol>");
+        Report.METHOD.forEach(note -> slot("method").add("<p>%s</p>", note));
+        slot("method").add("<p>%s</p><p>%s</p>", report.cpuShareSentence(), report.machine());
+    }
+
+    private static void table(Markup out, List<List<String>> rows, String caption) {
+        out.add("<details><summary>%s</summary><div class='scrolls'><table>", caption);
         String cell = "<th>%s</th>";
         for (List<String> row : rows) {
-            page.add("<tr>");
+            out.add("<tr>");
             for (String text : row) {
-                page.add(cell, text);
+                out.add(cell, text);
             }
-            page.add("</tr>");
+            out.add("</tr>");
             cell = "<td>%s</td>";
         }
-        page.add("</table></div></details>");
+        out.add("</table></div></details>");
     }
 }

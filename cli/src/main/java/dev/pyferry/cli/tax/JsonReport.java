@@ -18,7 +18,8 @@ final class JsonReport {
                         .put("rows_per_second", reading.rowsPerSecond())
                         .put("bytes_per_row", reading.bytes())
                         .put("round_trips_per_row", reading.trips())
-                        .put("answers_agree", climb.difference() == null);
+                        .put("answers_agree", climb.difference() == null)
+                        .put("reliable", report.warning().isEmpty());
                 ObjectNode steps = rung.putObject("nanoseconds_per_row");
                 reading.steps().forEach((step, nanos) -> steps.put(step.key(), nanos));
                 steps.put("other", reading.other()).put("overlap", reading.overlap());

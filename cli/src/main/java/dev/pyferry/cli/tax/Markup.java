@@ -1,11 +1,18 @@
 package dev.pyferry.cli.tax;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.pyferry.cli.Terminal;
 import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** HTML or SVG under construction. Only a template is markup: every value that fills it stays text. */
 final class Markup {
+    private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
+
     private final StringBuilder out = new StringBuilder();
 
     @SuppressWarnings("AnnotateFormatMethod") // The annotation is not among our dependencies.
@@ -21,6 +28,18 @@ final class Markup {
     Markup raw(String markup) {
         out.append(markup);
         return this;
+    }
+
+    Markup raw(Markup other) {
+        return raw(other.toString());
+    }
+
+    /** Replaces each {@code {{slot}}} of a template. It does so in one pass, so a user's text is never read as a slot. */
+    static String fill(String template, Map<String, Markup> slots) {
+        return SLOT.matcher(template)
+                .replaceAll(slot -> Matcher.quoteReplacement(requireNonNull(slots.get(slot.group(1)), slot.group())
+                        .toString()
+                        .strip()));
     }
 
     private static String escape(String text) {

@@ -26,7 +26,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The user's own function and data. A picocli mixin. */
+/** The options that name the user's own function and data. picocli mixes them into the command. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class OwnJob {
     @Option(
@@ -62,7 +62,8 @@ final class OwnJob {
     Path data() {
         boolean wanted = !functions.isEmpty() || file != null || arguments != null || returns != null;
         if (wanted && (functions.isEmpty() || file == null)) {
-            throw new UsageException("A job of your own needs a function and its data: --udf FILE.py:NAME INPUT.");
+            throw new UsageException("A job of your own needs a function and its data: --udf FILE.py:NAME INPUT."
+                    + " Put INPUT before a --html that has no file name.");
         }
         if (!wanted) {
             readOptions.requireUse(List.of());
@@ -95,14 +96,14 @@ final class OwnJob {
             }
             Job job = new Job(
                     functions.get(0),
-                    "on " + String.join(", ", input.columns()) + " of " + data.getFileName(),
+                    "your function, on " + String.join(", ", input.columns()) + " of " + data.getFileName(),
                     input,
                     rowForms.isEmpty() ? null : rowForms.get(0),
                     batchForms.isEmpty() ? null : batchForms.get(0),
                     "vectorised",
                     returns,
                     List.of());
-            ladder.climb(job, true);
+            ladder.climb(job, true, List.of());
             ladder.sweep(job);
         }
     }

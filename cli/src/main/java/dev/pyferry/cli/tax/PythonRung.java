@@ -10,7 +10,7 @@ import java.io.IOException;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** A function on a pool, whose own statistics give the steps. */
-record PythonRung(String name, PythonPool pool, Udf udf) implements Rung {
+record PythonRung(Label label, PythonPool pool, Udf udf) implements Rung {
     @Override
     public ArrowReader apply(Input input, int rows) {
         return udf.apply(input.head(rows), input.columns());
@@ -20,11 +20,11 @@ record PythonRung(String name, PythonPool pool, Udf udf) implements Rung {
     public Reading read(Run run) throws IOException {
         FunctionStatistics before = totals();
         double nanos = run.nanosPerRow();
-        return Reading.between(name, nanos, before, totals());
+        return Reading.between(label, nanos, before, totals());
     }
 
     PythonRung withBatchRows(int rows) {
-        return new PythonRung(name, pool, udf.batchRows(rows));
+        return new PythonRung(label, pool, udf.batchRows(rows));
     }
 
     private FunctionStatistics totals() {

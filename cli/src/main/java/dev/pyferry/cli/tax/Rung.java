@@ -7,14 +7,14 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 
 /** One way to compute a job: Arrow batches in, and batches of one column out. */
 interface Rung {
-    String name();
+    Label label();
 
-    /** The results for the first rows of the input. */
+    /** Returns the results for the first rows of the input. */
     ArrowReader apply(Input input, int rows) throws IOException;
 
     /** Measures a run. Unless a rung says otherwise, no byte leaves this process. */
     default Reading read(Run run) throws IOException {
-        return new Reading(name(), run.nanosPerRow(), 0.0, 0.0, Map.of());
+        return new Reading(label(), run.nanosPerRow(), 0.0, 0.0, Map.of());
     }
 
     interface Run {

@@ -6,13 +6,13 @@ import java.util.stream.IntStream;
 
 /** A logarithmic axis, from one power of ten to another. */
 record Scale(int low, int high) {
-    /** It starts well below the least value, so that every bar has some length. */
+    /** Returns a scale that starts well below the least value, so that every bar has some length. */
     static Scale around(DoubleSummaryStatistics values) {
         return new Scale(
                 (int) Math.floor(Math.log10(values.getMin() / 1.5)), (int) Math.ceil(Math.log10(values.getMax())));
     }
 
-    /** From 0 to 1. */
+    /** Tells where a value lies on the axis, from 0 to 1. */
     double place(double value) {
         return (Math.log10(value) - low) / decades();
     }

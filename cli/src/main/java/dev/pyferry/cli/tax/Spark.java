@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
 
-/** Real PySpark, in a process of its own that serves every job. It tells only its rate. */
+/** Real PySpark, in a process of its own that serves every job. It reports a rate, but no steps. */
 final class Spark implements AutoCloseable {
     private static final int ROUNDS = 3;
 
@@ -35,7 +35,7 @@ final class Spark implements AutoCloseable {
     }
 
     /**
-     * Gives nothing, and a note, if Spark cannot run the job.
+     * Measures the job on Spark. If Spark cannot run it, a note says why and the result is empty.
      *
      * @param like a rung of pyferry's, which tells the type of the results
      * @param pace that rung's reading, which tells how many rows make a short Spark job
@@ -69,14 +69,15 @@ final class Spark implements AutoCloseable {
         notes.accept(side.greeting() + ": " + setting);
         String name = "PySpark, " + setting.substring(0, setting.indexOf(','));
         Path file = lab.file("spark-results.arrows");
-        side.ask("write", file); // Also the warm-up.
+        side.ask("write", file); // This also warms Spark up.
         try (Input results = new Input(file);
                 ArrowReader reader = results.head(results.rows())) {
             answers.check(name, reader, rows);
         }
+        Label label = new Label(Technique.SPARK, name);
         List<Reading> rounds = new ArrayList<>();
         for (int round = 0; round < ROUNDS; round++) {
-            rounds.add(new Reading(name, 1e9 / side.measure(0), null, null, Map.of()));
+            rounds.add(new Reading(label, 1e9 / side.measure(0), null, null, Map.of()));
         }
         Reading median = Reading.median(rounds);
         if (median.nanos() <= 0) {

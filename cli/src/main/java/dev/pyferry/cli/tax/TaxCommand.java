@@ -31,7 +31,12 @@ import picocli.CommandLine.Spec;
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class TaxCommand implements Callable<Integer> {
-    @Option(names = "--html", paramLabel = "FILE", description = "Also write one self-contained page.")
+    @Option(
+            names = "--html",
+            paramLabel = "FILE",
+            arity = "0..1",
+            fallbackValue = "tax.html",
+            description = "Also write a lesson with the figures, as one web page. Default: tax.html.")
     @Nullable
     Path html;
 
@@ -121,7 +126,7 @@ public final class TaxCommand implements Callable<Integer> {
                 BufferAllocator memory = new RootAllocator()) {
             Ladder ladder = new Ladder(pools, peer, seconds, this::say);
             if (data == null) {
-                Lesson.climb(ladder, lab, memory);
+                SampleJobs.climb(ladder, pools, lab, memory);
             } else {
                 ownJob.climb(data, ladder, pools.socket(), lab, memory, this::say);
             }
@@ -143,9 +148,10 @@ public final class TaxCommand implements Callable<Integer> {
         return new Spark(lab, lab.installWithLibraries("pyspark"), home, this::say);
     }
 
-    private static void write(@Nullable Path file, String text) throws IOException {
+    private void write(@Nullable Path file, String text) throws IOException {
         if (file != null) {
             Files.writeString(file, text);
+            say("Wrote " + file + ".");
         }
     }
 

@@ -11,31 +11,37 @@ final class TextReport {
 
     static String of(Report report) {
         List<String> parts = new ArrayList<>();
+        report.warning().ifPresent(warning -> parts.add(wrapped(warning)));
         for (Report.Climb climb : report.climbs()) {
             parts.add("== " + climb.job() + ": " + climb.description() + "\n" + climb.verdict());
             parts.add(table(ladder(climb, report.ladderScale())));
             parts.add(table(withHeaderOnTwoLines(Figures.steps(climb))));
+            List<Reading> picklers = climb.picklers();
+            if (!picklers.isEmpty()) {
+                parts.add(wrapped(
+                        "In Java's encoding and decoding, " + Findings.contrast(picklers.get(1), picklers.get(0))));
+            }
         }
         parts.add("== " + report.sweep().get(0).job() + ": rows per second by batch size");
         parts.add(table(Figures.sweep(report)));
-        Report.METHOD.forEach(
-                note -> parts.add(note.replaceAll("(.{1,105})(?: |$)", "$1\n").strip()));
+        Report.METHOD.forEach(note -> parts.add(wrapped(note)));
         parts.add(report.machine());
         return String.join("\n\n", parts);
     }
 
     private static List<List<String>> ladder(Report.Climb climb, Scale scale) {
         List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("", padded("Logarithmic scale", BAR_WIDTH), "rows/s", "speed-up", "bytes/row", "trips/row"));
+        rows.add(List.of("", padded("Logarithmic scale", BAR_WIDTH), "rows/s", "speed-up", "bytes/row", "rows/trip"));
         for (Reading reading : climb.readings()) {
             int length = (int) Math.ceil(scale.place(reading.rowsPerSecond()) * BAR_WIDTH);
+            Long rowsPerTrip = reading.rowsPerTrip();
             rows.add(List.of(
                     reading.rung(),
                     padded("█".repeat(length), BAR_WIDTH),
                     Figures.count(reading.rowsPerSecond()),
                     Figures.number(climb.gain(reading)) + "×",
                     Figures.number(reading.bytes()),
-                    Figures.number(reading.trips())));
+                    rowsPerTrip == null ? Figures.NOT_MEASURED : Figures.whole(rowsPerTrip)));
         }
         return rows;
     }
@@ -71,6 +77,10 @@ final class TextReport {
             lines.add(line.toString().stripTrailing());
         }
         return String.join("\n", lines);
+    }
+
+    private static String wrapped(String paragraph) {
+        return paragraph.replaceAll("(.{1,105})(?: |$)", "$1\n").strip();
     }
 
     private static String padded(String text, int width) {

@@ -26,7 +26,7 @@ final class Trial {
         this.input = input;
         roundNanos = seconds * 1e9 / ROUNDS;
         rows = leastRows;
-        pass(); // It may have to import pandas.
+        pass(); // The first pass is not timed, because the worker may have to import pandas.
         long start = System.nanoTime();
         double best = Double.POSITIVE_INFINITY;
         boolean grows;
@@ -35,15 +35,16 @@ final class Trial {
             // A function with a large cost for each batch goes on gaining from more rows.
             boolean gains = nanos < 1e9 && 1.5 * nanos / rows < best;
             best = Math.min(best, nanos / rows);
-            // By the best pass so far, so that a pause of the machine does not leave a rung with short passes.
+            // The best pass so far decides, so that a pause of the machine does not leave a rung with short passes.
             grows = 2 * rows <= MOST_ROWS && (best * rows < roundNanos / 3 || gains);
             rows *= grows ? 2 : 1;
         } while (grows || (double) (System.nanoTime() - start) < seconds * 1e9);
     }
 
-    /** The trials take turns, so that a change in the machine's speed affects all of them. */
-    static List<Reading> alternate(List<Trial> trials) throws IOException {
+    /** Lets the trials take turns, so that a change in the machine's speed affects all of them. */
+    static List<Reading> alternate(List<Trial> trials, Runnable beforeEachRound) throws IOException {
         for (int round = 0; round < ROUNDS; round++) {
+            beforeEachRound.run();
             for (Trial trial : trials) {
                 trial.rounds.add(trial.rung.read(trial::round));
             }
@@ -53,7 +54,7 @@ final class Trial {
 
     void check(Answers answers) throws IOException {
         try (ArrowReader results = rung.apply(input, rows)) {
-            answers.check(rung.name(), results, rows);
+            answers.check(rung.label().name(), results, rows);
         }
     }
 

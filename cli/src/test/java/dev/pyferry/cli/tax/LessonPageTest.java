@@ -9,11 +9,11 @@ import dev.pyferry.Source;
 import dev.pyferry.Udf;
 import dev.pyferry.cli.Processes;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -23,10 +23,8 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
-/** Runs the functions in docs/serialization-tax.md, and holds the page to what they send and return. */
+/** Holds the bytes that the lesson shows to those that are really sent. */
 class LessonPageTest {
     /** Notes the bodies as they pass through the real worker. */
     private static final Source TAP = Source.text("""
@@ -62,12 +60,14 @@ class LessonPageTest {
                 return bodies[-3:-1]
             """);
 
+    private static final double[] TEMPERATURES = {32, 50, 212};
+
     private static String page;
     private static PythonPool pool;
 
     @BeforeAll
     static void start() throws IOException {
-        page = Files.readString(Processes.ROOT.resolve("docs/serialization-tax.md"));
+        page = HtmlReport.resource("page.html") + HtmlReport.resource("pyrolite.html");
         pool = PythonPool.builder().python(Path.of(Processes.PYTHON)).workers(1).build();
     }
 
@@ -76,69 +76,68 @@ class LessonPageTest {
         pool.close();
     }
 
-    @ParameterizedTest
-    @CsvSource({"PICKLE_ROW, 1, PICKLE_BATCH", "PICKLE_BATCH, 1, PICKLE_BATCH", "ARROW, 1, ARROW", "AUTO, 16, AUTO"})
-    void theBytesAreReal(Mode mode, int rows, String shownAs) {
-        Udf tap = pool.udf(TAP, "trip_before");
-        Udf celsius = function("celsius").mode(mode);
-        double[] input = DoubleStream.generate(() -> 212).limit(rows).toArray();
-        // A row function's first batches are cut up, until the pool knows its pace.
-        long before;
-        do {
-            before = pool.statistics().get(celsius.toString()).batches();
-            assertThat(apply(celsius, input)).hasSize(rows).containsOnly(100.0);
-        } while (pool.statistics().get(celsius.toString()).batches() > before + 1);
-        assertThat(tap.call()).isEqualTo(List.of(bytes(shownAs + " there"), bytes(shownAs + " back")));
+    @Test
+    void thePickleIsReal() {
+        assertThat(trip(Mode.PICKLE_BATCH, TEMPERATURES))
+                .isEqualTo(List.of(shown("PICKLE_BATCH there"), shown("PICKLE_BATCH back")));
     }
 
     @Test
-    void theZScoreChangesWithTheBatchSize() {
-        for (int size : List.of(4, 2)) {
-            String row = apply(function("z_score").returns("double").batchRows(size), 1, 3, 5, 7).stream()
-                    .map(score -> String.format(Locale.ROOT, "%.2f", score))
-                    .collect(joining(" | ", "| " + size + " | ", " |"));
-            assertThat(page.lines()).contains(row);
+    void theArrowMessageIsReal() {
+        assertThat(trip(Mode.ARROW, TEMPERATURES).get(0)).isEqualTo(shown("ARROW there"));
+    }
+
+    @Test
+    void thePackedPickleIsReal() {
+        assertThat(trip(Mode.AUTO, DoubleStream.generate(() -> 212).limit(16).toArray())
+                        .get(0))
+                .isEqualTo(shown("AUTO there"));
+    }
+
+    @Test
+    void pyrolitesPickleIsReal() throws IOException {
+        try (RootAllocator memory = new RootAllocator();
+                Float8Vector column = column(memory, TEMPERATURES)) {
+            byte[] pickle = new PyroliteRung(memory, null, null).encode(column, 0, TEMPERATURES.length);
+            assertThat(HexFormat.ofDelimiter(" ").formatHex(pickle)).isEqualTo(shown("Pyrolite"));
         }
     }
 
-    private static List<String> blocks(String kind) {
-        return Pattern.compile("(?s)```" + kind + "\n(.*?)```")
-                .matcher(page)
-                .results()
-                .map(block -> block.group(1))
-                .toList();
+    /** Returns the body that the worker received for the values, and the one that it sent back. */
+    private static List<?> trip(Mode mode, double... values) {
+        Udf tap = pool.udf(TAP, "trip_before");
+        Udf celsius = pool.udf(Processes.ROOT.resolve("benchmarks/python/tax_functions.py") + ":celsius")
+                .mode(mode);
+        try (RootAllocator memory = new RootAllocator();
+                Float8Vector column = column(memory, values)) {
+            // A row function's first batches are cut up, until the pool knows its pace.
+            long before;
+            do {
+                before = pool.statistics().get(celsius.toString()).batches();
+                celsius.apply(VectorSchemaRoot.of(column), "x").close();
+            } while (pool.statistics().get(celsius.toString()).batches() > before + 1);
+        }
+        return (List<?>) tap.call();
     }
 
-    private static Udf function(String name) {
-        String code = blocks("python").stream()
-                .filter(block -> block.contains("def " + name))
-                .findFirst()
-                .orElseThrow();
-        return pool.udf(Source.text(code), name);
-    }
-
-    /** On each line, two spaces part the bytes from their explanation. */
-    private static String bytes(String name) {
-        return blocks("text " + name)
-                .get(0)
+    /** Joins the bytes of a listing, which are in the first cell of each row. */
+    private static String shown(String name) {
+        Matcher listing = Pattern.compile("(?s)<table data-bytes=\"" + name + "\">\n(.*?)</table>")
+                .matcher(page);
+        assertThat(listing.find()).as(name).isTrue();
+        return listing.group(1)
                 .lines()
-                .map(line -> line.replaceFirst(" {2}.*", ""))
+                .map(line -> line.split("<td>", -1)[1])
                 .map(line -> line.split(" ×", 2))
                 .flatMap(parts ->
                         Collections.nCopies(parts.length == 1 ? 1 : Integer.parseInt(parts[1]), parts[0]).stream())
                 .collect(joining(" "));
     }
 
-    private static List<Double> apply(Udf udf, double... values) {
-        try (RootAllocator memory = new RootAllocator();
-                Float8Vector column = new Float8Vector("x", memory)) {
-            IntStream.range(0, values.length).forEach(row -> column.setSafe(row, values[row]));
-            column.setValueCount(values.length);
-            try (VectorSchemaRoot result = udf.apply(VectorSchemaRoot.of(column), "x")) {
-                return IntStream.range(0, values.length)
-                        .mapToObj(((Float8Vector) result.getVector(0))::get)
-                        .toList();
-            }
-        }
+    private static Float8Vector column(RootAllocator memory, double... values) {
+        Float8Vector column = new Float8Vector("x", memory);
+        IntStream.range(0, values.length).forEach(row -> column.setSafe(row, values[row]));
+        column.setValueCount(values.length);
+        return column;
     }
 }

@@ -12,7 +12,6 @@ import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import javax.xml.parsers.DocumentBuilderFactory;
@@ -23,14 +22,17 @@ import org.xml.sax.InputSource;
 
 /** Draws a made-up report, whose job has a name full of markup. */
 class ReportTest {
-    private static final String NAME = "</h2><img src=x><script>document.title='&lt;'</script>\"%s" + "long".repeat(30);
-    private static final Reading SLOW = reading("Pickle, row at a time", 40_000, 5_000);
-    private static final Reading FAST = reading("Arrow, shared memory", 4, 1);
+    private static final String NAME =
+            "</h2><img src=x><script>document.title='&lt;'</script>\"%s$1{{style}}" + "long".repeat(30);
+    private static final Reading SLOW = Samples.reading(Technique.PICKLE_ROW, 40_000, 5_000);
+    private static final Reading FAST = Samples.reading(Technique.SHARED_MEMORY, 4, 1);
+    private static final Reading PEER = new Reading(
+            new Label(Technique.SPARK, "PySpark", new Label.Listing("Python", NAME)), 900, null, null, Map.of());
     private static final Report REPORT = new Report(
-            List.of(new Report.Climb(
-                    NAME, NAME, List.of(SLOW, FAST, new Reading("PySpark", 900, null, null, Map.of())), NAME)),
+            List.of(new Report.Climb(NAME, NAME, List.of(SLOW, FAST, PEER), List.of(SLOW, FAST), NAME)),
             List.of(new Report.Point(NAME, 1, SLOW), new Report.Point(NAME, 65_536, SLOW)),
-            "2 cores.");
+            "2 cores.",
+            0.5);
 
     /** Lays the page out in frames as wide as a phone and a projector, and prints what it finds in each. */
     private static final String PROBE = """
@@ -45,12 +47,12 @@ class ReportTest {
                     found[width] = {
                         overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
                         smallestType: Math.min(
-                            ...all("p, .label, li, td").map(text => parseFloat(getComputedStyle(text).fontSize)),
+                            ...all("p, .label, li, td, pre").map(text => parseFloat(getComputedStyle(text).fontSize)),
                             ...all("svg text").map(text => box(text).height)),
                         foreign: all("script, img, link, [src], [href]").length,
-                        heading: all("h2")[0].textContent,
+                        job: all(".warning")[1].textContent,
                         ladder: all(".ladder i").map(bar => box(bar).width),
-                        filled: all(".steps .bar").map(bar => (box(bar.lastElementChild).right - box(bar).left) / box(bar).width),
+                        filled: all(".steps .bar").filter(bar => box(bar).width > 50).map(bar => (box(bar.lastElementChild).right - box(bar).left) / box(bar).width),
                     };
                     document.title = encodeURIComponent(JSON.stringify(found));
                 };
@@ -70,6 +72,8 @@ class ReportTest {
         assertThat(List.of(Figures.count(999.7), Figures.count(12_345_678), Figures.time(0.004), Figures.time(1500)))
                 .containsExactly("1 k", "12.3 M", "0 ns", "1.5 µs");
         assertThat(Figures.number(1.0 / 65_536)).isEqualTo("0.000015");
+        assertThat(List.of(Figures.rate(23_949), Figures.rate(999_900), Figures.times(1234), Figures.percent(0.999)))
+                .containsExactly("23,900 rows a second", "1 million rows a second", "1,200 times", "more than 99%");
     }
 
     @Test
@@ -78,7 +82,9 @@ class ReportTest {
                 .newDocumentBuilder()
                 .parse(new InputSource(new StringReader(Charts.ladder(REPORT))));
         assertThat(chart.getDocumentElement().getTextContent()).contains(NAME + ": " + NAME);
-        assertThat(HtmlReport.of(REPORT)).contains("&lt;img src=x&gt;").doesNotContain("<img", "<script");
+        assertThat(HtmlReport.of(REPORT))
+                .contains("&lt;img src=x&gt;", "%s$1{{style}}", "one trip for 16,384 rows")
+                .doesNotContain("<img", "<script");
     }
 
     @Test
@@ -91,13 +97,13 @@ class ReportTest {
             assertThat(page.get("overflow").asInt()).isZero();
             assertThat(page.get("smallestType").asDouble()).isGreaterThanOrEqualTo(leastPixels);
             assertThat(page.get("foreign").asInt()).isZero();
-            assertThat(page.get("heading").asText()).isEqualTo(NAME + " " + NAME);
+            assertThat(page.get("job").asText()).startsWith(NAME).endsWith(NAME);
             assertThat(List.of(0, 2, 1))
                     .map(rung -> page.get("ladder").get(rung).asDouble())
                     .isSorted()
                     .doesNotHaveDuplicates()
                     .allMatch(pixels -> pixels > 5);
-            assertThat(page.get("filled")).hasSize(3).allMatch(part -> Math.abs(part.asDouble() - 1) < 0.01);
+            assertThat(page.get("filled")).isNotEmpty().allMatch(part -> Math.abs(part.asDouble() - 1) < 0.01);
         });
     }
 
@@ -122,11 +128,5 @@ class ReportTest {
         assertThat(outcome.out()).as(outcome.err()).contains("<title>");
         String title = outcome.out().replaceFirst("(?s).*?<title>(.*?)</title>.*", "$1");
         return new ObjectMapper().readTree(URLDecoder.decode(title, UTF_8));
-    }
-
-    private static Reading reading(String rung, double nanos, double eachStep) {
-        Map<Step, Double> steps = new EnumMap<>(Step.class);
-        List.of(Step.values()).forEach(step -> steps.put(step, eachStep));
-        return new Reading(rung, nanos, 16.0, 1.0 / 65_536, steps);
     }
 }

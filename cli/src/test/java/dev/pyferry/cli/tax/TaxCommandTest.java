@@ -13,6 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -58,7 +60,7 @@ class TaxCommandTest {
 
     @Test
     void climbsTheLadder() throws Exception {
-        Outcome outcome = tax("--json t.json --html t.html --svg t.svg");
+        Outcome outcome = tax("--json t.json --html --svg t.svg");
         assertThat(outcome.status()).as(outcome.err()).isZero();
         assertThat(outcome.out()).contains("== numeric", "== string", "== costly", "█", "same answer", "overlap");
         for (String job : List.of("numeric", "string")) {
@@ -82,7 +84,14 @@ class TaxCommandTest {
         }
         assertThat(figures().at("/0/round_trips_per_row").asDouble()).isEqualTo(1);
         assertThat(figures().at("/3/sweep").findValuesAsText("batch_rows")).startsWith("1", "10", "100");
-        assertThat(directory.resolve("t.html")).content().contains("<polyline", "class='python_decode'");
+        assertThat(directory.resolve("tax.html"))
+                .content()
+                .contains(
+                        "<polyline",
+                        "Rung 6.",
+                        "<mark>def celsius(fahrenheit: pd.Series)",
+                        "<mark>  .mode(Mode.PICKLE_BATCH)</mark>",
+                        "<span>Pyrolite, as in Spark</span>");
         var chart = DocumentBuilderFactory.newInstance()
                 .newDocumentBuilder()
                 .parse(directory.resolve("t.svg").toFile());
@@ -98,6 +107,22 @@ class TaxCommandTest {
                 .contains("For row 0, \"Pickle, row at a time\" gave '<b>007' and \"Arrow, vectorised\" gave '007'.");
         assertThat(rungs("f.py:label")).hasSize(6);
         assertThat(figures().findValuesAsText("answers_agree")).containsOnly("false");
+    }
+
+    @Test
+    void theExercisesWorkAsPrinted() throws Exception {
+        List<String> printed = new ArrayList<>();
+        for (MatchResult command : Pattern.compile(">\\./pyferry (.*)</pre>")
+                .matcher(HtmlReport.resource("page.html"))
+                .results()
+                .toList()) {
+            Outcome outcome = pyferry(Processes.ROOT, command.group(1));
+            assertThat(outcome.status()).as(outcome.err()).isZero();
+            printed.add(outcome.out());
+        }
+        assertThat(printed).hasSize(4);
+        assertThat(printed.get(0)).contains("Arrow, vectorised", "Arrow, row function");
+        assertThat(printed.get(3)).as("the results with small batches").isNotEqualTo(printed.get(2));
     }
 
     @Test
@@ -138,6 +163,10 @@ class TaxCommandTest {
     }
 
     private Outcome tax(String arguments) throws Exception {
+        return pyferry(directory, "tax " + arguments);
+    }
+
+    private static Outcome pyferry(Path directory, String arguments) throws Exception {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "@" + Processes.ROOT.resolve("cli/jvm.options"),
@@ -145,10 +174,11 @@ class TaxCommandTest {
                 "-Dpyferry.python=" + Processes.PYTHON,
                 "-cp",
                 System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "tax"));
-        command.addAll(
-                List.of((arguments.contains("--seconds") ? arguments : "--seconds 0.002 " + arguments).split(" ")));
+                Main.class.getName()));
+        command.addAll(List.of(arguments.split(" ")));
+        if (arguments.startsWith("tax") && !arguments.contains("--seconds")) {
+            command.add("--seconds=0.002");
+        }
         return Processes.await(
                 new ProcessBuilder(command).directory(directory.toFile()).start());
     }

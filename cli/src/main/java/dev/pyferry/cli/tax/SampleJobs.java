@@ -14,11 +14,11 @@ import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** The jobs that run when the user names none: two cheap ones, where the tax is all, and a costly one. */
-final class Lesson {
-    private Lesson() {}
+/** The jobs that run when the user names none: two with a cheap function, and one with a costly function. */
+final class SampleJobs {
+    private SampleJobs() {}
 
-    static void climb(Ladder ladder, Lab lab, BufferAllocator memory) throws IOException {
+    static void climb(Ladder ladder, Pools pools, Lab lab, BufferAllocator memory) throws IOException {
         try (DuckDb database = new DuckDb(memory, reason -> "DuckDB failed: " + reason, false);
                 Input numbers = input(lab, "double", memory);
                 Input words = input(lab, "word", memory)) {
@@ -31,23 +31,25 @@ final class Lesson {
                     "pandas",
                     "double",
                     List.of(
-                            JavaRung.ofDoubles(memory, x -> (x - 32) * 5 / 9),
+                            JavaRung.ofDoubles(memory, "x -> (x - 32) * 5 / 9", x -> (x - 32) * 5 / 9),
                             BuiltInRung.load(database, numbers, "(x - 32) * 5 / 9")));
-            ladder.climb(numeric, true);
+            ladder.climb(numeric, true, pools.picklers(numeric, memory));
             ladder.sweep(numeric);
-            ladder.climb(
-                    new Job(
-                            "string",
-                            "a word in upper case",
-                            words,
-                            "row_functions:shout",
-                            "batch_functions:shout",
-                            "pandas",
-                            "string",
-                            List.of(
-                                    JavaRung.ofStrings(memory, word -> word.toUpperCase(Locale.ROOT)),
-                                    BuiltInRung.load(database, words, "upper(x)"))),
-                    true);
+            Job string = new Job(
+                    "string",
+                    "a word in upper case",
+                    words,
+                    "row_functions:shout",
+                    "batch_functions:shout",
+                    "pandas",
+                    "string",
+                    List.of(
+                            JavaRung.ofStrings(
+                                    memory,
+                                    "word -> word.toUpperCase(Locale.ROOT)",
+                                    word -> word.toUpperCase(Locale.ROOT)),
+                            BuiltInRung.load(database, words, "upper(x)")));
+            ladder.climb(string, true, pools.picklers(string, memory));
             ladder.climb(
                     new Job(
                             "costly",
@@ -57,8 +59,9 @@ final class Lesson {
                             "tax_functions:stretch_series",
                             "pandas",
                             "string",
-                            List.of(JavaRung.ofStrings(memory, Lesson::stretch))),
-                    false);
+                            List.of(JavaRung.ofStrings(memory, "password -> stretch(password)", SampleJobs::stretch))),
+                    false,
+                    List.of());
         }
     }
 
