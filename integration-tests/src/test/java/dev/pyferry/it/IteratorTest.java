@@ -175,7 +175,7 @@ class IteratorTest extends ShapeTest {
         try (Counting input = counting(1, 1)) {
             assertThatThrownBy(() -> udf("words").apply(input, "x")).hasMessageContaining("flatMap");
             assertThatThrownBy(() -> udf("median").apply(input, "x")).hasMessageContaining("aggregate");
-            assertThatThrownBy(() -> udf("running_sum").call(1)).hasMessageContaining("needs an ArrowReader");
+            assertThatThrownBy(() -> udf("running_sum").call(1)).hasMessageContaining("Give it an ArrowReader");
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.pyferry.internal.plan;
 
 import dev.pyferry.BindingException;
 import dev.pyferry.OnError;
+import dev.pyferry.Remedy;
 import dev.pyferry.Shape;
 import dev.pyferry.View;
 import dev.pyferry.internal.columns.Kind;
@@ -44,10 +45,12 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                 : spec.function().signature().returnType(types, many);
         if (type == null) {
             String hint = spec.function().signature().outline().returnHint();
-            throw new BindingException(label() + " does not say what type it returns"
-                    + (hint.isEmpty() ? "" : ", since its hint " + hint + " names none")
-                    + ". Give it a hint such as"
-                    + " \"-> float\", decorate it with @pyferry.udf(\"double\"), or call returns(\"double\").");
+            throw new BindingException(
+                    label() + " does not say what type it returns"
+                            + (hint.isEmpty() ? "" : ", since its hint " + hint + " names none")
+                            + ".",
+                    Remedy.DECLARE_RESULT,
+                    null);
         }
         return type;
     }
@@ -94,15 +97,12 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
             hinted = Shape.SCALAR;
         }
         if (hinted != shape && (shape == Shape.SCALAR || shape == Shape.ITERATOR) && hinted != Shape.SCALAR) {
-            throw new BindingException(label() + " "
-                    + switch (hinted) {
-                        case ITERATOR, MAP ->
-                            "takes an iterator of batches, so it needs an ArrowReader, and a trip of its own.";
-                        case TABLE ->
-                            "yields rows. Call it with flatMap or lateral, or bind it to a method that returns a"
-                                    + " Stream, an Iterator or a Flow.Publisher.";
-                        default -> "takes whole groups. Call it with aggregate, window or mapGroups.";
-                    });
+            throw switch (hinted) {
+                case ITERATOR, MAP ->
+                    new BindingException(label() + " takes an iterator of batches.", Remedy.CALL_ON_STREAM, null);
+                case TABLE -> new BindingException(label() + " yields rows.", Remedy.CALL_AS_TABLE, null);
+                default -> new BindingException(label() + " takes whole groups.", Remedy.CALL_ON_GROUPS, null);
+            };
         }
         checkSettings(shape);
         boolean calledByRow = !isVectorised(shape) || spec.takesWholeValues();
@@ -127,7 +127,10 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
         Signature signature = spec.function().signature();
         boolean rowForRow = shape == Shape.SCALAR || shape == Shape.ITERATOR;
         if (shape != Shape.SCALAR && hasRowRules()) {
-            throw new BindingException("skipNulls and onError are for scalar functions, and not for " + label() + ".");
+            throw new BindingException(
+                    "Rules for nulls and errors are for scalar functions, and not for " + label() + ".",
+                    Remedy.OMIT_ROW_RULES,
+                    null);
         }
         refuse(
                 spec.copies() > 0 && !isStateful(shape),
@@ -149,23 +152,29 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
         boolean startsWithTable = spec.takesWholeValues()
                 || (arguments.size() == 1 && arguments.get(0).type.kind() == Kind.STRUCT);
         for (Argument argument : arguments) {
-            refuse(
-                    !argument.keyword.isEmpty()
-                            && (signature.iterates() || (signature.frame() && !startsWithTable))
-                            && signature.parameters().stream()
-                                    .limit(1)
-                                    .noneMatch(first -> first.name().equals(argument.keyword)),
-                    "The keyword \"" + argument.keyword + "\"",
-                    shape,
-                    "All its columns go into one parameter. Pass a single value by with().");
+            if (!argument.keyword.isEmpty()
+                    && (signature.iterates() || (signature.frame() && !startsWithTable))
+                    && signature.parameters().stream()
+                            .limit(1)
+                            .noneMatch(first -> first.name().equals(argument.keyword))) {
+                throw new BindingException(
+                        doesNotApply("The keyword \"" + argument.keyword + "\"", shape)
+                                + " All its columns go into one parameter.",
+                        Remedy.PASS_CONSTANT,
+                        null);
+            }
         }
     }
 
     private void refuse(boolean misplaced, String setting, Shape shape, String advice) {
         if (misplaced) {
-            throw new BindingException(setting + " does not apply to " + label() + ", which is called in the shape "
-                    + wire(shape) + " with the view " + wire(view(shape)) + ". " + advice);
+            throw new BindingException(doesNotApply(setting, shape) + " " + advice);
         }
+    }
+
+    private String doesNotApply(String setting, Shape shape) {
+        return setting + " does not apply to " + label() + ", which is called in the shape " + wire(shape)
+                + " with the view " + wire(view(shape)) + ".";
     }
 
     /** Whether one generator, or one object, has to see every batch of its input. */
