@@ -19,9 +19,9 @@ import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
-/** Arrow values as people read them. Arrow's own objects show dates and times as counts. */
+/** Writes Arrow values as people read them. Arrow's own objects would show dates and times as plain numbers. */
 final class Cells {
-    /** More than fit in a cell of the table. */
+    /** A list is cut after this many elements, which is already more than a cell of the table can show. */
     private static final int MOST_ELEMENTS = 40;
 
     private Cells() {}

@@ -6,7 +6,10 @@ import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
-/** Shows what Python code prints or logs, as bare lines. Warnings of the pool only repeat what it throws. */
+/**
+ * Shows what Python code prints or logs, as bare lines. The pool's own warnings are hidden, because they only repeat
+ * the exceptions that it throws.
+ */
 final class LogHandler extends Handler {
     private final Terminal terminal;
 

@@ -69,7 +69,9 @@ public final class Main {
                 .execute(arguments);
     }
 
-    /** For a mixin, which picocli gives no parent command. */
+    /**
+     * Finds the terminal for a group of options, which cannot use picocli's {@code @ParentCommand} as a command can.
+     */
     static Terminal terminal(CommandSpec command) {
         return ((Main) command.root().userObject()).terminal;
     }
@@ -100,7 +102,7 @@ public final class Main {
         } else {
             throw failure; // A fault of ours, which picocli prints with its stack.
         }
-        // A module that raises as it is imported was named correctly.
+        // A module that raises an exception as it is imported was named correctly, so that is not a mistake of usage.
         boolean misnamed = failure instanceof BindingException && !(failure.getCause() instanceof PythonException);
         return misnamed || failure instanceof UsageException ? ExitCode.USAGE : ExitCode.SOFTWARE;
     }

@@ -13,7 +13,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** Where a command's rows go: into a file, or onto the screen. A picocli mixin. */
+/** The options that send a command's rows into a file or onto the screen. picocli mixes them into the command. */
 final class OutputOptions {
     @Option(
             names = {"-o", "--output"},
@@ -29,7 +29,10 @@ final class OutputOptions {
     @SuppressWarnings("NullAway.Init") // picocli sets it.
     CommandSpec command;
 
-    /** Fails before any work is done if the file cannot be written. The screen shows text as a CSV file would. */
+    /**
+     * Returns the output's format, or fails before any work is done if the file cannot be written. The screen counts as
+     * CSV, since it shows values as text.
+     */
     Format check() {
         Format format = file == null ? Format.CSV : new Output(file).format();
         if (keepFormulas && (file == null || !format.isDelimited())) {

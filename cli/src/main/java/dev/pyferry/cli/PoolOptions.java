@@ -10,7 +10,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** The settings of the pool. A picocli mixin. */
+/** The options that set up the pool. picocli mixes them into the command. */
 final class PoolOptions {
     @Option(
             names = "--mode",

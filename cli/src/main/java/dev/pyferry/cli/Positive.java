@@ -3,7 +3,7 @@ package dev.pyferry.cli;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** An option's value that counts something. */
+/** Reads the value of an option that must be a positive whole number. */
 final class Positive implements ITypeConverter<Integer> {
     @Override
     public Integer convert(String text) {

@@ -10,7 +10,7 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
-/** The first rows of a result as a table of bounded size, and the count of them all. */
+/** Shows the first rows of a result as a table of bounded size, followed by the number of all its rows. */
 final class Preview {
     private static final int MOST_ROWS = 20;
     private static final int MOST_COLUMNS = 16;
@@ -21,7 +21,7 @@ final class Preview {
     static String of(ArrowReader rows) throws IOException {
         VectorSchemaRoot batch = rows.getVectorSchemaRoot();
         int width = batch.getFieldVectors().size();
-        // The last columns are the new ones, so those in the middle make way.
+        // The last columns are the new ones, so a wide table leaves out those in the middle.
         List<FieldVector> shown = IntStream.range(0, width)
                 .filter(index -> index < MOST_COLUMNS / 2 || index >= width - MOST_COLUMNS / 2)
                 .mapToObj(batch::getVector)

@@ -4,7 +4,10 @@ import java.util.Locale;
 import java.util.Timer;
 import java.util.TimerTask;
 
-/** The rows done and the time taken. A timer redraws them, so that a slow batch does not look like a hang. */
+/**
+ * Shows how many rows are done and how long that took. A timer redraws the line, so that a slow batch does not look
+ * like a hang.
+ */
 final class Progress implements AutoCloseable {
     private static final long REDRAW_MILLIS = 200;
 

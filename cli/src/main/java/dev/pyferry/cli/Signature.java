@@ -13,7 +13,10 @@ record Signature(
     static final class Parser implements ITypeConverter<Signature> {
         private static final Pattern FORM = Pattern.compile("(?U)\\s*(\\w+)\\s*(?:\\((.*?)\\))?\\s*(?:->(.+))?");
 
-        /** One outside brackets. A type with brackets in brackets is nested, and refused however it is split. */
+        /**
+         * Matches a comma outside brackets. It may split a type with brackets in brackets wrongly, but such a type is
+         * nested, and is refused anyway.
+         */
         private static final Pattern COMMA = Pattern.compile(",(?![^()<>]*[)>])");
 
         @Override

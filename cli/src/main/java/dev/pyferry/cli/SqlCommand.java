@@ -62,7 +62,7 @@ final class SqlCommand implements Callable<Integer> {
                 PythonPool pool = poolOptions.start();
                 BufferAllocator allocator = new RootAllocator();
                 QuerySession session = new QuerySession(readOptions, allocator, main.terminal::say)) {
-            // First, so that a mistake in a function shows before a long file has been read.
+            // The functions come first, so that a mistake in one shows before a long file has been read.
             functions.register(pool, session.functions());
             for (String table : tables) {
                 String[] parts = table.split("=", 2);

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import picocli.CommandLine.Option;
 
-/** The functions that a query can call. A picocli mixin. */
+/** The options that name the functions which a query can call. picocli mixes them into the command. */
 final class SqlFunctions {
     @Option(
             names = "--udfs",

@@ -3,7 +3,7 @@ package dev.pyferry.cli;
 import java.io.PrintWriter;
 import java.util.regex.Pattern;
 
-/** Standard error: messages, and below them a status line if a person is watching. */
+/** Writes messages to standard error. If that is a terminal, it also keeps a status line below them. */
 public final class Terminal {
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\u2028-\\u202E\\u2066-\\u2069&&[^\\n\\t]]");
     private static final String ERASE_LINE = "\r\033[K";
@@ -34,7 +34,7 @@ public final class Terminal {
         out.flush();
     }
 
-    /** Replaces the last line, which the next message erases. */
+    /** Replaces the status line. The next message erases it. */
     synchronized void status(String line) {
         if (interactive && (showing || !line.isEmpty())) {
             out.print(ERASE_LINE + line);

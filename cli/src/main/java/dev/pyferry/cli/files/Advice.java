@@ -4,7 +4,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 
-/** Adds the fix, in terms of our options, to the reasons for which a text file is refused. */
+/** Extends the reason for which a text file was refused with the command-line option that would help. */
 final class Advice {
     private Advice() {}
 

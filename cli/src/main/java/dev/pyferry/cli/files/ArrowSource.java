@@ -69,7 +69,10 @@ final class ArrowSource implements Source {
         files.add(file);
     }
 
-    /** What Arrow's Java vectors would get wrong. They keep one field of each name, and renumber a sparse union's types. */
+    /**
+     * Says why a field cannot be read, if Arrow's Java vectors would get it wrong. They keep only one field of each
+     * name, and they renumber the types of a sparse union.
+     */
     private static Optional<String> flaw(Field column, Field part) {
         List<String> names = Fields.names(part.getChildren());
         if (part.getType() instanceof ArrowType.Union union && union.getMode() == UnionMode.Sparse) {
@@ -83,7 +86,10 @@ final class ArrowSource implements Source {
                 .findFirst();
     }
 
-    /** The schema as it was written. Arrow's readers do not show its byte order, and would read on regardless. */
+    /**
+     * Reads the schema directly from the file. Arrow's readers do not show its byte order, and would read a big-endian
+     * file as if it were little-endian.
+     */
     private static List<Field> storedFields(Path file) throws IOException {
         org.apache.arrow.flatbuf.Schema schema;
         try (FileChannel channel = FileChannel.open(file)) {

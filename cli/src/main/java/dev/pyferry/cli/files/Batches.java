@@ -11,11 +11,11 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
- * Another reader's batches under a schema of our choice, without a copy. Each field must have the
- * memory layout of the column that fills it. Closing this reader closes the source.
+ * Presents another reader's batches under a different schema, without copying them. Each field must have the memory
+ * layout of the column that fills it. Closing this reader closes the source.
  */
 class Batches extends ArrowReader {
-    /** A subclass may go on to another reader of the same columns, once it has closed this one. */
+    /** A subclass may close this reader and put another with the same columns in its place. */
     ArrowReader source;
 
     private final Schema schema;
@@ -37,7 +37,7 @@ class Batches extends ArrowReader {
         return true;
     }
 
-    /** Makes the columns the current batch. They stay their owner's. */
+    /** Makes the columns the current batch. The caller still owns them, and must close them. */
     void load(List<FieldVector> columns, int rows) throws IOException {
         prepareLoadNextBatch();
         loadRecordBatch(new VectorUnloader(new VectorSchemaRoot(schema, columns, rows)).getRecordBatch());

@@ -9,11 +9,14 @@ import java.util.Optional;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 
-/** DuckDB's COPY statement, guarded against the types and names that it would change. */
+/** Writes a file with DuckDB's COPY statement, after refusing the types and names that DuckDB would change. */
 final class Copy {
     private Copy() {}
 
-    /** The select list names the reader's columns by {@link DuckDb#column}, with the types of the fields. */
+    /**
+     * Writes the rows to the file. In {@code select}, a column is named by {@link DuckDb#column} and has the type of
+     * its field.
+     */
     static void run(DuckDb database, ArrowReader rows, List<Field> fields, String select, Path file, String options)
             throws IOException {
         for (Field column : fields) {
@@ -25,7 +28,7 @@ final class Copy {
                 "COPY (SELECT " + select + " FROM batches) TO " + Sql.literal(file) + " (" + options + ")");
     }
 
-    /** For a format whose header DuckDB writes. */
+    /** Refuses column names that DuckDB would change. Only formats in which DuckDB writes the names need this. */
     static void requireNames(List<Field> columns) throws IOException {
         refuse(ArrowView.refusal(columns));
     }

@@ -117,8 +117,8 @@ record CsvLayout(char delimiter, int skip, List<String> header, boolean regular,
     }
 
     /**
-     * Passes over empty rows, and over titles: rows of one cell that are padded to the table's width
-     * or set off by an empty row. Without either sign they may be the values of a single column.
+     * Finds the header by passing over empty rows and titles. A title is a row of one cell that is padded to the
+     * table's width or set off by an empty row. Without either sign, such rows may be the values of a single column.
      */
     private static int headerRow(List<List<String>> rows, int first) {
         int top = first;
@@ -136,7 +136,7 @@ record CsvLayout(char delimiter, int skip, List<String> header, boolean regular,
         return top;
     }
 
-    /** The number of fields up to the last one that is not empty. */
+    /** Counts the fields up to the last one that is not empty. */
     private static int width(List<String> row) {
         int width = row.size();
         while (width > 0 && row.get(width - 1).isEmpty()) {

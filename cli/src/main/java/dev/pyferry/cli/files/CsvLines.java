@@ -14,7 +14,10 @@ import java.nio.file.StandardCopyOption;
 final class CsvLines {
     private CsvLines() {}
 
-    /** Puts a tidy copy in place of a link or copy of ours. Most files need none, and are only read. */
+    /**
+     * Replaces the file with a tidy copy if DuckDB would refuse it. The file is our own link or copy, so the user's
+     * file never changes.
+     */
     static void tidy(Path file, CsvLayout layout) throws IOException {
         if (copy(file, layout, Writer.nullWriter())) {
             Path tidy = file.resolveSibling("tidy");
@@ -25,9 +28,10 @@ final class CsvLines {
         }
     }
 
-    /** Returns whether DuckDB needs the copy. */
+    /** Writes the tidied text to {@code out}, and returns whether DuckDB needs it in place of the original. */
     private static boolean copy(Path file, CsvLayout layout, Writer out) throws IOException {
-        // The spaces that are held back at the start of a line, or -1. In a single column they are a value.
+        // "indent" counts the spaces at the start of a line, which are held back in case the line is blank. It is -1
+        // after any other character, and always in a file of one column, where spaces are a value.
         int noIndent = layout.header().size() > 1 ? 0 : -1;
         int indent = noIndent;
         long ends = 0, returns = 0, pairs = 0;

@@ -18,7 +18,10 @@ import org.apache.arrow.vector.types.pojo.Field;
 final class CsvSink {
     private static final String FORMULA_START = "^\\s*[-+=@]";
 
-    /** A sign and digits can call nothing: -5, -1e-3, +49 (30) 1234-56, or a lone dash. */
+    /**
+     * Matches text that starts like a formula but cannot call anything, such as -5, -1e-3, +49 (30) 1234-56 or a lone
+     * dash.
+     */
     private static final String HARMLESS = "\\s*[-+]([-+\\d\\s.,:/()%'\\p{Sc}]*|[\\d.,]+[eE][-+]?\\d+|inf|Infinity)";
 
     private CsvSink() {}
@@ -58,7 +61,9 @@ final class CsvSink {
         };
     }
 
-    /** The sequence counts the cells that are changed. */
+    /**
+     * Returns SQL that puts an apostrophe before a formula, and counts the changed cells in the sequence "formulas".
+     */
     private static String defused(String text) {
         return ("CASE WHEN $ IS NULL OR $ >= 'A' OR ($ >= '0' AND $ < ':') THEN $ WHEN NOT regexp_matches($, "
                         + Sql.literal(FORMULA_START) + ") OR regexp_full_match($, " + Sql.literal(HARMLESS)

@@ -36,7 +36,7 @@ final class CsvSource implements Source {
         spelling = new CsvSpelling(options, false);
     }
 
-    /** Each file has its own layout. Its columns are the first file's, in any order. */
+    /** Each file may have its own layout, but must have the first file's columns, in any order. */
     @Override
     public void add(Path file, Format format) throws IOException {
         CsvLayout layout = CsvLayout.of(file, format, options);
@@ -80,7 +80,10 @@ final class CsvSource implements Source {
                         .collect(joining(", ")));
     }
 
-    /** A spreadsheet's empty row is dropped. In a single column it is a missing value. */
+    /**
+     * Returns SQL for all rows except a spreadsheet's empty ones. In a file of one column those stay, as missing
+     * values.
+     */
     private String table() {
         return columns.size() == 1
                 ? scans.table()
@@ -134,7 +137,8 @@ final class CsvSource implements Source {
         if (names.isEmpty()) {
             return Map.of();
         }
-        // As one tall column, because DuckDB is slow to plan the survey hundreds of times over.
+        // The columns are stacked into one, because DuckDB is slow to plan a separate survey for each of hundreds of
+        // columns.
         String cells = "SELECT unnest(range(" + names.size() + ")) AS place, unnest("
                 + names.stream().map(this::text).collect(joining(", ", "[", "]")) + ") AS cell FROM " + table();
         Map<String, CsvType> types = new HashMap<>();
@@ -147,7 +151,10 @@ final class CsvSource implements Source {
         return types;
     }
 
-    /** 1.10 and 1.1 are one key if they are prices, and two if they are versions. The file does not say which. */
+    /**
+     * Refuses keys such as 1.10 and 1.1. They are one key if they are prices and two if they are versions, and the file
+     * does not say which.
+     */
     private void requireDistinctKeys(String name, CsvType type) throws IOException {
         if (type.name().equals("DOUBLE") && !options.decimalPoint && !options.decimalComma) {
             List<String> twins = database.list(
@@ -161,7 +168,10 @@ final class CsvSource implements Source {
         }
     }
 
-    /** A hint settles what the text alone cannot: whether 007 is a number, and whether n/a is a mistake. */
+    /**
+     * Returns SQL for a function's argument. The parameter's hint settles what the text alone cannot: whether 007 is a
+     * number, and whether n/a is a mistake.
+     */
     private String argument(String name, @Nullable CsvType type, ArrowType hint) throws IOException {
         if (type == null || hint instanceof ArrowType.Utf8) {
             return spelling.orNull(text(name));

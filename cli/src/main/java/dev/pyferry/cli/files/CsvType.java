@@ -27,11 +27,17 @@ record CsvType(String name, String exact, String decimal, boolean doubtful, bool
     private static final String CLOCK = "[T ]([01]\\d|2[0-3]):\\d\\d(:\\d\\d(\\.\\d{1,6})?)?";
     private static final String NUMBER = "-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?";
 
-    /** The other spellings of a date that have only one reading. A year of two digits has several. */
+    /**
+     * Parses the other spellings of a date that can be read in only one way. A year of two digits cannot, so it is left
+     * out.
+     */
     private static final String SPELLED_DATE =
             "try_strptime($, ['%Y/%m/%d', '%d %b %Y', '%d %B %Y', '%d-%b-%Y', '%b %d, %Y', '%B %d, %Y'])::DATE";
 
-    /** What one value, written $, can be. The first kind whose test passes is the value's. */
+    /**
+     * The kinds of value. Each has an SQL test, in which $ stands for the value. A value is of the first kind whose
+     * test passes.
+     */
     private enum Kind {
         EMPTY("$ IS NULL"),
         BOOLEAN("$ IN ('true', 'false')"),
@@ -76,7 +82,7 @@ record CsvType(String name, String exact, String decimal, boolean doubtful, bool
         return "regexp_full_match($, " + Sql.literal(pattern) + ")";
     }
 
-    /** Aggregates over a column of trimmed text, for {@link #of} to read. */
+    /** Returns SQL aggregates that sum up a column of trimmed text. {@link #of} reads their result. */
     static String survey(String column) {
         StringBuilder kinds = new StringBuilder("bit_or(CASE");
         for (Kind kind : Kind.values()) {
@@ -140,19 +146,19 @@ record CsvType(String name, String exact, String decimal, boolean doubtful, bool
         return name.matches("DATE|TIMESTAMP.*");
     }
 
-    /** SQL that makes a value of this type from its text. */
+    /** Returns SQL that makes a value of this type from its text. */
     String cast(String value) {
         return name.equals("DATE") && !exact.equals(name)
                 ? ("coalesce(" + SPELLED_DATE + ", $::DATE)").replace("$", "(" + value + ")")
                 : "CAST(" + value + " AS " + name + ")";
     }
 
-    /** A condition that picks the values which keep a column from being numbers. */
+    /** Returns an SQL condition that picks the values which are not numbers. */
     static String notNumber(String column) {
         return none(column, Kind.LONG_INTEGER, Kind.DOUBLE, Kind.RESPELLED_DOUBLE);
     }
 
-    /** The same for the values that are neither numbers, dates nor timestamps. */
+    /** Returns an SQL condition that picks the values which are neither numbers, dates nor timestamps. */
     static String notTyped(String column) {
         return notNumber(column) + " AND "
                 + none(column, Kind.DATE, Kind.RESPELLED_DATE, Kind.RESPELLED_TIMESTAMP, Kind.ZONED);

@@ -26,12 +26,14 @@ public final class DuckDb implements AutoCloseable {
     private final Connection connection;
     private final PythonSql adapter;
 
-    /** The explainer turns the cause of a failure into the whole message. */
+    /**
+     * Opens a database that streams its results. {@code explain} turns the cause of a failure into the whole message.
+     */
     DuckDb(BufferAllocator allocator, UnaryOperator<String> explain) {
         this(allocator, explain, true);
     }
 
-    /** One that does not stream holds each whole result in memory, which is faster. */
+    /** Opens a database. Unless it {@code streams}, it holds each whole result in memory, which is faster. */
     public DuckDb(BufferAllocator allocator, UnaryOperator<String> explain, boolean streams) {
         this.allocator = allocator;
         this.explain = explain;
@@ -39,7 +41,7 @@ public final class DuckDb implements AutoCloseable {
         Properties settings = new Properties();
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("autoload_known_extensions", "false");
-        // The first would spill into the working directory, the second keep what has been read.
+        // By default DuckDB would spill into the working directory, and keep in memory the files that it has read.
         settings.setProperty("temp_directory", "");
         settings.setProperty("enable_external_file_cache", "false");
         try {
@@ -119,7 +121,8 @@ public final class DuckDb implements AutoCloseable {
             @Override
             protected void closeReadSource() {}
         };
-        // With more, this thread spins on a core that Python needs while another waits for the reader.
+        // With more than one thread, this one would spin while another waits for the reader, and take a core from
+        // Python.
         execute("SET threads = 1");
         try (ArrowView unused = adapter.view("batches", borrowed)) {
             execute(sql);
@@ -136,7 +139,10 @@ public final class DuckDb implements AutoCloseable {
                 .toList();
     }
 
-    /** Keeps what DuckDB says went wrong. Its advice is about SQL options that our users do not have. */
+    /**
+     * Keeps DuckDB's account of what went wrong, but drops its advice, which names SQL options that our users do not
+     * have.
+     */
     private FileException failure(Exception cause) {
         String reason = String.valueOf(cause.getMessage())
                 .replaceFirst("(?s)^.*?[A-Za-z ]*Error: ", "")

@@ -20,7 +20,7 @@ public final class Fields {
         return fields.stream().map(Field::getName).toList();
     }
 
-    /** The field and everything nested in it. */
+    /** Returns the field and all the fields that are nested in it. */
     static Stream<Field> tree(Field field) {
         return Stream.concat(Stream.of(field), field.getChildren().stream().flatMap(Fields::tree));
     }

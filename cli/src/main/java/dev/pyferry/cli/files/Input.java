@@ -30,12 +30,12 @@ public final class Input implements AutoCloseable {
     private final BufferAllocator allocator;
     private final ScratchDirectory scratch = new ScratchDirectory();
     private final Source source;
-    /** The user's file behind each of our links and copies. */
+    /** Maps each of our links and copies to the user's file, so that an error can name the file that the user knows. */
     private final Map<String, Path> originals = new HashMap<>();
 
     private @Nullable DuckDb database;
 
-    /** Notes are remarks for the user on how the file was read. */
+    /** Opens the files and checks them. {@code notes} receives remarks for the user on how they were read. */
     public Input(Path name, ReadOptions options, BufferAllocator allocator, Consumer<String> notes) throws IOException {
         this.name = name;
         this.allocator = allocator;
@@ -67,7 +67,7 @@ public final class Input implements AutoCloseable {
         return WILDCARD.matcher(name).find();
     }
 
-    /** A file's own name wins over a pattern that is spelled the same. */
+    /** Lists the files to read. A name that looks like a pattern is taken literally if such a file exists. */
     private List<Path> files() {
         List<Path> files = Files.exists(name)
                 ? List.of(name)
@@ -94,7 +94,10 @@ public final class Input implements AutoCloseable {
                         PARTITION.matcher(file.toString().replace(folder, "")).find());
     }
 
-    /** DuckDB takes a file's name for a pattern, a URL or a partition, so it gets a plain one. */
+    /**
+     * DuckDB may take a file's name for a pattern, a URL or a partition, so it is given a link or copy with a plain
+     * name.
+     */
     private void add(Path file, Charset encoding) {
         Path plain = scratch.resolve(originals.size() + ".input");
         originals.put(plain.toString(), file);
@@ -117,12 +120,15 @@ public final class Input implements AutoCloseable {
         return !ColumnNames.matches(name, columns()).isEmpty();
     }
 
-    /** The exact name of a column that is spelled as {@link ColumnNames} allows. The advice is for when there is none. */
+    /**
+     * Returns the exact name of a column that is spelled as {@link ColumnNames} allows. If there is no such column, the
+     * error ends with the advice.
+     */
     public String column(String name, String advice) {
         return ColumnNames.find(name, columns(), format, advice);
     }
 
-    /** Starts the one pass over the rows. */
+    /** Starts reading the rows. An input can be read only once. */
     public Rows read(Request request) {
         try {
             return source.read(request);
@@ -131,13 +137,13 @@ public final class Input implements AutoCloseable {
         }
     }
 
-    /** The same for all columns, each as a function without hints would receive it. */
+    /** Starts reading all columns, each with the type that a function without hints would receive. */
     public Rows readWhole(List<String> keys, List<String> order, int batchRows) {
         List<ArrowType> hints = Collections.nCopies(columns().size(), ArrowType.Null.INSTANCE);
         return read(new Request(columns(), hints, keys, order, false, List.of(), Format.ARROW, batchRows));
     }
 
-    /** See {@link Source#inPlace}. It is valid until this input is closed. */
+    /** Returns the SQL of {@link Source#inPlace}, which is valid until this input is closed. */
     Optional<String> inPlace() {
         try {
             return source.inPlace();

@@ -110,7 +110,8 @@ final class JsonSource implements Source {
             requireDoubles(parsed);
             parsed.forEach(name -> selection.keep(name, value(name)));
         } else if (!replaced.isEmpty()) {
-            // A patch of null takes out a key that a result replaces, and spells the numbers anew.
+            // A patch of null takes out each key that a result replaces. DuckDB then writes the line's numbers anew, so
+            // they must fit a double.
             requireDoubles(columns());
             String patch =
                     replaced.stream().map(name -> Sql.literal(name) + ", NULL").collect(joining(", "));
@@ -133,7 +134,10 @@ final class JsonSource implements Source {
         return selection.from(database, lines, request.batchRows());
     }
 
-    /** JSON has no dates or decimals, so a hint makes them. A hint for anything but text must not be given text. */
+    /**
+     * Returns SQL for a function's argument. JSON has no dates or decimals, so they are made only where the parameter's
+     * hint asks for them. A parameter that is hinted as anything but text is never given text.
+     */
     private String argument(String name, ArrowTypeID hint, String lines) throws IOException {
         JsonType type = type(name);
         boolean isText = type.hasStrings() || type.mixed();

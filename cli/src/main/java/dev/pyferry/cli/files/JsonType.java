@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class JsonType {
     static final String TEXT = "VARCHAR";
 
-    /** An object with more keys than this is a map in disguise, and stays text. */
+    /** An object with more keys than this is really a map and not a record, so it stays text. */
     private static final int MOST_FIELDS = 1000;
 
     private enum Kind {
@@ -88,7 +88,7 @@ final class JsonType {
         return parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER ? Kind.HUGE_INTEGER : Kind.LONG_INTEGER;
     }
 
-    /** Programs print a double with up to 17 digits. */
+    /** Whether the number could have been printed from a double, which takes at most 17 digits. */
     private static boolean isDouble(String number) {
         return new BigDecimal(number).stripTrailingZeros().precision() <= 17;
     }
@@ -97,7 +97,7 @@ final class JsonType {
         return fields;
     }
 
-    /** A number here, or nested here, that has more digits than a double. */
+    /** Returns a number at or below this place that has more digits than a double holds, or null if there is none. */
     @Nullable
     String rounded() {
         String found = rounded != null || element == null ? rounded : element.rounded();
@@ -115,7 +115,7 @@ final class JsonType {
         return kinds.contains(Kind.STRING);
     }
 
-    /** Whether the values are made text for want of one type that holds them all. */
+    /** Whether the values become text because no other type holds them all. */
     boolean mixed() {
         return sql().equals(TEXT) && !only(Kind.STRING);
     }

@@ -42,7 +42,7 @@ public final class Output {
         return format;
     }
 
-    /** Reads the rows to their end, and leaves the reader open. Notes are remarks for the user. */
+    /** Writes all the rows, and leaves the reader open. {@code notes} receives remarks for the user. */
     public void write(ArrowReader rows, boolean keepFormulas, BufferAllocator allocator, Consumer<String> notes) {
         try {
             boolean replacing = Files.exists(file);
@@ -61,7 +61,8 @@ public final class Output {
                     }
                 }
                 if (replacing) {
-                    // A power cut must not cost both the old rows and the new.
+                    // The draft is forced to disk before the move, or a power cut could lose both the old rows and the
+                    // new.
                     try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
                         channel.force(true);
                     }

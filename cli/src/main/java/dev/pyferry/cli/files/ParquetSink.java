@@ -29,7 +29,10 @@ final class ParquetSink {
         Copy.run(database, rows, stored(fields), select, file, "FORMAT parquet, KV_METADATA " + metadata);
     }
 
-    /** DuckDB writes a null fixed-size list in a way that other readers reject. */
+    /**
+     * Returns SQL that turns fixed-size lists into plain ones, because other readers reject DuckDB's way of writing a
+     * null fixed-size list.
+     */
     private static String withPlainLists(Field field, String value) {
         if (Fields.tree(field).noneMatch(part -> part.getType() instanceof ArrowType.FixedSizeList)) {
             return value;

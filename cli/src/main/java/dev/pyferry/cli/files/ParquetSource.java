@@ -56,7 +56,10 @@ final class ParquetSource implements Source {
         this.allocator = allocator;
     }
 
-    /** DuckDB would cast a file to the first one's types, and drop its other columns. So all must be alike. */
+    /**
+     * All files must have the same schema, because DuckDB would cast each to the first one's types and drop its other
+     * columns.
+     */
     @Override
     public void add(Path file, Format format) throws IOException {
         String path = Sql.literal(file);
@@ -90,7 +93,10 @@ final class ParquetSource implements Source {
         }
     }
 
-    /** DuckDB would put a folder's value in place of the files' own column of that name, which may differ from it. */
+    /**
+     * Adds the columns whose values are in the folders' names. If the files have such a column too, theirs must be
+     * used: DuckDB would replace it with the folder's value, which may differ.
+     */
     private void addFolderColumns(Path pattern) throws IOException {
         List<String> added = database.list(
                 "FROM (DESCRIBE FROM " + table("timestamp") + ") OFFSET " + columns.size(), row -> row.getString(1));
@@ -119,7 +125,7 @@ final class ParquetSource implements Source {
         }
     }
 
-    /** The types that only the stored schema tells. */
+    /** Returns the types that only the stored Arrow schema records: durations, and timestamps with a zone. */
     private static List<ArrowType> restoredTypes(List<Field> stored) {
         return stored.stream()
                 .flatMap(Fields::tree)
@@ -165,7 +171,10 @@ final class ParquetSource implements Source {
         return new Rows(new Batches(allocator, reader, fields), request.arguments(), List.of());
     }
 
-    /** Both schemas list their timestamps in the same order. */
+    /**
+     * Gives the zone UTC to timestamps with the old annotation. The Arrow fields and the Parquet schema list their
+     * timestamps in the same order.
+     */
     private static List<Field> withOldUtc(List<Field> fields, Iterator<Element> timestamps) {
         List<Field> zoned = new ArrayList<>();
         for (Field field : fields) {
@@ -199,7 +208,10 @@ final class ParquetSource implements Source {
                 + ", int96_as = '" + int96Type + "')";
     }
 
-    /** The old INT96 timestamp has both nanoseconds and any year. An Arrow timestamp has one of the two. */
+    /**
+     * Decides how to read INT96 timestamps. They can have both nanoseconds and any year, while an Arrow timestamp can
+     * have only one of the two.
+     */
     private boolean needsNanoseconds() throws IOException {
         boolean nanoseconds = false;
         String distant = null;

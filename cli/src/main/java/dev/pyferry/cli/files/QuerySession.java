@@ -59,7 +59,7 @@ public final class QuerySession implements AutoCloseable {
     private final DuckDb database;
     private final Map<String, Input> tables = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    /** Notes are remarks for the user on how files were read. */
+    /** Opens an empty database. {@code notes} receives remarks for the user on how files were read. */
     public QuerySession(ReadOptions options, BufferAllocator allocator, Consumer<String> notes) throws IOException {
         this.options = options;
         this.allocator = allocator;
@@ -106,7 +106,10 @@ public final class QuerySession implements AutoCloseable {
         }
     }
 
-    /** A text file's column with no values is read as text, which a sum or a function of numbers would refuse. */
+    /**
+     * Gives the null type to a text file's columns that have no values. They were read as text, which a sum or a
+     * function of numbers would refuse.
+     */
     private void untypeEmptyColumns(String table, List<String> columns) {
         List<Long> counts = database.list(
                 "SELECT unnest([*COLUMNS(*)]) FROM (SELECT system.main.count(COLUMNS(*)) FROM " + table + ")",
@@ -138,7 +141,10 @@ public final class QuerySession implements AutoCloseable {
         }
     }
 
-    /** A misspelled --text may be why the query failed. It is only a note, as the query may not have named all its files yet. */
+    /**
+     * Mentions an option that no file has used, since a misspelled --text may be why the query failed. This is only a
+     * note, because the query may name files that have not been added yet.
+     */
     private void noteUnusedOption() {
         try {
             options.requireUse(tables.values());
@@ -147,7 +153,10 @@ public final class QuerySession implements AutoCloseable {
         }
     }
 
-    /** DuckDB has no reader for Arrow or .bz2 files, so such a file is missed under its own name. */
+    /**
+     * Adds the file whose table the error says is missing, and returns whether there was one. DuckDB has no reader for
+     * Arrow or .bz2 files, so their tables are missing under the file's own name.
+     */
     private boolean addMissingFile(String error, String query) throws IOException {
         Matcher missing = MISSING.matcher(error);
         if (!missing.lookingAt()) {
@@ -169,7 +178,7 @@ public final class QuerySession implements AutoCloseable {
         return true;
     }
 
-    /** DuckDB's own message, with lines counted as in the user's query, and without a long list of overloads. */
+    /** Keeps DuckDB's own message, but counts lines as in the user's query, and shortens a long list of overloads. */
     private RuntimeException failure(SQLException cause) {
         String message = LINE.matcher(String.valueOf(cause.getMessage()))
                 .replaceAll(line -> "LINE " + (Integer.parseInt(line.group(1)) - 1) + ":")
@@ -191,7 +200,7 @@ public final class QuerySession implements AutoCloseable {
         return MISTAKE.matcher(message).lookingAt() ? new UsageException(message) : new FileException(message, cause);
     }
 
-    /** They come as Arrow dictionaries, which the outputs do not carry. */
+    /** Refuses ENUM columns. They come as Arrow dictionaries, which the output formats do not carry. */
     private static ArrowReader withoutEnums(ArrowReader rows) throws IOException {
         for (Field column : Fields.of(rows)) {
             if (Fields.tree(column).anyMatch(part -> part.getDictionary() != null)) {

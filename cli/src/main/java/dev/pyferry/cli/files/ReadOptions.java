@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** What a text file cannot say about itself. A picocli mixin. */
+/** The options that say how to read a text file. picocli mixes them into each command that reads files. */
 public final class ReadOptions {
     @Option(
             names = "--encoding",

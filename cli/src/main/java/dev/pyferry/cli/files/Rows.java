@@ -25,7 +25,10 @@ public record Rows(ArrowReader reader, List<String> arguments, List<String> copi
         reader.close();
     }
 
-    /** The same rows with some columns renamed, and such that what is made from them is charged to the allocator. */
+    /**
+     * Returns the same rows with some columns renamed. Memory for anything that is made from them is charged to the
+     * given allocator.
+     */
     public Rows under(BufferAllocator allocator, Map<String, String> renames) throws IOException {
         UnaryOperator<String> rename = name -> renames.getOrDefault(name, name);
         List<Field> fields = Fields.of(reader).stream()

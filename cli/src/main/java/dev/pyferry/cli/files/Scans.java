@@ -3,7 +3,10 @@ package dev.pyferry.cli.files;
 import dev.pyferry.duckdb.Sql;
 import java.nio.file.Path;
 
-/** A table of several files' rows, in order. Neighbours that are read alike share one call of DuckDB's reader. */
+/**
+ * Builds the SQL for a table of several files' rows, in order. Consecutive files with the same options share one call
+ * of DuckDB's reader.
+ */
 final class Scans {
     private final String reader;
     private final StringBuilder sql = new StringBuilder();

@@ -22,7 +22,10 @@ final class Selection {
         expressions.add(expression);
     }
 
-    /** Adds an argument. It is a copy, under another name, where its own name has another use. */
+    /**
+     * Adds an argument for the function. If the column's own name is taken or goes on to the output, and no column has
+     * this expression yet, the argument becomes a copy under another name.
+     */
     void pass(String name, String expression) {
         if (!passesThrough && !names.contains(name)) {
             keep(name, expression);

@@ -12,12 +12,17 @@ interface Source {
 
     List<String> columns();
 
-    /** What a query can put after FROM to read the files where they lie, if DuckDB reads them rightly by itself. */
+    /**
+     * Returns SQL that can follow FROM to read the files where they lie. It is empty unless DuckDB reads them correctly
+     * by itself.
+     */
     default Optional<String> inPlace() throws IOException {
         return Optional.empty();
     }
 
-    /** Called once, after the last file is added, with exact column names. */
+    /**
+     * Starts reading the rows. It is called once, after the last file is added, and the request has exact column names.
+     */
     Rows read(Request request) throws IOException;
 
     static IOException unlikeFirst(Object columns, Object first) {

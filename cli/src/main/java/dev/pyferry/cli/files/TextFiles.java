@@ -23,7 +23,10 @@ final class TextFiles {
         return withoutByteOrderMark(Files.newBufferedReader(file));
     }
 
-    /** Makes a link to the file, or else a decoded copy. DuckDB takes a byte order mark in CSV, but not in JSON. */
+    /**
+     * Makes {@code target} a link to the file if that is plain UTF-8, and otherwise a decoded copy. A byte order mark
+     * forces a copy only for JSON, since DuckDB accepts one in CSV.
+     */
     static Path plain(Path file, Format format, Charset encoding, Path target) throws IOException {
         boolean compressed = Format.isCompressed(file);
         try (InputStream bytes = new BufferedInputStream(Files.newInputStream(file))) {

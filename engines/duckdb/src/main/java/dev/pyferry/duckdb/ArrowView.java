@@ -16,7 +16,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.duckdb.DuckDBConnection;
 
-/** A reader's rows under a name that queries can use, from {@link PythonSql#view}. */
+/** Makes a reader's rows available to queries under a name. {@link PythonSql#view} creates it. */
 public final class ArrowView implements AutoCloseable {
     private final Connection connection;
     private final String name;
@@ -38,7 +38,10 @@ public final class ArrowView implements AutoCloseable {
         }
     }
 
-    /** Why DuckDB would change a table of these columns, if it would: by renaming a column, or in its values. */
+    /**
+     * Tells why DuckDB cannot take a table of these columns unchanged: it would rename a column, or change its values.
+     * The result is empty if it can.
+     */
     public static Optional<String> refusal(List<Field> columns) {
         return clash(columns)
                 .map(clash -> "the column " + clash)
@@ -47,7 +50,10 @@ public final class ArrowView implements AutoCloseable {
                         .findFirst());
     }
 
-    /** Why DuckDB would change a column's values, if it would: it cannot hold a type, or would rename a struct's field. */
+    /**
+     * Tells why DuckDB cannot take a column's values unchanged: it cannot hold a type, or would rename a struct's
+     * field. The result is empty if it can.
+     */
     public static Optional<String> refusal(Field column) {
         return change(column).map(change -> "column '" + column.getName() + "' " + change);
     }
@@ -90,7 +96,10 @@ public final class ArrowView implements AutoCloseable {
         }
     }
 
-    /** DuckDB pulls from this on any of its threads, and lets go of it when it likes. So only the view closes the rows. */
+    /**
+     * The reader that DuckDB pulls from. DuckDB may use it on any of its threads and release it at any time, so only
+     * the view closes the rows.
+     */
     private static final class Feed extends ForwardingReader {
         private final Callbacks callbacks;
         private boolean ended;

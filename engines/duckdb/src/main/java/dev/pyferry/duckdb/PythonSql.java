@@ -48,7 +48,10 @@ public final class PythonSql {
     private final Session session;
     private final Callbacks callbacks = new Callbacks();
 
-    /** The caller closes the connection first, and then the allocator, from which every batch comes. */
+    /**
+     * Wraps a connection. Every batch comes from the allocator, so the caller closes the connection first, and the
+     * allocator after it.
+     */
     public PythonSql(Connection connection, BufferAllocator allocator) throws SQLException {
         this.connection = connection.unwrap(DuckDBConnection.class);
         this.allocator = allocator;
@@ -147,8 +150,8 @@ public final class PythonSql {
     }
 
     /**
-     * The result of the caller's own statement as Arrow batches. Closing the reader closes the result. Unless the
-     * connection has {@code jdbc_stream_results}, DuckDB holds all of it in memory.
+     * Reads the result of the caller's own statement as Arrow batches. Closing the reader closes the result. Unless the
+     * connection has {@code jdbc_stream_results}, DuckDB holds all of the result in memory.
      */
     public ArrowReader read(ResultSet result, int batchRows) throws SQLException {
         return new ResultReader(result, result, allocator, batchRows, callbacks.mark());

@@ -10,17 +10,19 @@ import java.util.Set;
 public final class Sql {
     private Sql() {}
 
-    /** A string constant. */
+    /** Quotes the text as a string constant. */
     public static String literal(Object text) {
         return "'" + text.toString().replace("'", "''") + "'";
     }
 
-    /** The name of a table, a column or a function. */
+    /** Quotes the name of a table, a column or a function. */
     public static String identifier(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
 
-    /** The first of these column names that DuckDB would change: an empty one, or a repeat in any letter case. */
+    /**
+     * Returns the first of these column names that DuckDB would change: an empty one, or a repeat in any letter case.
+     */
     public static Optional<String> clash(List<String> names) {
         Set<String> seen = new HashSet<>(Set.of(""));
         for (String name : names) {
