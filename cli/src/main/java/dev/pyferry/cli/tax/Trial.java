@@ -14,6 +14,11 @@ final class Trial {
     static final int MOST_ROWS = 1 << 20;
     static final int ROUNDS = 5;
 
+    /** A pass stops growing only after so many tries, so that one pause of the machine does not leave it short. */
+    private static final int TRIES = 4;
+
+    private static final double LONG_PASS_NANOS = 1e9;
+
     private final Rung rung;
     private final Input input;
     private final double roundNanos;
@@ -27,18 +32,27 @@ final class Trial {
         roundNanos = seconds * 1e9 / ROUNDS;
         rows = leastRows;
         pass(); // The first pass is not timed, because the worker may have to import pandas.
+        warmUp(seconds * 1e9);
+    }
+
+    /** Doubles the length of a pass until it fills a third of a round, and until more rows no longer make it faster. */
+    private void warmUp(double leastNanos) throws IOException {
         long start = System.nanoTime();
-        double best = Double.POSITIVE_INFINITY;
-        boolean grows;
+        double shorterPasses = Double.POSITIVE_INFINITY; // The best time for a row in any pass of fewer rows.
+        int tries = 0;
         do {
             double nanos = (double) pass();
+            double best = Math.min(shorterPasses, nanos / rows);
             // A function with a large cost for each batch goes on gaining from more rows.
-            boolean gains = nanos < 1e9 && 1.5 * nanos / rows < best;
-            best = Math.min(best, nanos / rows);
-            // The best pass so far decides, so that a pause of the machine does not leave a rung with short passes.
-            grows = 2 * rows <= MOST_ROWS && (best * rows < roundNanos / 3 || gains);
-            rows *= grows ? 2 : 1;
-        } while (grows || (double) (System.nanoTime() - start) < seconds * 1e9);
+            boolean gains = nanos < LONG_PASS_NANOS && 1.5 * nanos / rows < shorterPasses;
+            if (2 * rows <= MOST_ROWS && (best * rows < roundNanos / 3 || gains)) {
+                shorterPasses = best;
+                rows *= 2;
+                tries = 0;
+            } else {
+                tries += nanos < LONG_PASS_NANOS ? 1 : TRIES;
+            }
+        } while (tries < TRIES || (double) (System.nanoTime() - start) < leastNanos);
     }
 
     /** Lets the trials take turns, so that a change in the machine's speed affects all of them. */
