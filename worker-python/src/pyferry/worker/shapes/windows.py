@@ -48,19 +48,25 @@ class _Ranges:
         given = plan.request["range"]
         sources = list(range(len(plan.columns) - given["columns"], len(plan.columns)))
         kinds = [plan.columns[source].children[0] for source in sources]
-        arrays = values(sources)
         # The sum of a float and a distance is a float too, as it is in SQL.
         self._round = (lambda value: float(np.float32(value))) if kinds[0].kind == "float" else None
         number = float if kinds[0].kind in ("float", "double") else int
         self._low, self._high = (number(given[end]) if end in given else None for end in ("from", "to"))
-        self._measures = bool(self._low or self._high)
+        self._measures = bool(self._low or self._high or given.get("ends"))
+
+        def rising(source: int) -> list[Any]:
+            stored = lists.to_column(values([source])[0], plan.columns[source].children[0])
+            return [value and -value for value in stored] if given["descending"] else stored
+
+        # The columns of the ends, if the host sends any, come just before that of the order.
+        ends = [end for end in ("from", "to") if end in given and given.get("ends")]
+        self._ends = {end: rising(source) for source, end in enumerate(ends, sources[0] - len(ends))}
         if self._measures:
-            stored = lists.to_column(arrays[0], kinds[0])
-            self._keys = [value and -value for value in stored] if given["descending"] else stored
+            self._keys = rising(sources[0])
         else:
             parts = (
                 objects.as_list(kind)(array) if kind.children or kind.detail else lists.to_column(array, kind)
-                for kind, array in zip(kinds, arrays)
+                for kind, array in zip(kinds, values(sources))
             )
             self._keys = list(zip(*parts))
 
@@ -72,14 +78,34 @@ class _Ranges:
         measured = [span for span in peers if self._measures and _is_number(keys[span[0]])]
         among = (measured[0][0], measured[-1][1]) if measured else (0, 0)
         spans: list[Span] = []
+        reached = (start, end if high is None else start)
         for first, after in peers:
             count, key = after - first, keys[first]
-            if among[0] <= first < among[1]:
+            is_measured = among[0] <= first < among[1]
+            if is_measured and self._ends:
+                for row in range(first, after):
+                    reached = self._between(row, among, reached)
+                    spans.append((reached[0], max(reached)))
+                continue
+            if is_measured:
                 first = bisect_left(keys, self._moved(key, low), *among) if low else first
                 after = bisect_right(keys, self._moved(key, high), *among) if high else after
             first, after = start if low is None else first, end if high is None else after
             spans += [(first, max(first, after))] * count
         return spans
+
+    def _between(self, row: int, among: Span, reached: Span) -> Span:
+        """The ends of a row that has them in columns. As in Spark, neither ever moves back."""
+        first, after = reached
+        if "from" in self._ends:
+            first = max(first, bisect_left(self._keys, self._end("from", row), *among))
+        if "to" in self._ends:
+            after = max(after, bisect_right(self._keys, self._end("to", row), *among))
+        return first, after
+
+    def _end(self, end: str, row: int) -> Any:
+        value = self._ends[end][row]
+        return value if _is_number(value) else self._keys[row]
 
     def _moved(self, value: Any, distance: Any) -> Any:
         return self._round(value + self._round(distance)) if self._round else value + distance

@@ -22,6 +22,7 @@ final class TableCall {
     private UdfSpec spec;
     private List<Term.Named> arguments;
     private @Nullable Groups partitions;
+    private @Nullable List<String> kept;
 
     /** @param partitions null if one object is to see all rows, as they come */
     TableCall(Library library, UdfSpec spec, List<Term.Named> arguments, @Nullable Groups partitions) {
@@ -30,6 +31,11 @@ final class TableCall {
                 spec.table().withRoles(arguments.stream().map(TableCall::role).toList()));
         this.arguments = arguments;
         this.partitions = partitions;
+    }
+
+    TableCall keeping(List<String> columns) {
+        kept = List.copyOf(columns);
+        return this;
     }
 
     private static TableUse.Role role(Term.Named argument) {
@@ -57,7 +63,7 @@ final class TableCall {
             follow(analyze(Readers.root(input), input));
         }
         if (partitions == null) {
-            return RowStream.open(library, input, Shape.TABLE, new Term.Call(spec, arguments), lateral);
+            return RowStream.open(library, input, Shape.TABLE, new Term.Call(spec, arguments), lateral, kept);
         } else if (lateral) {
             throw new BindingException(spec.function().label() + " partitions its table, so call it with flatMap.");
         }

@@ -238,7 +238,7 @@ public final class Udf {
      * iterator, or one without hints, is a single generator that sees every batch. One of a table is called per batch.
      */
     public ArrowReader map(ArrowReader input, String... columns) {
-        return Readers.open(() -> RowStream.open(library, input, Shape.MAP, on(columns), false), input);
+        return Readers.open(() -> RowStream.open(library, input, Shape.MAP, on(columns), false, null), input);
     }
 
     /**
@@ -274,6 +274,17 @@ public final class Udf {
     /** The same, with constants, structs or keywords among the arguments. */
     public ArrowReader lateral(ArrowReader input, Expression first, Expression... more) {
         return new TableCall(library, spec, Expression.terms(first, more), null).open(input, true);
+    }
+
+    /**
+     * The same with only the named columns of the input. That spares a copy of a large argument, such as a document, for
+     * each row that comes of it.
+     */
+    public ArrowReader lateral(ArrowReader input, List<String> kept, List<Expression> arguments) {
+        return new TableCall(
+                        library, spec, arguments.stream().map(Expression::term).toList(), null)
+                .keeping(kept)
+                .open(input, !kept.isEmpty());
     }
 
     /**

@@ -3,6 +3,7 @@ package dev.pyferry;
 import dev.pyferry.internal.plan.WindowBounds;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of its partition over which each row's aggregate is taken. */
@@ -52,6 +53,15 @@ public final class Window {
         return between(WindowBounds.Unit.SECONDS, seconds(from), seconds(to));
     }
 
+    /**
+     * The rows whose {@code orderBy} value lies between each row's values in two other columns of the same type, both
+     * included. This suits a distance that varies, such as a month. A null name is an open end, and a null value stands for
+     * the row's own. As in Spark, an end never moves back from one row to the next.
+     */
+    public Window between(@Nullable String from, @Nullable String to) {
+        return new Window(partitions, WindowBounds.ofColumns(from, to));
+    }
+
     private static @Nullable BigDecimal bound(long value, long open) {
         return value == open ? null : BigDecimal.valueOf(value);
     }
@@ -66,6 +76,6 @@ public final class Window {
         if (from != null && to != null && from.compareTo(to) > 0) {
             throw new IllegalArgumentException("a window cannot start at " + from + " and end at " + to);
         }
-        return new Window(partitions, new WindowBounds(unit, from, to));
+        return new Window(partitions, new WindowBounds(unit, from, to, List.of()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.pyferry.it;
 
+import static dev.pyferry.it.Support.drain;
 import static dev.pyferry.it.Tables.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -45,6 +46,19 @@ class RangeTest extends ShapeTest {
                         .skip(1)
                         .map(line -> line.split(" ", -1)[1])
                         .toList());
+    }
+
+    @Test
+    void theEndsMayBeValuesInOtherColumns() throws IOException {
+        String table = "x=[1, 2, 2, 5, None], low=[0, 2, 1, None, 0], high=[2, 2, 9, 5, 9], id=range(5), f=[0.5] * 5";
+        Udf ids = POOL.udf(MODULE, "ids");
+
+        assertThat(drain(ids.window(tables.of(table), BY_X.between("low", "high"), "result", "id"), "result"))
+                .hasToString("[4, 012, 12, 123, 3]");
+        assertThat(drain(ids.window(tables.of(table), BY_X.between(null, "high"), "result", "id"), "result"))
+                .hasToString("[4, 4012, 4012, 40123, 40123]");
+        assertThatThrownBy(() -> ids.window(tables.of(table), BY_X.between("f", null), "result", "id"))
+                .hasMessageContaining("same type");
     }
 
     @ParameterizedTest

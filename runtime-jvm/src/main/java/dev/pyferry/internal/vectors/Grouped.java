@@ -88,11 +88,14 @@ public final class Grouped {
         for (Term.Named term : terms) {
             functions.add(invoke(Projection.call(term), columns, " to aggregate."));
         }
+        List<Type> ends = input.addAll(bounds.ends());
         List<Type> order = bounds.isRange() ? input.addAll(by.orderColumns()) : List.of();
-        Json window = bounds.toJson(order, !order.isEmpty() && by.order.get(0).descending());
+        Json window =
+                bounds.toJson(ends, order, !order.isEmpty() && by.order.get(0).descending());
         if (bounds.isRange()) {
             library.require("range", "A window over a range");
         }
+        columns.addAll(ends);
         columns.addAll(order);
         int sent = columns.size();
         List<Type> output = new ArrayList<>(keys);

@@ -21,6 +21,7 @@ import java.util.Objects;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 
 /** The rows that a map or a table function yields, in the batches in which they arrive. */
 public final class RowStream implements Producer {
@@ -36,8 +37,17 @@ public final class RowStream implements Producer {
         this.kept = kept;
     }
 
-    /** @param lateral whether each yielded row comes after the columns of the row that it is from */
-    public static ArrowReader open(Library library, ArrowReader input, Shape shape, Term.Call call, boolean lateral) {
+    /**
+     * @param lateral whether each yielded row comes after the columns of the row that it is from
+     * @param only null for all of those columns
+     */
+    public static ArrowReader open(
+            Library library,
+            ArrowReader input,
+            Shape shape,
+            Term.Call call,
+            boolean lateral,
+            @Nullable List<String> only) {
         Inputs inputs = Readers.inputs(input);
         UdfSpec spec = call.spec();
         List<Term.Named> given =
@@ -51,8 +61,10 @@ public final class RowStream implements Producer {
                 library.plan(new PlanRequest(shape, inputs.types(), List.of(planned), List.of(0), false, Details.NONE));
 
         List<Type> yielded = Table.spread(planned.result(shape));
-        List<Type> kept =
-                lateral ? inputs.addAllBut(yielded.stream().map(Type::name).toList()) : List.of();
+        List<String> taken = yielded.stream().map(Type::name).toList();
+        List<String> wanted = lateral ? Objects.requireNonNullElse(only, inputs.names()) : List.of();
+        List<Type> kept = inputs.addAll(
+                wanted.stream().filter(name -> !taken.contains(name)).toList());
         List<Type> columns = new ArrayList<>(kept);
         columns.addAll(yielded);
         Table table = new Table(columns);
