@@ -26,6 +26,12 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-mllib_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.pyferry</groupId>
       <artifactId>pyferry-duckdb</artifactId>
       <version>${project.version}</version>

@@ -66,3 +66,17 @@ def median(prices: pd.Series) -> float:
 
 def count(values: pa.Array) -> int:
     return len(values)
+
+
+def words(text: str | None) -> Iterator[tuple[int, str]]:
+    yield from enumerate((text or "").split())
+
+
+@pyferry.udf("store long, left long, right long")
+def sizes(key: tuple, left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({"store": [key[0]], "left": [len(left)], "right": [len(right)]})
+
+
+def counted(number: int, *, name: str) -> int:
+    pyferry.counter(name).add()
+    return number

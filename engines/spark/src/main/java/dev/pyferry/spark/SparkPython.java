@@ -3,10 +3,12 @@ package dev.pyferry.spark;
 import dev.pyferry.BindingException;
 import dev.pyferry.spark.internal.catalyst.Queries;
 import dev.pyferry.spark.internal.pools.Code;
+import dev.pyferry.spark.internal.pools.Counts;
 import dev.pyferry.spark.internal.pools.Definition;
 import dev.pyferry.spark.internal.pools.PoolSettings;
 import dev.pyferry.spark.internal.pools.Shipment;
 import java.util.List;
+import java.util.SortedMap;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -24,21 +26,34 @@ import org.jspecify.annotations.Nullable;
  * The driver starts one worker as well, to read hints and check calls, so it needs the same Python packages.
  */
 public final class SparkPython {
+    private static final String SUPPORTED = "4.3";
+
     private final SparkSession spark;
     private final Code code;
     private final PoolSettings settings;
+    private final Counts counts = new Counts();
     private @Nullable Shipment shipped;
 
     SparkPython(SparkSession spark, Code code, PoolSettings settings) {
         this.spark = spark;
         this.code = code;
         this.settings = settings;
+        spark.sparkContext().register(counts, "pyferry counters");
     }
 
     /** Starts the settings. Spark Connect has no executors within reach, so the session must be a classic one. */
     public static SparkPythonBuilder builder(SparkSession spark) {
+        checkVersion(spark.version());
         Queries.adopt(spark);
         return new SparkPythonBuilder(spark);
+    }
+
+    /** This comes before any use of Spark's planner, whose classes change with each minor release. */
+    static void checkVersion(String version) {
+        if (!version.startsWith(SUPPORTED + ".")) {
+            throw new BindingException("This is Spark " + version
+                    + ", but this release of pyferry-spark runs only on Spark " + SUPPORTED + ".");
+        }
     }
 
     /**
@@ -54,12 +69,20 @@ public final class SparkPython {
         return new SparkUdf(spark, new Definition(ship(), reference, List.of()));
     }
 
+    /**
+     * The sums of {@code pyferry.counter} over the tasks that have succeeded with these functions. As with any of Spark's
+     * accumulators, a row counts again if Spark computes it again.
+     */
+    public SortedMap<String, Long> counters() {
+        return counts.value();
+    }
+
     private synchronized Shipment ship() {
         byte[] archive = code.pack();
         String digest = Code.digest(archive);
         if (shipped == null || !shipped.digest().equals(digest)) {
             JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
-            shipped = new Shipment(settings, digest, context.broadcast(archive));
+            shipped = new Shipment(settings, digest, context.broadcast(archive), counts);
         }
         return shipped;
     }

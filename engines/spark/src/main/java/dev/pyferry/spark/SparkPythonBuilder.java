@@ -59,7 +59,7 @@ public final class SparkPythonBuilder {
 
     /**
      * The interpreter, on the driver and on every executor. By default it is {@code spark.pyspark.driver.python} on the
-     * driver, else {@code spark.pyspark.python}, else as for {@link PoolBuilder#python}.
+     * driver, else {@code spark.pyspark.python}, else {@code PYSPARK_PYTHON}, else as for {@link PoolBuilder#python}.
      */
     public SparkPythonBuilder python(Path executable) {
         python = executable.toString();
@@ -105,6 +105,13 @@ public final class SparkPythonBuilder {
         return new SparkPython(
                 spark,
                 new Code(List.copyOf(path), Map.copyOf(resources)),
-                new PoolSettings(python, List.copyOf(packages), Map.copyOf(env), workers, workDirectory, startTimeout));
+                new PoolSettings(
+                        python,
+                        System.getenv(PoolSettings.PYSPARK_PYTHON),
+                        List.copyOf(packages),
+                        Map.copyOf(env),
+                        workers,
+                        workDirectory,
+                        startTimeout));
     }
 }

@@ -116,7 +116,7 @@ public final class SparkUdf {
         return Queries.column(definition, Shape.SCALAR, List.of(arguments));
     }
 
-    /** One value for each group, for {@code agg} in a batch job. */
+    /** One value for each group, for {@code agg} in a batch job. With {@link Column#over} it is a window function. */
     public Column aggregate(Column... arguments) {
         return Queries.column(definition, Shape.AGGREGATE, List.of(arguments));
     }
@@ -147,11 +147,57 @@ public final class SparkUdf {
     }
 
     /**
-     * Makes the function known to the session's SQL: as an aggregate if its hints say so, and else as a scalar function.
-     * An argument may be named, as in {@code bonus(salary, rate => 0.1)}.
+     * Calls the function with the rows that each key has on the left and on the right, as two tables, of which one may be
+     * empty. Both inputs must have the keys, with the same names and types.
+     */
+    public Dataset<Row> cogroup(Dataset<?> left, Dataset<?> right, String... keys) {
+        return Queries.cogroup(definition, left, right, List.of(keys));
+    }
+
+    /**
+     * Gives the rows that a generator, or a class with {@code eval}, yields for each row. A class has one object for each
+     * partition that has rows.
+     */
+    public Dataset<Row> flatMap(Dataset<?> input, Column... arguments) {
+        return Queries.flatMap(definition, input, List.of(arguments), false);
+    }
+
+    /**
+     * Like {@link #flatMap}, with the input's columns before each yielded row. A row that {@code terminate} yields has
+     * those of its partition's last row.
+     */
+    public Dataset<Row> lateral(Dataset<?> input, Column... arguments) {
+        return Queries.flatMap(definition, input, List.of(arguments), true);
+    }
+
+    /**
+     * Calls a table function as SQL's {@code f(TABLE(input) PARTITION BY ... ORDER BY ..., constants...)} does: each key has
+     * an object of its own, whose {@code eval} gets the key's rows in order. An order without keys makes all rows one
+     * partition.
+     */
+    public Dataset<Row> flatMapTable(
+            Dataset<?> input, List<Column> partitionBy, List<Column> orderBy, Column... constants) {
+        return Queries.flatMapTable(definition, input, partitionBy, orderBy, List.of(constants));
+    }
+
+    /**
+     * Makes the function known to the session's SQL: as an aggregate or a table function if its hints say so, and else as
+     * a scalar function. An argument may be named, as in {@code bonus(salary, rate => 0.1)}.
      */
     public void register(String name) {
-        Queries.register(spark, name, definition, shape == Shape.AGGREGATE ? shape : Shape.SCALAR);
+        if (shape == Shape.TABLE) {
+            registerTable(name);
+        } else {
+            Queries.register(spark, name, definition, shape == Shape.AGGREGATE ? shape : Shape.SCALAR);
+        }
+    }
+
+    /**
+     * Makes the function known to SQL's {@code FROM} clause. For a function of tables, {@code f(TABLE(a))} is {@link #map},
+     * {@code f(TABLE(a) PARTITION BY key)} is {@link #mapGroups}, and two such arguments are {@link #cogroup}.
+     */
+    public void registerTable(String name) {
+        Queries.registerTable(spark, name, definition, shape);
     }
 
     /** The function's name, as {@code module:name}. */

@@ -59,6 +59,7 @@ final class Cluster implements AutoCloseable {
         Files.writeString(Files.createDirectory(directory.resolve("conf")).resolve("spark-defaults.conf"), """
                 spark.master.rest.enabled false
                 spark.ui.enabled false
+                spark.ui.showConsoleProgress false
                 spark.executor.cores 1
                 spark.executor.memory 512m
                 spark.cores.max 2

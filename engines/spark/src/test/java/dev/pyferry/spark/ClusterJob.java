@@ -84,7 +84,7 @@ public final class ClusterJob {
         return Files.createDirectories(Path.of(name)).toAbsolutePath().toString();
     }
 
-    private static void print(String name, Dataset<Row> rows) {
+    static void print(String name, Dataset<Row> rows) {
         System.out.println("= " + name + " "
                 + rows.collectAsList().stream()
                         .map(row -> row.mkString(" "))

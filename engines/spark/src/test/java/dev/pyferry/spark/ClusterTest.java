@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
@@ -17,6 +18,7 @@ import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,6 +40,7 @@ class ClusterTest {
         jar(location(PythonPool.class), "pyferry-runtime-0.1.0.jar");
         jar(location(Class.forName("dev.pyferry.internal.protocol.Frame")), "pyferry-protocol-0.1.0.jar");
         Files.writeString(Files.createDirectory(directory.resolve("udfs")).resolve("weather.py"), block("python"));
+        tool("jar", "cf", directory.resolve("job.jar"), "-C", location(ClusterJob.class), "dev");
     }
 
     @AfterAll
@@ -66,14 +69,38 @@ class ClusterTest {
         assertThat(cluster.run(shell).finish()).contains("|celsius(f)|", "|     100.0|");
     }
 
+    /** The interpreter comes from PYSPARK_PYTHON here, which only the driver has. */
+    @Test
+    @Timeout(value = 10, unit = TimeUnit.MINUTES)
+    void windowsCogroupsTableFunctionsAndPipelinesGivePySparksAnswers() throws Exception {
+        String resources = "'" + location(ComparedJob.class) + "'";
+        String variable = "PYSPARK_PYTHON=\"$PYTHON\" ";
+        String submit = submit(ComparedJob.class)
+                .replace("--conf spark.pyspark.python=\"$PYTHON\"", "")
+                .strip();
+        Cluster.Command judge = cluster.run(variable + "\"$PYTHON\" -B " + resources + "/judge.py");
+        String output = cluster.run(variable + submit + " " + resources).finish();
+
+        List<String> expected = answers(judge.finish());
+        assertThat(expected).hasSize(15).noneMatch(answer -> answer.endsWith("[]"));
+        assertThat(answers(output)).hasSameElementsAs(expected);
+        assertThat(output).contains("counters {rows=60}");
+    }
+
+    private static List<String> answers(String output) {
+        return output.lines().filter(line -> line.startsWith("= ")).toList();
+    }
+
+    private static String submit(Class<?> job) throws IOException {
+        return block("sh").replace("Weather", job.getName()).replace("weather.jar", "job.jar");
+    }
+
     @Test
     void aJobSurvivesTheDeathOfAWorkerAndOfAnExecutorAndStopsWhenCancelled() throws Exception {
         FileUtils.copyDirectory(
                 location(ClusterJob.class).resolve("udfs").toFile(),
                 directory.resolve("own").toFile());
-        tool("jar", "cf", directory.resolve("job.jar"), "-C", location(ClusterJob.class), "dev");
-        Cluster.Command job = cluster.run(
-                block("sh").replace("Weather", ClusterJob.class.getName()).replace("weather.jar", "job.jar"));
+        Cluster.Command job = cluster.run(submit(ClusterJob.class));
 
         assertThat(answer(job, "scalar")).isEqualTo("[100.0]");
         assertThat(answer(job, "map")).isEqualTo("[500]");

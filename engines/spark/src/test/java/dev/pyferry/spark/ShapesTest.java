@@ -2,9 +2,7 @@ package dev.pyferry.spark;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
-import static org.apache.spark.sql.functions.sum;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pyferry.OnError;
 import java.nio.file.Path;
@@ -13,7 +11,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
@@ -104,16 +101,10 @@ class ShapesTest extends Local {
     @Test
     void whatCannotBeGroupedIsRefusedByName() {
         SparkUdf size = python.udf("shapes:size");
-        Column median = python.udf("shapes:median").aggregate(col("price"));
-        SparkPython other = SparkPython.builder(spark).path(UDFS).workers(1).build();
 
         refused(() -> size.mapGroups(sales, expr("map(1, store)")), "cannot sort map");
         refused(() -> size.mapGroups(sales, expr("collate('a', 'UTF8_LCASE')")), "collation");
         refused(() -> size.mapGroups(sales.select("store", "store")), "2 columns named \"store\"");
-        refused(() -> text(sales.agg(median, sum("price"))), "cannot be in one agg");
-        refused(() -> text(sales.agg(median, other.udf("shapes:count").aggregate(col("price")))), "one agg");
-        assertThatThrownBy(() -> text(sales.select(median.over(Window.partitionBy("store")))))
-                .hasMessageContaining("cannot run over a window");
     }
 
     @Test

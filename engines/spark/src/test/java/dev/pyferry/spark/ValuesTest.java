@@ -80,6 +80,18 @@ class ValuesTest extends Local {
     }
 
     @Test
+    void orcReachesPythonAsColumnsWithEveryTypeUnchanged() {
+        String file = directory.resolve("rows").toString();
+        everyType(5000).write().orc(file);
+        Dataset<Row> stored = spark.read().orc(file);
+        Dataset<Row> same =
+                python.udf("values:same_table").returns(stored.schema()).map(stored);
+
+        assertThat(exactly(same)).hasSize(5000).isEqualTo(exactly(stored));
+        assertThat(same.queryExecution().executedPlan().toString()).containsPattern("PyFerry.*\\n.*FileScan orc");
+    }
+
+    @Test
     void everyTypeComesBackUnchangedAsAPythonValue() {
         Dataset<Row> rows = everyType(12);
         Column[] echoes = Stream.of(rows.schema().fields())

@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -108,10 +109,11 @@ abstract class Batcher implements Input.Filler {
         private final List<BoundReference> inputs;
         private final @Nullable UnsafeProjection kept;
 
-        OfRows(Layout layout, Iterator<InternalRow> rows) {
-            super(Batcher.types(layout.inputs(), layout.kept().isEmpty() ? List.of() : List.of(DataTypes.BinaryType)));
+        OfRows(Layout layout, int side, Iterator<InternalRow> rows) {
+            super(Batcher.types(
+                    layout.inputs().get(side), layout.kept().isEmpty() ? List.of() : List.of(DataTypes.BinaryType)));
             this.rows = rows;
-            inputs = layout.inputs();
+            inputs = layout.inputs().get(side);
             Seq<Expression> columns = seq(layout.kept());
             kept = columns.isEmpty() ? null : UnsafeProjection.create(columns);
         }
@@ -121,6 +123,11 @@ abstract class Batcher implements Input.Filler {
             return column == inputs.size() && kept != null
                     ? new ColumnWriter.Packed((VarBinaryVector) root.getVector(column), kept, capacity)
                     : ColumnWriter.of(root.getVector(column), inputs.get(column), capacity);
+        }
+
+        /** The columns that pass through, of the last row that was read. */
+        UnsafeRow lastKept() {
+            return ((ColumnWriter.Packed) writers[inputs.size()]).last();
         }
 
         @Override
@@ -144,7 +151,7 @@ abstract class Batcher implements Input.Filler {
         private int taken;
 
         OfBatches(Layout layout, Iterator<ColumnarBatch> batches) {
-            this(Scala.list(seq(layout.inputs(), layout.kept())), batches);
+            this(Scala.list(seq(layout.inputs().get(0), layout.kept())), batches);
         }
 
         private OfBatches(List<BoundReference> columns, Iterator<ColumnarBatch> batches) {

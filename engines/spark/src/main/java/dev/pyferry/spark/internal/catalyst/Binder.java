@@ -17,35 +17,43 @@ import java.util.Map;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.api.python.PythonEvalType;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDAF;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
+import org.apache.spark.sql.catalyst.expressions.PythonUDTF;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
 import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
 
 /** Checks a call on the driver, once the types of its columns are known, and makes Spark's expression for it. */
 final class Binder {
     private Binder() {}
 
-    static Expression bind(
-            Definition function, Shape shape, ZoneId zone, List<? extends Expression> keys, List<Expression> given) {
-        List<Expression> values = new ArrayList<>();
-        List<Call.Argument> arguments = new ArrayList<>();
-        for (Expression argument : given) {
-            String keyword = argument instanceof NamedArgumentExpression named ? named.key() : "";
-            Expression value = argument instanceof NamedArgumentExpression named ? named.value() : argument;
-            checkArgument(function, value);
-            values.add(value);
-            arguments.add(new Call.Argument(name(value), keyword));
-        }
-        keys.forEach(key -> checkKey(function, key));
+    /** Binds a function of columns, whose arguments may be named. */
+    static Expression bind(Definition function, Shape shape, ZoneId zone, List<Expression> given) {
+        List<Call.Argument> arguments =
+                given.stream().map(each -> argument(value(each), keyword(each))).toList();
+        return bind(
+                new Call(function, shape, zone, arguments, null),
+                given.stream().map(Binder::value).toList());
+    }
 
-        Call call = new Call(function, shape, zone, List.copyOf(arguments));
-        try (Pools.Lease lease = Pools.lease(function.shipment(), zone, Hosts::current)) {
+    static Expression bind(Call call, List<Expression> values) {
+        return bind(call, List.of(), values);
+    }
+
+    /** @param keys those of a table function's table, which Spark's node has no other place for */
+    static Expression bind(Call given, List<Attribute> keys, List<Expression> values) {
+        Definition function = given.function();
+        values.forEach(value -> checkArgument(function, value));
+        Call call = given;
+        try (Pools.Lease lease = call.pool().lease()) {
             Field declared = result(lease.pool(), call.with(udf -> udf.onError(OnError.FAIL)), values);
             Field nearest = Types.nearest(declared, function.reference());
             if (!nearest.equals(declared)) {
@@ -56,14 +64,35 @@ final class Binder {
             }
             DataType type = Types.toSpark(result(lease.pool(), call, values));
             return expression(
-                    call, type, values, function.load(lease.pool()).signature().pure());
+                    call,
+                    type,
+                    Scala.list(seq(keys, values)),
+                    function.load(lease.pool()).signature().pure());
         } catch (BindingException e) {
             throw e.advise(Remedies::advice);
         }
     }
 
+    static Expression value(Expression argument) {
+        return argument instanceof NamedArgumentExpression named ? named.value() : argument;
+    }
+
+    static String keyword(Expression argument) {
+        return argument instanceof NamedArgumentExpression named ? named.key() : "";
+    }
+
+    static Call.Argument argument(Expression value, String keyword) {
+        return new Call.Argument(name(value), keyword, false);
+    }
+
+    static List<Call.Argument> columns(List<? extends Expression> table, String keyword) {
+        return table.stream()
+                .map(column -> new Call.Argument(name(column), keyword, true))
+                .toList();
+    }
+
     /**
-     * Spark allows only a scalar call to be nondeterministic. The others have an operator to themselves, which the
+     * Spark allows only a scalar call or a table function to be nondeterministic. The others have an operator to themselves, which the
      * optimiser neither copies nor moves a filter through.
      */
     private static Expression expression(Call call, DataType type, List<Expression> values, boolean pure) {
@@ -71,6 +100,19 @@ final class Binder {
         if (call.shape() == Shape.AGGREGATE) {
             int kind = PythonEvalType.SQL_GROUPED_AGG_ARROW_UDF();
             return new PythonUDAF(name, call, type, seq(values), true, kind, NamedExpression.newExprId());
+        } else if (call.shape() == Shape.TABLE) {
+            int kind = PythonEvalType.SQL_ARROW_TABLE_UDF();
+            return new PythonUDTF(
+                    name,
+                    call,
+                    (StructType) type,
+                    Option.empty(),
+                    seq(values),
+                    kind,
+                    false,
+                    NamedExpression.newExprId(),
+                    Option.empty(),
+                    Option.empty());
         }
         int kind = switch (call.shape()) {
             case MAP -> PythonEvalType.SQL_MAP_ARROW_ITER_UDF();
@@ -83,6 +125,10 @@ final class Binder {
 
     /** The call's one column or, if it returns rows, a struct of their columns. */
     private static Field result(PythonPool pool, Call call, List<Expression> values) {
+        if (call.shape() == Shape.TABLE || call.cogroup() != null) {
+            return new Trip(List.of(call), 0, null, 0)
+                    .rowType(pool, values.stream().map(Expression::dataType).toList());
+        }
         List<Field> positional = new ArrayList<>();
         Map<String, Field> keywords = new LinkedHashMap<>();
         for (int i = 0; i < values.size(); i++) {
@@ -97,7 +143,7 @@ final class Binder {
         return call.function().load(pool).resultType(call.shape(), positional, keywords);
     }
 
-    private static void checkArgument(Definition function, Expression value) {
+    static void checkArgument(Definition function, Expression value) {
         Types.obstacle(value.dataType()).ifPresent(obstacle -> {
             throw new BindingException("\"" + name(value) + "\" cannot be passed to " + function + ", since it has "
                     + obstacle + ". Cast it to another type.");

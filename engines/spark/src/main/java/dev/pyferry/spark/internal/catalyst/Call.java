@@ -3,6 +3,8 @@ package dev.pyferry.spark.internal.catalyst;
 import dev.pyferry.BindingException;
 import dev.pyferry.Shape;
 import dev.pyferry.spark.internal.pools.Definition;
+import dev.pyferry.spark.internal.pools.Pools;
+import dev.pyferry.spark.internal.pools.Shipment;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.List;
@@ -10,7 +12,10 @@ import java.util.Map;
 import org.apache.spark.api.python.PythonBroadcast;
 import org.apache.spark.api.python.PythonFunction;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.PythonFuncExpression;
 import org.apache.spark.util.CollectionAccumulator;
+import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /**
@@ -18,24 +23,51 @@ import scala.collection.immutable.Seq;
  * operators ask for what that interface offers, so its methods mean that {@link Planner} could not plan the call.
  *
  * @param zone the session's when the call was analysed
+ * @param cogroup null unless the arguments are the columns of two tables
  */
-record Call(Definition function, Shape shape, ZoneId zone, List<Argument> arguments)
-        implements PythonFunction, Serializable {
+record Call(
+        Definition function,
+        Shape shape,
+        ZoneId zone,
+        List<Argument> arguments,
+        @Nullable Cogroup cogroup) implements PythonFunction, Serializable {
 
-    /** @param keyword empty for a positional argument */
-    record Argument(String name, String keyword) implements Serializable {}
+    /**
+     * @param keyword empty for a positional argument
+     * @param inTable whether it is a column of a table that the function receives, and so must keep its name
+     */
+    record Argument(String name, String keyword, boolean inTable) implements Serializable {}
 
-    Call with(Definition.Setting setting) {
-        return new Call(function.with(setting), shape, zone, arguments);
+    /** @param left how many of the arguments are the left table's */
+    record Cogroup(int left, List<String> keys) implements Serializable {}
+
+    /** Calls with equal pools can share an operator. */
+    record Pool(Shipment shipment, ZoneId zone) {
+        Pools.Lease lease() {
+            return Pools.lease(shipment, zone, Hosts::current);
+        }
     }
 
-    boolean sharesPoolWith(Call other) {
-        return function.shipment().equals(other.function.shipment()) && zone.equals(other.zone);
+    static boolean isIn(Expression expression) {
+        return expression instanceof PythonFuncExpression python && python.func() instanceof Call;
+    }
+
+    static Call in(Expression expression) {
+        return (Call) ((PythonFuncExpression) expression).func();
+    }
+
+    Call with(Definition.Setting setting) {
+        return new Call(function.with(setting), shape, zone, arguments, cogroup);
+    }
+
+    Pool pool() {
+        return new Pool(function.shipment(), zone);
     }
 
     BindingException misplaced() {
-        return new BindingException(function + " cannot run over a window, or in one expression with a PySpark"
-                + " function. Use mapGroups for a window, and a select of its own beside PySpark.");
+        return new BindingException(
+                function + " cannot be in one expression or window with a PySpark function. Give each a"
+                        + " select of its own.");
     }
 
     @Override

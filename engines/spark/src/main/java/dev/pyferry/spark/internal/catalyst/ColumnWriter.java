@@ -226,15 +226,21 @@ abstract class ColumnWriter {
     /** Several columns as the bytes of one UnsafeRow. */
     static final class Packed extends Runs {
         private final UnsafeProjection columns;
+        /** The projection's own buffer, which holds a row until the next is written. */
+        private UnsafeRow packed = new UnsafeRow();
 
         Packed(BaseVariableWidthVector vector, UnsafeProjection columns, int capacity) {
             super(vector, capacity);
             this.columns = columns;
         }
 
+        UnsafeRow last() {
+            return packed;
+        }
+
         @Override
         void write(InternalRow row, int at) {
-            UnsafeRow packed = columns.apply(row);
+            packed = columns.apply(row);
             append(packed.getBaseObject(), packed.getBaseOffset(), packed.getSizeInBytes(), at);
         }
     }

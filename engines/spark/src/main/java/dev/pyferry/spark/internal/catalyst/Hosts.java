@@ -6,6 +6,8 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
@@ -16,6 +18,7 @@ import org.apache.spark.util.Utils;
 
 /** The driver or executor that this JVM is. */
 final class Hosts {
+    private static final Pattern CORES = Pattern.compile(" --cores (\\d+)");
     private static final Set<SparkContext> WATCHED = Collections.newSetFromMap(new WeakHashMap<>());
 
     private Hosts() {}
@@ -23,7 +26,7 @@ final class Hosts {
     static Host current() {
         SparkConf conf = SparkEnv.get().conf();
         String python = conf.get("spark.pyspark.python", null);
-        int cores = conf.getInt("spark.executor.cores", Runtime.getRuntime().availableProcessors());
+        int cores = executorCores(System.getProperty("sun.java.command", ""));
         if (SparkEnv.get().executorId().equals(SparkContext$.MODULE$.DRIVER_IDENTIFIER())) {
             python = conf.get("spark.pyspark.driver.python", python);
             cores = Utils.isLocalMaster(conf)
@@ -32,6 +35,15 @@ final class Hosts {
         }
         int tasks = (int) Math.ceil(cores / conf.getDouble("spark.task.cpus", 1));
         return new Host(tasks, python, Path.of(Utils.getLocalDir(conf)));
+    }
+
+    /**
+     * Standalone, YARN and Kubernetes all tell an executor its cores on its command line. Spark's settings have them only
+     * if the job chose them, and the machine's own may be shared with many other executors.
+     */
+    static int executorCores(String command) {
+        Matcher given = CORES.matcher(command);
+        return given.find() ? Integer.parseInt(given.group(1)) : 1;
     }
 
     /** A driver, unlike an executor, may live on after its application, whose end removes the pools' files. */

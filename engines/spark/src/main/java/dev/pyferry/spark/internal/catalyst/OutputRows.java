@@ -21,13 +21,15 @@ final class OutputRows extends AbstractIterator<InternalRow> {
     private final Iterator<ColumnarBatch> batches;
     private final UnsafeProjection output;
     private final UnsafeRow kept;
+    private final Batcher.OfRows input;
     private final JoinedRow joined = new JoinedRow();
     private ColumnarBatch results = new ColumnarBatch(new ColumnVector[0], 0);
     private long keptOffsets;
     private long keptData;
     private int next;
 
-    OutputRows(Layout layout, Iterator<ColumnarBatch> batches) {
+    OutputRows(Layout layout, Batcher.OfRows input, Iterator<ColumnarBatch> batches) {
+        this.input = input;
         this.batches = batches;
         List<DataType> types = new ArrayList<>();
         layout.kept().forEach(column -> types.add(column.dataType()));
@@ -51,7 +53,9 @@ final class OutputRows extends AbstractIterator<InternalRow> {
             int start = Platform.getInt(null, keptOffsets + 4L * next);
             int end = Platform.getInt(null, keptOffsets + 4L * next + 4);
             kept.pointTo(null, keptData + start, end - start);
-            row = joined.apply(kept, row);
+            // A row that `terminate` yields is from no row. As in PySpark it joins the last, whose columns may not be
+            // null.
+            row = joined.apply(start == end ? input.lastKept() : kept, row);
         }
         next++;
         return output.apply(row);

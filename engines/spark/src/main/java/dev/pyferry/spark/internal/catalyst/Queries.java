@@ -12,26 +12,30 @@ import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Column$;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.analysis.Analyzer;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAlias;
+import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.plans.logical.FlatMapGroupsInArrow;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.MapInArrow;
-import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.classic.Dataset$;
 import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.ObjectType;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.Utils;
 import scala.Function1;
 import scala.Option;
@@ -53,13 +57,11 @@ public final class Queries {
 
     private Queries() {}
 
+    /** The active session is the one that is analysing, which may be a copy of the one that the function was loaded in. */
     private record Deferred(Definition function, Shape shape) implements Function1<Seq<Expression>, Expression> {
         @Override
         public Expression apply(Seq<Expression> arguments) {
-            // The one that is analysing, which may be a copy of the session that the function was loaded in.
-            SparkSession spark = SparkSession.active();
-            adopt(spark);
-            return Binder.bind(function, shape, zone(spark), List.of(), list(arguments));
+            return Binder.bind(function, shape, prepare(SparkSession.active()), list(arguments));
         }
 
         @Override
@@ -80,6 +82,12 @@ public final class Queries {
     public static void adopt(SparkSession spark) {
         Planner.install(classic(spark));
         Hosts.closePoolsWith(spark.sparkContext());
+    }
+
+    /** Adopts the session of a call, and returns its zone. */
+    private static ZoneId prepare(SparkSession spark) {
+        adopt(spark);
+        return zone(spark);
     }
 
     /** Loads a function on the driver, and returns the shape that its hints suggest. */
@@ -106,43 +114,94 @@ public final class Queries {
                 .createOrReplaceTempFunction(name, new Deferred(function, shape), "python_udf");
     }
 
+    public static void registerTable(SparkSession spark, String name, Definition function, Shape hinted) {
+        Function1<Seq<Expression>, LogicalPlan> builder =
+                arguments -> TableFunctions.inSql(function, hinted, prepare(SparkSession.active()), list(arguments));
+        classic(spark).sessionState().tableFunctionRegistry().createOrReplaceTempFunction(name, builder, "python_udtf");
+    }
+
     public static Dataset<Row> map(Definition function, Dataset<?> input) {
-        LogicalPlan child = input.queryExecution().commandExecuted();
-        Expression call = bind(function, Shape.MAP, input, List.of(), list(child.output()));
-        return dataset(input, new MapInArrow(call, columns(call), child, false, Option.empty()));
+        return dataset(input, zone -> Tables.map(function, zone, plan(input)));
     }
 
     public static Dataset<Row> mapGroups(Definition function, Dataset<?> input, List<Column> keys) {
-        if (input.isStreaming()) {
-            throw new BindingException(function + " cannot be given the groups of a stream, which never end. For the"
-                    + " groups of each micro-batch, call mapGroups inside foreachBatch.");
+        return dataset(input, zone -> Tables.mapGroups(function, zone, plan(input, keys), input.columns().length));
+    }
+
+    public static Dataset<Row> cogroup(Definition function, Dataset<?> left, Dataset<?> right, List<String> keys) {
+        return dataset(left, zone -> Tables.cogroup(function, zone, plan(left), plan(right), keys));
+    }
+
+    /** @param lateral whether the input's columns come before each yielded row */
+    public static Dataset<Row> flatMap(Definition function, Dataset<?> input, List<Column> arguments, boolean lateral) {
+        LogicalPlan rows = plan(input, arguments);
+        List<Attribute> all = list(rows.output());
+        int own = input.columns().length;
+        List<TableFunctions.Given> given = new ArrayList<>();
+        for (int i = own; i < all.size(); i++) {
+            // A constant stays one, so that a function's `analyze` method is told its value.
+            Expression value = rows instanceof Project project
+                            && project.projectList().apply(i) instanceof Alias alias
+                            && alias.child().foldable()
+                    ? alias.child()
+                    : all.get(i);
+            given.add(TableFunctions.Given.of(value));
         }
-        List<Column> selected = new ArrayList<>(keys);
-        selected.add(functions.col("*"));
-        LogicalPlan child =
-                input.select(selected.toArray(Column[]::new)).queryExecution().analyzed();
-        List<Attribute> all = list(child.output());
-        int count = all.size() - input.columns().length;
-        List<Attribute> by = all.subList(0, count);
-        Expression call = bind(function, Shape.GROUPED_MAP, input, by, all.subList(count, all.size()));
-        return dataset(input, new FlatMapGroupsInArrow(seq(by), call, columns(call), child));
+        return dataset(
+                input, zone -> TableFunctions.ofRows(function, zone, rows, given, all.subList(0, lateral ? own : 0)));
     }
 
-    private static Expression bind(
-            Definition function, Shape shape, Dataset<?> input, List<Attribute> keys, List<Attribute> columns) {
-        if (columns.isEmpty()) {
-            throw new BindingException("The input of " + function + " has no columns.");
+    public static Dataset<Row> flatMapTable(
+            Definition function, Dataset<?> input, List<Column> partitionBy, List<Column> orderBy, List<Column> more) {
+        var spark = classic(input.sparkSession());
+        List<SortOrder> order = orderBy.stream()
+                .map(column -> spark.expression(column) instanceof SortOrder given
+                        ? given
+                        : (SortOrder) spark.expression(column.asc()))
+                .toList();
+        TableArgument table = new TableArgument(
+                plan(input),
+                partitionBy.stream().map(spark::expression).toList(),
+                partitionBy.isEmpty() && !order.isEmpty(),
+                order,
+                List.of());
+        return dataset(input, zone -> {
+            List<TableFunctions.Given> given = new ArrayList<>(List.of(TableFunctions.Given.TABLE));
+            for (Column constant : more) {
+                Project resolved = withColumns(new OneRowRelation(), List.of(spark.expression(constant)));
+                given.add(
+                        TableFunctions.Given.of(((Alias) resolved.projectList().apply(0)).child()));
+            }
+            return TableFunctions.ofTable(function, zone, table, given);
+        });
+    }
+
+    /** The input with more columns after its own, which Spark's analyser resolves now. */
+    static Project withColumns(LogicalPlan input, List<Expression> more) {
+        List<NamedExpression> added = more.stream()
+                .<NamedExpression>map(value -> new UnresolvedAlias(value, Option.empty()))
+                .toList();
+        Analyzer analyzer = classic(SparkSession.active()).sessionState().analyzer();
+        LogicalPlan plan = analyzer.execute(new Project(seq(list(input.output()), added), input));
+        if (!(plan instanceof Project project && plan.resolved())) {
+            analyzer.checkAnalysis(plan);
+            throw new BindingException(more + " must have one value for each row.");
         }
-        adopt(input.sparkSession());
-        return Binder.bind(function, shape, zone(input.sparkSession()), keys, List.copyOf(columns));
+        return project;
     }
 
-    private static Seq<Attribute> columns(Expression call) {
-        return seq(list(DataTypeUtils.toAttributes((StructType) call.dataType())));
+    private static LogicalPlan plan(Dataset<?> input) {
+        return input.queryExecution().commandExecuted();
     }
 
-    private static Dataset<Row> dataset(Dataset<?> input, LogicalPlan plan) {
-        return Dataset$.MODULE$.ofRows(classic(input.sparkSession()), plan);
+    private static LogicalPlan plan(Dataset<?> input, List<Column> more) {
+        return plan(input.select(seq(List.of(functions.col("*")), more)));
+    }
+
+    /** Builds a plan, given the session's zone, while the input's session is the active one. */
+    private static Dataset<Row> dataset(Dataset<?> input, Function<ZoneId, LogicalPlan> plan) {
+        var spark = classic(input.sparkSession());
+        return Dataset$.MODULE$.ofRows(spark, spark.withActive(() -> plan.apply(prepare(spark))));
     }
 
     private static ZoneId zone(SparkSession spark) {

@@ -9,7 +9,7 @@ final class Remedies {
     static String advice(Remedy remedy) {
         return switch (remedy) {
             case CALL_ON_STREAM -> "Call it on a whole Dataset, with map(...).";
-            case CALL_AS_TABLE -> "Have it return a list, and give that column to explode(...).";
+            case CALL_AS_TABLE -> "Call it with flatMap(...) or lateral(...).";
             case CALL_ON_GROUPS -> "Call it with aggregate(...) or mapGroups(...).";
             default -> remedy.advice();
         };

@@ -13,6 +13,7 @@ import org.apache.spark.TaskContext;
  * calls, as a bound value that the worker keeps from the function.
  *
  * @param resources the addresses of each resource
+ * @param counterPrefix what the worker puts before the name of a counter, for {@link TaskCounters}
  */
 public record TaskFacts(
         int partitionId,
@@ -21,10 +22,11 @@ public record TaskFacts(
         long taskAttemptId,
         int cpus,
         Map<String, List<String>> resources,
-        Map<String, String> localProperties)
+        Map<String, String> localProperties,
+        String counterPrefix)
         implements Serializable {
 
-    static TaskFacts of(TaskContext task) {
+    static TaskFacts of(TaskContext task, String counterPrefix) {
         Map<String, List<String>> resources = new TreeMap<>();
         task.resourcesJMap().forEach((name, resource) -> resources.put(name, List.of(resource.addresses())));
         Properties given = task.getLocalProperties();
@@ -37,7 +39,8 @@ public record TaskFacts(
                 task.taskAttemptId(),
                 task.cpus(),
                 resources,
-                properties);
+                properties,
+                counterPrefix);
     }
 
     Udf bindTo(Udf udf) {

@@ -1,8 +1,9 @@
 package dev.pyferry.spark.internal.catalyst;
 
 import dev.pyferry.BindingException;
+import dev.pyferry.PythonPool;
 import dev.pyferry.Shape;
-import dev.pyferry.spark.internal.pools.Pools;
+import dev.pyferry.Tally;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
@@ -11,6 +12,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.FieldVector;
@@ -51,28 +53,46 @@ final class TaskRun {
     }
 
     Iterator<ColumnarBatch> batches(Iterator<ColumnarBatch> input) {
-        return run(new Batcher.OfBatches(layout, input), layout.kept().size());
+        return run(List.of(new Batcher.OfBatches(layout, input)), layout.kept().size());
     }
 
-    Iterator<InternalRow> rows(Iterator<InternalRow> input) {
+    /** @param inputs a partition of each child */
+    Iterator<InternalRow> rows(List<Iterator<InternalRow>> inputs) {
+        if (layout.trip().isOfRows() && !inputs.get(0).hasNext()) {
+            return inputs.get(0);
+        }
+        List<Batcher.OfRows> batchers = IntStream.range(0, inputs.size())
+                .mapToObj(side -> new Batcher.OfRows(layout, side, inputs.get(side)))
+                .toList();
         return new OutputRows(
-                layout, run(new Batcher.OfRows(layout, input), layout.kept().isEmpty() ? 0 : 1));
+                layout, batchers.get(0), run(batchers, layout.kept().isEmpty() ? 0 : 1));
     }
 
     /** @param kept how many of the batcher's columns, its last, pass through */
-    private Iterator<ColumnarBatch> run(Batcher batcher, int kept) {
-        Trip trip = layout.trip().in(TaskFacts.of(TaskContext.get()));
+    private Iterator<ColumnarBatch> run(List<? extends Batcher> batchers, int kept) {
+        Call.Pool wanted = layout.trip().first().pool();
         ArrowReader output = waiting.forPython(() -> {
-            Pools.Lease lease = own(trip.lease());
-            Input.Filler filler = root -> waiting.forSpark(() -> fill(batcher, root));
-            Input input = own(new Input(own(newAllocator()), trip.fields(batcher.types), filler));
-            return own(trip.open(lease.pool(), input, kept > 0));
+            PythonPool pool = own(wanted.lease()).pool();
+            TaskCounters counters = own(new TaskCounters(pool, wanted.shipment().counts()));
+            TaskFacts facts = TaskFacts.of(TaskContext.get(), counters.prefix);
+            Tally tally = new Tally();
+            own(() -> layout.metrics().add(tally.statistics()));
+            Trip trip = layout.trip().with(udf -> facts.bindTo(udf).tally(tally));
+
+            BufferAllocator allocator = own(newAllocator());
+            List<ArrowReader> inputs = new ArrayList<>();
+            for (Batcher batcher : batchers) {
+                Input.Filler filler = root -> waiting.forSpark(() -> fill(batcher, root));
+                inputs.add(own(new Input(allocator, trip.fields(inputs.size(), batcher.types), filler)));
+            }
+            return own(trip.open(pool, inputs, kept));
         });
         return new Results(output, kept + layout.results().size());
     }
 
     private int fill(Batcher batcher, VectorSchemaRoot root) {
         int rows = batcher.fill(root);
+        layout.metrics().rowsIn().add(rows);
         if (rows > 0 && layout.trip().shape() == Shape.SCALAR) {
             blocks.add(batcher.block());
         }
@@ -144,6 +164,7 @@ final class TaskRun {
             while (!loaded && !owned.isEmpty()) {
                 if (waiting.forPython(this::load)) {
                     loaded = root.getRowCount() > 0;
+                    layout.metrics().rowsOut().add(root.getRowCount());
                     Objects.requireNonNullElse(blocks.poll(), FileBlock.NONE).makeCurrent();
                 } else {
                     // A task may go on to other partitions, as after coalesce.

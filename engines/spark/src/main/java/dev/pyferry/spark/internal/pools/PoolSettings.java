@@ -10,25 +10,33 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the user has set, in a form that travels. Null leaves the choice to the host. */
+/**
+ * What the user has set, in a form that travels. Null leaves the choice to the host.
+ *
+ * @param pysparkPython the driver's {@code PYSPARK_PYTHON}, which also holds for the executors, as in PySpark
+ */
 public record PoolSettings(
         @Nullable String python,
+        @Nullable String pysparkPython,
         List<String> packages,
         Map<String, String> env,
         @Nullable Integer workers,
         @Nullable String workDirectory,
         @Nullable Duration startTimeout)
         implements Serializable {
+    public static final String PYSPARK_PYTHON = "PYSPARK_PYTHON";
 
     PoolBuilder builder(Host host) {
         PoolBuilder builder = PythonPool.builder();
         builder.workers(host.tasks() == 0 ? 1 : requireNonNullElse(workers, host.tasks()));
-        String interpreter = python != null ? python : host.python();
-        if (interpreter != null) {
-            builder.python(Path.of(interpreter));
-        }
+        Stream.of(python, host.python(), pysparkPython, System.getenv(PYSPARK_PYTHON))
+                .filter(interpreter -> interpreter != null && !interpreter.isEmpty())
+                .findFirst()
+                .map(Path::of)
+                .ifPresent(builder::python);
         if (!packages.isEmpty()) {
             builder.environment(Environment.packages(
                     packages.get(0), packages.stream().skip(1).toArray(String[]::new)));

@@ -1,0 +1,45 @@
+package dev.pyferry.spark.internal.catalyst;
+
+import dev.pyferry.PythonPool;
+import dev.pyferry.spark.internal.pools.Counts;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Gives one task's accumulator what Python has counted for that task.
+ *
+ * <p>The tasks of an executor share a pool, whatever their job, so the worker puts a task's prefix before each name.
+ * Whichever task ends takes all sums out of the pool, and hands each to the task that it names.
+ */
+final class TaskCounters implements AutoCloseable {
+    private static final char END_OF_PREFIX = '\u001f';
+    private static final AtomicLong NUMBERS = new AtomicLong();
+    /** By prefix. Its monitor is held while sums are handed out, so no task ends while another holds sums of it. */
+    private static final Map<String, Counts> RUNNING = new HashMap<>();
+
+    final String prefix = Long.toString(NUMBERS.incrementAndGet()) + END_OF_PREFIX;
+    private final PythonPool pool;
+
+    TaskCounters(PythonPool pool, Counts counts) {
+        this.pool = pool;
+        synchronized (RUNNING) {
+            RUNNING.put(prefix, counts);
+        }
+    }
+
+    /** A count from outside any call, as at an import, goes to this task. One of a task that has ended is dropped. */
+    @Override
+    public void close() {
+        synchronized (RUNNING) {
+            pool.drainCounters().forEach((name, sum) -> {
+                int start = name.indexOf(END_OF_PREFIX) + 1;
+                Counts owner = RUNNING.get(start == 0 ? prefix : name.substring(0, start));
+                if (owner != null) {
+                    owner.add(Map.of(name.substring(start), sum));
+                }
+            });
+            RUNNING.remove(prefix);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.pyferry.spark;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.expr;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Aggregates over windows, and beside Spark's own. */
+class AggregatesTest extends Local {
+    private final Dataset<Row> sales = spark.range(0, 200, 1, 3)
+            .selectExpr(
+                    "id",
+                    "array(null, double('nan'), 0.0d, -0.0d, 1d)[id % 5] store",
+                    "double(nullif(id * 37 % 23, 4)) price",
+                    "timestamp_seconds(1711670400 + id * 1700) at");
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "()",
+                "(partition by store order by id rows between 3 preceding and 2 preceding)",
+                "(partition by id % 2 order by price desc nulls first, id % 3)",
+                "(order by price desc range between 2 preceding and unbounded following)",
+                "(order by at range between interval 1 day preceding and current row)"
+            })
+    void aWindowHoldsTheRowsThatSparksHolds(String window) {
+        spark.conf().set("spark.sql.session.timeZone", "Europe/Oslo");
+        python.udf("compared:members").register("members");
+        String expected = "concat_ws(' ', sort_array(collect_list(id) over " + window + "))";
+
+        assertThat(text(sales.selectExpr("id", "members(id) over " + window)))
+                .containsExactlyInAnyOrderElementsOf(text(sales.selectExpr("id", expected)));
+    }
+
+    @Test
+    void aggregatesOfSparkAndOfTwoPoolsShareOneAggAndOnePassOverTheInput() {
+        SparkPython other = SparkPython.builder(spark).path(UDFS).workers(1).build();
+        Column median = python.udf("shapes:median").aggregate(col("id"));
+        Column count = other.udf("shapes:count").aggregate(col("price"));
+        Dataset<Row> counted = sales.withColumn(
+                "id", python.udf("shapes:counted").with("name", "rows").apply(col("id")));
+
+        assertThat(text(counted.groupBy("store")
+                        .agg(median.plus(expr("max(price)")), count, expr("count(distinct price)"))))
+                .containsExactlyInAnyOrderElementsOf(text(sales.groupBy("store")
+                        .agg(expr("median(id) + max(price)"), expr("count(*)"), expr("count(distinct price)"))));
+        assertThat(python.counters()).isEqualTo(Map.of("rows", 200L));
+    }
+
+    @Test
+    void mixedAggregatesWorkWithNoKeyNoRowsAndInASubquery() {
+        python.udf("shapes:count").register("size_of");
+        sales.createOrReplaceTempView("sales");
+
+        assertThat(text(spark.sql("select size_of(id), max(id) from sales where id < 0")))
+                .containsExactly("0 null");
+        assertThat(text(spark.sql("select (select size_of(id) + max(id) from sales)")))
+                .containsExactly("399");
+        assertThat(text(spark.sql("select size_of(id), count(distinct price), count(distinct id % 2) from sales")))
+                .containsExactly("200 22 2");
+    }
+}

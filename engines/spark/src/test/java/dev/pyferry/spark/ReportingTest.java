@@ -1,0 +1,67 @@
+package dev.pyferry.spark;
+
+import static dev.pyferry.spark.Waits.await;
+import static org.apache.spark.sql.functions.col;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
+import org.junit.jupiter.api.Test;
+
+/** What reaches the driver besides the rows. */
+class ReportingTest extends Local {
+    @Test
+    void jobsThatShareAPoolEachGetTheirOwnCounts() {
+        SparkPython other = SparkPython.builder(spark).path(UDFS).build();
+
+        CompletableFuture<Void> beside = CompletableFuture.runAsync(counted(other, 30_000)::collectAsList);
+        counted(python, 20_000).collectAsList();
+        counted(python, 7).collectAsList();
+        beside.join();
+
+        assertThat(python.counters()).isEqualTo(Map.of("rows", 20_007L));
+        assertThat(other.counters()).isEqualTo(Map.of("rows", 30_000L));
+    }
+
+    private Dataset<Row> counted(SparkPython code, int rows) {
+        return spark.range(0, rows, 1, 3)
+                .select(code.udf("shapes:counted").with("name", "rows").apply(col("id")));
+    }
+
+    @Test
+    void theUiShowsRowsBytesAndPythonsTime() throws InterruptedException {
+        python.udf("shapes:evens").map(spark.range(0, 1000, 1, 1)).collectAsList();
+
+        SQLAppStatusStore ui = ((org.apache.spark.sql.classic.SparkSession) spark)
+                .sharedState()
+                .statusStore();
+        await(() -> "500".equals(shown(ui).get("number of output rows")));
+        assertThat(shown(ui)).containsEntry("number of input rows", "1,000");
+        assertThat(shown(ui).get("data sent to Python")).matches("[78]\\.\\d KiB");
+        assertThat(shown(ui).get("data received from Python")).matches("[34]\\.\\d KiB");
+        assertThat(shown(ui).get("time in the Python function")).matches("[\\d.]+ m?s");
+    }
+
+    /** The metrics of the operator in the last query. */
+    private static Map<String, String> shown(SQLAppStatusStore ui) {
+        Map<String, String> shown = new HashMap<>();
+        ui.executionsList().lastOption().foreach(last -> {
+            var values = ui.executionMetrics(last.executionId());
+            ui.planGraph(last.executionId())
+                    .allNodes()
+                    .find(node -> node.name().equals("PyFerry"))
+                    .foreach(node -> {
+                        node.metrics()
+                                .foreach(metric ->
+                                        shown.put(metric.name(), values.getOrElse(metric.accumulatorId(), () -> "")));
+                        return node;
+                    });
+            return last;
+        });
+        return shown;
+    }
+}
