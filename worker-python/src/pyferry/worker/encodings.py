@@ -12,8 +12,10 @@ from pyferry.worker.plans import Plan
 from pyferry.worker.types import CODES, Type
 from pyferry.worker.values import columns
 from pyferry.worker.values.columns import Column
+from pyferry.worker.values.from_python import SPARSE
 
 PACKED_KINDS = frozenset([*CODES, "string"])
+_PACKS = {"pickle": frozenset[str](), "packed": PACKED_KINDS, "sparse": PACKED_KINDS | {SPARSE}}
 
 
 class Encoding(Protocol):
@@ -41,9 +43,9 @@ class Encoding(Protocol):
 class Pickle:
     """The list form is what is pickled. It comes from the host that started this process."""
 
-    def __init__(self, packed: bool, result: Type) -> None:
+    def __init__(self, name: str, result: Type) -> None:
         self._result = result
-        self.packs = PACKED_KINDS if packed else frozenset()
+        self.packs = _PACKS[name]
 
     def read(self, body: memoryview) -> list[Column]:
         try:
@@ -92,7 +94,7 @@ def framed(encoding: Encoding, native: Any, rows: int) -> list[tuple[int, Body]]
 
 def encoding_of(plan: Plan) -> Encoding:
     if plan.encoding != "arrow":
-        return Pickle(plan.encoding == "packed", plan.result)
+        return Pickle(plan.encoding, plan.result)
     from pyferry.worker.arrow.ipc import Ipc
 
     return Ipc(plan.columns, plan.result)

@@ -57,6 +57,12 @@ def to_json(fields: Json) -> bytes:
     return json.dumps(fields, separators=(",", ":")).encode()
 
 
+def opened(payload: bytes | bytearray) -> tuple[int, int]:
+    """The plan of an OPEN, and its series or 0."""
+    plan, series = PLACE.unpack(payload if len(payload) == PLACE.size else payload + bytes(NUMBER.size))
+    return plan, series
+
+
 def fields(payload: bytes | bytearray) -> Json:
     try:
         parsed = json.loads(payload)

@@ -36,6 +36,8 @@ class Journal:
         self.marks = memoryview(self.file)[_MARKS_START:ENTRIES_START].cast("I")
         self.call = self.flags = self.rows = 0
         """The current turn's call, its flags from OPEN, and how many of its rows have a mark."""
+        self.series = 0
+        """The series that OPEN said the call belongs to, or 0."""
         system.after_fork(self._disown)
 
     def _disown(self) -> None:
@@ -51,9 +53,9 @@ class Journal:
             words[BEGUN] = call
         return not flags & frames.RECALLABLE or words[RECALLED] < call
 
-    def reset(self, call: int, flags: int, rows: int) -> None:
+    def reset(self, call: int, flags: int, rows: int, series: int = 0) -> None:
         """Prepares for the rows of one DATA frame."""
-        self.call, self.flags, self.rows = call, flags, 0
+        self.call, self.flags, self.series, self.rows = call, flags, series, 0
         if flags & frames.JOURNALED:
             if rows > MAX_ROWS:
                 raise frames.ProtocolError(f"a journaled call has more than {MAX_ROWS} rows")

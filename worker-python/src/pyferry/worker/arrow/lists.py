@@ -6,6 +6,7 @@ from operator import sub
 from struct import iter_unpack
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from pyferry.worker.arrow.types import arrow_type
@@ -28,13 +29,37 @@ def _stored_as(kind: Type, target: Any) -> tuple[Any, str | None]:
     return target, CODES.get(kind.kind)
 
 
-def _numbers(array: Any, code: Any, count: int) -> list[Any]:
+def _numbers(array: Any, code: Any, count: int) -> Any:
+    """A view of the first numbers of an array, or of the offsets of a list array."""
     start, width = array.offset, packed.array(code).itemsize
-    return (
-        memoryview(array.buffers()[1])[start * width : (start + count) * width].cast(code).tolist()
-        if count
-        else []
+    return memoryview(array.buffers()[1] if count else b"")[start * width : (start + count) * width].cast(
+        code
     )
+
+
+def offsets(array: Any, kind: Type) -> Any:
+    """Where each list or map starts among ``array.values``, and where the last ends."""
+    if kind.kind == "fixed_list" and kind.size:
+        return range(array.offset * kind.size, (array.offset + len(array) + 1) * kind.size, kind.size)
+    if kind.kind == "fixed_list" or not len(array):
+        return [0] * (len(array) + 1)
+    return _numbers(array, "i", len(array) + 1)
+
+
+def items(array: Any, kind: Type) -> Any:
+    """The items of a column of lists or maps, with any that lie under its nulls."""
+    bounds = offsets(array, kind)
+    return array.values.slice(bounds[0], bounds[-1] - bounds[0])
+
+
+def common_size(array: Any, kind: Type) -> int | None:
+    """The length of every list, or None if they differ or there is none."""
+    if kind.kind == "fixed_list" or not len(array):
+        return kind.size if kind.kind == "fixed_list" else None
+    bounds = np.frombuffer(offsets(array, kind), np.int32)
+    sizes = (bounds[1:] - bounds[:-1]).tobytes()
+    # Comparing bytes costs a fraction of one of numpy's reductions.
+    return int(bounds[1] - bounds[0]) if sizes[4:] == sizes[:-4] else None
 
 
 def selectable(array: Any) -> Any:
@@ -47,7 +72,8 @@ def to_column(array: Any, kind: Type) -> Column:
         return _nested_column(array, kind)
     stored, code = _stored_as(kind, array.type)
     if code and not array.null_count:
-        return _numbers(array, code, len(array))
+        numbers: Column = _numbers(array, code, len(array)).tolist()
+        return numbers
     if kind.kind.startswith("decimal"):
         return _unscaled(array)
     values: Column = (array if stored == array.type else array.view(stored)).to_pylist()
@@ -74,11 +100,8 @@ def _nested_column(array: Any, kind: Type) -> Column:
         return [spread(present, _presence(array)), *children]
     if kind.kind == "struct":
         return [len(array), *(to_column(array.field(i), child) for i, child in enumerate(kind.children))]
-    if kind.kind == "fixed_list":
-        return [[kind.size] * len(array), to_column(array.flatten(), kind.children[0])]
-    offsets = _numbers(array, "i", len(array) + 1) if len(array) else [0]
-    items = array.values.slice(offsets[0], offsets[-1] - offsets[0])
-    return [list(map(sub, offsets[1:], offsets)), to_column(items, kind.children[0])]
+    bounds = list(offsets(array, kind))
+    return [list(map(sub, bounds[1:], bounds)), to_column(items(array, kind), kind.children[0])]
 
 
 def too_large() -> Failed:

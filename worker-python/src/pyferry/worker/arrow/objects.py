@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from pyferry.worker.answers import whole
 from pyferry.worker.arrow import lists
-from pyferry.worker.errors import Failed, mismatch
+from pyferry.worker.errors import mismatch
 from pyferry.worker.types import CODES, Type
 from pyferry.worker.values.to_python import to_python_for
 
@@ -56,8 +56,11 @@ def _vectors(kind: Type, array: Any) -> list[Any]:
     return vectors
 
 
-def taken_for_null(array: Any, kind: Type, library: str) -> Failed:
-    """numpy and pandas mark a missing time with the least count, which Arrow allows as a value."""
-    failure = mismatch(f"was given {-(2**63)} as a {kind.ddl}", f"{library} would take that for NaT.")
-    failure.error["row"] = array.view(pa.int64()).to_pylist().index(-(2**63))
-    return failure
+def times(array: Any, kind: Type, library: str) -> Any:
+    """Times as a numpy array. Its mark for a missing one is the least count, which is a value in Arrow."""
+    values = array.to_numpy(zero_copy_only=False, writable=True)
+    if np.count_nonzero(np.isnat(values)) != array.null_count:
+        failure = mismatch(f"was given {-(2**63)} as a {kind.ddl}", f"{library} would take that for NaT.")
+        failure.error["row"] = array.view(pa.int64()).to_pylist().index(-(2**63))
+        raise failure
+    return values

@@ -15,7 +15,7 @@ from pyferry.worker.answers import whole
 from pyferry.worker.arrow import lists
 from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.errors import mismatch, show
-from pyferry.worker.types import Type
+from pyferry.worker.types import CODES, Type
 from pyferry.worker.values.from_python import from_python_for
 from pyferry.worker.values.place import Place, plain
 from pyferry.worker.values.snapshot import snapshot_for
@@ -28,17 +28,19 @@ _SHARED_DTYPES = frozenset(
 
 
 def check_rows(value: Any, rows: int | None) -> int:
-    is_batch = isinstance(value, list | tuple | pa.Array) or getattr(value, "shape", ()) != ()
-    if not (is_batch or isinstance(value, pa.ChunkedArray)):
+    if not isinstance(value, (list, tuple, pa.Array, pa.ChunkedArray)) and getattr(value, "shape", ()) == ():
         raise mismatch(f"returned {show(value)}", "a vectorised function must return a value for each row.")
-    if rows not in (None, len(value)):
-        raise mismatch(f"returned {len(value):,} values", f"it was given {rows:,} rows.")
-    return len(value)
+    count = len(value)
+    if rows not in (None, count):
+        raise mismatch(f"returned {count:,} values", f"it was given {rows:,} rows.")
+    return count
 
 
 def conform(value: Any, place: Place) -> Any:
     """Takes a pyarrow array or table, a numpy array or a list."""
-    if isinstance(value, pa.RecordBatch | pa.Table):
+    if (ready := _as_declared(value, place.type)) is not None:
+        return ready
+    if isinstance(value, (pa.RecordBatch, pa.Table)):
         return from_columns(list(zip(value.schema.names, value.columns)), place, len(value), conform)
     if isinstance(value, np.ndarray):
         return _from_numpy(value, place)
@@ -54,6 +56,23 @@ def conform(value: Any, place: Place) -> Any:
     if array is not None and _nulls_allowed(array, place.type):
         return array
     return from_values(plain(value), place)
+
+
+def _as_declared(value: Any, kind: Type) -> Any:
+    """The commonest result, numbers or a matrix of them in the declared type already. None for any other."""
+    if type(value) is np.ndarray:
+        is_matrix = value.ndim == 2 and kind.kind == "list" and 0 < value.size < 2**31
+        code = CODES.get(kind.children[0].kind if is_matrix else kind.kind)
+        if code is None or value.dtype != code or value.ndim != 1 + is_matrix:
+            return None
+        target, data = arrow_type(kind), pa.py_buffer(np.ascontiguousarray(value))
+        if not is_matrix:
+            return pa.Array.from_buffers(target, value.size, [None, data])
+        items = pa.Array.from_buffers(target.value_type, value.size, [None, data])
+        offsets = pa.py_buffer(np.arange(0, value.size + 1, value.shape[1], dtype=np.int32))
+        return pa.Array.from_buffers(target, len(value), [None, offsets], children=[items])
+    is_numbers = isinstance(value, pa.Array) and kind.kind in CODES and value.type == arrow_type(kind)
+    return value if is_numbers and (kind.nullable or not value.null_count) else None
 
 
 def from_values(values: Sequence[Any], place: Place) -> Any:

@@ -15,6 +15,7 @@ from pyferry.worker.guard import Guard
 from pyferry.worker.journal import RECALLED
 from pyferry.worker.plans import Function, PlanFunction
 from pyferry.worker.process import leave_if_forked
+from pyferry.worker.shapes.repeats import Repeats
 from pyferry.worker.values import columns
 from pyferry.worker.values.from_python import from_python_for
 from pyferry.worker.values.place import Place
@@ -53,31 +54,32 @@ class Arguments:
             to_python_for(kind, hint.value) for kind, hint in zip(planned.arguments, planned.hints)
         ]
 
-    def __call__(self, natives: list[Any], rows: int) -> Iterable[Run]:
+    def __call__(self, natives: list[Any], rows: int, with_columns: bool = False) -> Iterable[Run]:
+        """``with_columns`` adds, after the values of the arguments, the columns that they were made from."""
         given = list(map(self._encoding.to_column, natives, self.kinds))
+        to_python = partial(self._to_python, with_columns)
         if rows < 2 * _MIN_CHUNK_ROWS or not given:
-            return self._to_python(rows, *given)
+            return to_python(rows, *given)
         if rows > _CHUNK_VALUES:
             _pin_arenas()
         weight = max(rows, *map(columns.weight, given, self.kinds))
         chunks = min(weight // _CHUNK_VALUES, rows // _MIN_CHUNK_ROWS)
         if chunks < 2:
-            return self._to_python(rows, *given)
+            return to_python(rows, *given)
         counts = [(rows + i) // chunks for i in range(chunks)]
         return chain.from_iterable(
-            map(self._to_python, counts, *map(columns.split, given, self.kinds, repeat(counts)))
+            map(to_python, counts, *map(columns.split, given, self.kinds, repeat(counts)))
         )
 
-    def _to_python(self, rows: int, *packed: Any) -> Iterable[Run]:
+    def _to_python(self, with_columns: bool, rows: int, *packed: Any) -> Iterable[Run]:
         given = list(map(columns.unpack, packed, self.kinds))
 
         def to_python(start: int, end: int) -> list[list[Any]]:
-            if end - start == rows:
-                return [each(column) for each, column in zip(self.converters, given)]
-            return [
-                each(columns.cut(c, kind, start, end))
-                for each, c, kind in zip(self.converters, given, self.kinds)
-            ]
+            parts = given
+            if end - start != rows:
+                parts = [columns.cut(column, kind, start, end) for column, kind in zip(given, self.kinds)]
+            values = [convert(part) for convert, part in zip(self.converters, parts)]
+            return values + parts if with_columns else values
 
         return runs(to_python, 0, rows)
 
@@ -92,6 +94,9 @@ class RowStep:
         self.guard = guard
         self.from_python = from_python_for(self._result, encoding.packs)
         self._pure = planned.pure
+        self._arity = len(planned.arguments)
+        reuses = planned.pure and Repeats.can_compare(planned.arguments)
+        self._repeats = Repeats(planned.arguments) if reuses else None
         self._loop = partial(
             _loop, len(planned.arguments), self.snapshot is not None, _snapshot_test(self._result)
         )
@@ -102,15 +107,21 @@ class RowStep:
         """They end early if the host recalls the call. The rows after them have then not started."""
         journal = self.guard.journal
         care = journal.flags & (frames.RECALLABLE | frames.JOURNALED)
-        loop = self._loop(care, self._pure, self.plain)
-        call, end = self.guard.call, 0
-        for left, arguments in self.arguments(natives, rows):
+        call, end, repeats = self.guard.call, 0, self._repeats if journal.series else None
+        for left, arguments in self.arguments(natives, rows, repeats is not None):
             end += left
             if isinstance(arguments, Failed):
                 yield left, arguments
                 if care and self._note_failure(arguments):
                     return
                 continue
+            arguments, given = arguments[: self._arity], arguments[self._arity :]
+            function, known = self.function, None
+            memo = repeats.memo(journal.series, given) if repeats else None
+            if repeats and memo:
+                function, known = memo.remembering(function, self.snapshot), memo.results.get
+                arguments.insert(0, repeats.keys(given))
+            loop = self._loop(care, self._pure, self.plain, memo is not None)
             # One iterator, so that the loop goes on after the row that failed.
             remaining = iter(
                 arguments[0] if len(arguments) == 1 else zip(*arguments) if arguments else range(left)
@@ -122,13 +133,15 @@ class RowStep:
                 logs.positions[call] = end - left, results
                 try:
                     stops = self.guard.run(
-                        loop, self.function, remaining, results, self.snapshot, journal, self._entry
+                        loop, function, remaining, results, self.snapshot, known, journal, self._entry
                     )
                 except Failed as error:
                     failure = error
                 finally:
                     del logs.positions[call]
-                clock.function += clock.lap()
+                clock.function += (nanos := clock.lap())
+                if repeats and failure is None:
+                    repeats.note_time(nanos, len(results), memo)
                 journal.rows += len(results)
                 if failure is not None:
                     stops = bool(care) and self._note_failure(failure)
@@ -175,7 +188,7 @@ def _entry(from_python: Callable[[list[Any]], Any], result: Any) -> bytes:
 
 
 _LOOP = """
-def loop(function, rows, results, snapshot, journal, entry):
+def loop(function, rows, results, snapshot, known, journal, entry):
     words, marks, write, call = journal.words, journal.marks, journal.file.write, journal.call
     row, end = journal.rows, journal.file.tell()
     for {names} in rows:
@@ -201,7 +214,13 @@ def _snapshot_test(result: Place) -> str | None:
 
 @cache
 def _loop(
-    arity: int, takes_snapshots: bool, is_snapshot: str | None, care: int, pure: bool, plain: str | None
+    arity: int,
+    takes_snapshots: bool,
+    is_snapshot: str | None,
+    care: int,
+    pure: bool,
+    plain: str | None,
+    has_memo: bool,
 ) -> Callable[..., bool | None]:
     """Writes the loop for one kind of function and of call. It returns True if the call has to stop.
 
@@ -212,6 +231,9 @@ def _loop(
     result = f"snapshot(function({names}))" if takes_snapshots else f"function({names})"
     if is_snapshot:
         result = f"r if type(r := function({names})) {is_snapshot} else snapshot(r)"
+    if has_memo:  # No result is the memo's own function, so that can stand for a key that is not known.
+        names = f"key, {names}"
+        result = f"r if (r := known(key, function)) is not function else function({names})"
     note = ""
     if care & frames.JOURNALED and pure:
         note = "marks[row] = end; row += 1"

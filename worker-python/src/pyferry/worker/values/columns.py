@@ -6,10 +6,12 @@ number of child rows that it owns, which for a struct is 1. A struct without nul
 in place of ``sizes``. The children hold nothing for null rows.
 
 Where the encoding allows, a plain column without nulls can be *packed* into one bytes object: numbers as
-they lie in memory, or strings as UTF-8 with a NUL between each two.
+they lie in memory, or strings as UTF-8 with a NUL between each two. One with nulls can be *sparse*: a tuple
+of its row count, the packed column with a blank for each null, and the null rows as ascending 32-bit numbers.
 """
 
 from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, chain, pairwise, repeat
 from typing import Any
@@ -18,12 +20,15 @@ from pyferry.worker.errors import not_utf8
 from pyferry.worker.types import CODES, NESTED, Type
 
 Column = list[Any]
+Sparse = tuple[int, bytes, bytes]
 
 
 def unpack(column: Any, kind: Type, nested: bool = False) -> Any:
     """A column with no packed part. Numbers that will only be looped over stay a view, which is faster."""
     if type(column) is list:
         return [column[0], *map(unpack, column[1:], kind.children, repeat(True))] if kind.children else column
+    if type(column) is tuple:
+        return next(_split_sparse(column, kind, [column[0]]))
     code: Any = CODES.get(kind.kind)
     if code is None:
         return _text(column).split("\0")
@@ -40,6 +45,8 @@ def _text(packed: bytes) -> str:
 
 def weight(column: Any, kind: Type) -> int:
     """About how many small objects the longest plain part of a column becomes."""
+    if type(column) is tuple:
+        return weight(column[1], kind)
     if type(column) is bytes:
         return len(column) // (8 if kind.kind in CODES else 32)
     return max(map(weight, column[1:], kind.children)) if kind.children else len(column)
@@ -53,9 +60,25 @@ def split(column: Any, kind: Type, counts: list[int]) -> Iterator[Column]:
             heads = list(_slices(column[0], counts))
             counts = [sum(filter(None, head)) for head in heads]
         return map(list, zip(heads, *map(split, column[1:], kind.children, repeat(counts))))
+    if type(column) is tuple:
+        return _split_sparse(column, kind, counts)
     if type(column) is bytes and kind.kind not in CODES:
         return _split_text(_text(column) + "\0", counts)
     return _slices(unpack(column, kind), counts)
+
+
+def _split_sparse(column: Sparse, kind: Type, counts: list[int]) -> Iterator[Column]:
+    """The work for the nulls follows their number, so the rows that have a value cost nothing extra."""
+    _, packed, packed_nulls = column
+    null_rows = memoryview(packed_nulls).cast("i")
+    start = done = 0
+    for part in split(packed, kind, counts):
+        values = part.tolist() if isinstance(part, memoryview) else part
+        end = bisect_left(null_rows, start + len(values), done)
+        for row in null_rows[done:end]:
+            values[row - start] = None
+        start, done = start + len(values), end
+        yield values
 
 
 def _slices(values: Any, counts: list[int]) -> Iterator[Column]:
@@ -90,15 +113,34 @@ def each_present(convert: Callable[[Any], Any]) -> Callable[[Column], Column]:
 
 def join(parts: list[Any], kind: Type) -> Any:
     if kind.kind not in NESTED:
-        if all(type(part) is bytes for part in parts):
-            return (b"" if kind.kind in CODES else b"\0").join(parts)
-        return list(chain.from_iterable(unpack(part, kind) for part in parts))
+        return _join_plain(parts, kind)
     heads = [part[0] for part in parts]
     if all(isinstance(head, int) for head in heads):
         sizes = sum(heads)
     else:
         sizes = list(chain.from_iterable([1] * head if isinstance(head, int) else head for head in heads))
     return [sizes, *(join([part[i] for part in parts], child) for i, child in enumerate(kind.children, 1))]
+
+
+def _join_plain(parts: list[Any], kind: Type) -> Any:
+    forms = set(map(type, parts))
+    if list in forms:
+        values: Column = []
+        for part in parts:
+            values += unpack(part, kind)
+        return values
+    code = CODES.get(kind.kind)
+    packed = (b"" if code else b"\0").join(part[1] if type(part) is tuple else part for part in parts)
+    if tuple not in forms:
+        return packed
+    rows, null_rows = 0, array("i")
+    for part in parts:
+        if type(part) is tuple:
+            null_rows.fromlist([rows + row for row in memoryview(part[2]).cast("i")])
+            rows += part[0]
+        else:
+            rows += len(part) // array(code).itemsize if code else part.count(0) + 1
+    return rows, packed, null_rows.tobytes()
 
 
 def rounded(column: Column, kind: Type) -> Column:

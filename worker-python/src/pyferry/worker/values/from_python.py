@@ -8,10 +8,9 @@ import math
 import struct
 from array import array
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, lru_cache, partial
-from itertools import chain
-from operator import itemgetter
+from itertools import chain, repeat
+from types import NoneType
 from typing import Any
 
 from pyferry.worker import spark
@@ -22,9 +21,17 @@ from pyferry.worker.values.place import Place, plain
 
 FromPython = Callable[[list[Any]], Column]
 Convert = Callable[[Any], Any]
+Pack = Callable[[list[Any]], bytes | None]
 
-
+SPARSE = "sparse"
+"""Among the kinds that may come packed, this says that their columns may be sparse too."""
 _MIN_PACKED_ROWS = 16
+_LONG_TEXT_BYTES = 48
+_ALSO_PACKED: dict[type, frozenset[str]] = {
+    int: frozenset({"numpy.int64", "numpy.int32"}),
+    float: frozenset({"builtins.int", "numpy.float64", "numpy.float32"}),
+}
+"""Other classes that ``struct`` packs just as the careful way converts them."""
 
 
 @cache
@@ -37,10 +44,12 @@ def from_python_for(place: Place, packs: frozenset[str] = frozenset()) -> FromPy
         return _nested(place, packs)
     if code := CODES.get(kind.kind):
         convert, native = (_floating(place, code), float) if code in "fd" else (_integer(place, code), int)
-        return _leaves(place, convert, native, partial(_numbers, code, kind.kind in packs))
+        careful = _leaves(place, convert, native, partial(_in_range, code))
+        others = frozenset() if kind.spark else _ALSO_PACKED[native]  # Spark has its own rules for these.
+        return _packing(place, packs, partial(_pack_numbers, code, native, others), native(), careful)
     if kind.kind == "string" and (kind.detail in ("", "enum") or kind.is_free_form):
         careful = _leaves(place, _string(place), str, _encodable)
-        return partial(_strings, careful) if kind.kind in packs and not kind.detail else careful
+        return careful if kind.detail else _packing(place, packs, _pack_strings, "", careful)
     simple = {"boolean": bool, "binary": bytes, "null": type(None)}.get(kind.kind)
     if simple:
         return _leaves(place, _instance(place, simple), simple, lambda values: values)
@@ -55,10 +64,10 @@ def _packer(code: str, count: int) -> Callable[..., bytes]:
     return struct.Struct(f"<{count}f" if code == "f" else f"{count}{code}").pack
 
 
-def _numbers(code: str, packs: bool, values: list[Any]) -> Any:
+def _in_range(code: str, numbers: list[Any]) -> Column:
     """Packing is the test of their range."""
-    packed = _packer(code, len(values))(*values)
-    return packed if packs and len(values) >= _MIN_PACKED_ROWS else values
+    _packer(code, len(numbers))(*numbers)
+    return numbers
 
 
 def _encodable(values: list[str]) -> Column:
@@ -66,14 +75,52 @@ def _encodable(values: list[str]) -> Column:
     return values
 
 
-def _strings(careful: FromPython, values: list[Any]) -> Any:
+def _packing(place: Place, packs: frozenset[str], pack: Pack, blank: Any, careful: FromPython) -> FromPython:
+    """Packs a column if ``pack`` takes it with ``blank`` for each None, and else leaves it to ``careful``."""
+    if place.type.kind not in packs:
+        return careful
+    takes_nulls = SPARSE in packs and place.type.nullable
+
+    def from_python(values: list[Any]) -> Any:
+        if len(values) < _MIN_PACKED_ROWS:
+            return careful(values)
+        if (packed := pack(values)) is not None:
+            return packed
+        if takes_nulls and (null_rows := [row for row, value in enumerate(values) if value is None]):
+            filled = values.copy()
+            for row in null_rows:
+                filled[row] = blank
+            if (packed := pack(filled)) is not None:
+                return len(values), packed, array("i", null_rows).tobytes()
+        return careful(values)
+
+    return from_python
+
+
+def _pack_numbers(code: str, native: type, others: frozenset[str], values: list[Any]) -> bytes | None:
+    # A column with many nulls shows one early, which spares it the test of every type.
+    if NoneType in map(type, values[:_MIN_PACKED_ROWS]):
+        return None
+    if not _all_are(native, values):
+        classes = set(map(type, values)) - {native}
+        if not others.issuperset(f"{each.__module__}.{each.__name__}" for each in classes):
+            return None
+    try:
+        return _packer(code, len(values))(*values)
+    except (struct.error, OverflowError):
+        return None
+
+
+def _pack_strings(values: list[Any]) -> bytes | None:
     """Joining is a test of the types too, and takes a subclass of str for its text."""
-    if len(values) >= _MIN_PACKED_ROWS:
-        with suppress(TypeError, UnicodeError):
-            packed = "\0".join(values).encode()
-            if packed.count(0) == len(values) - 1:
-                return packed
-    return careful(values)
+    try:
+        packed = "\0".join(values).encode()
+    except (TypeError, UnicodeError):
+        return None
+    # Counting looks at every byte in turn. A search takes many at a time, but costs a call for each string.
+    if len(packed) > _LONG_TEXT_BYTES * len(values):
+        return None if any(map(str.__contains__, values, repeat("\0"))) else packed
+    return packed if packed.count(0) == len(values) - 1 else None
 
 
 def _nested(place: Place, packs: frozenset[str]) -> FromPython:
@@ -88,7 +135,7 @@ def _nested(place: Place, packs: frozenset[str]) -> FromPython:
             raise place.refuse(None)
         if is_struct:
             sizes = len(values) if whole else [None if value is None else 1 for value in values]
-            return [sizes, *(part(list(map(itemgetter(i), present))) for i, part in enumerate(parts))]
+            return [sizes, *(part([row[i] for row in present]) for i, part in enumerate(parts))]
         sizes = (
             list(map(len, values)) if whole else [None if value is None else len(value) for value in values]
         )
@@ -135,7 +182,7 @@ def _leaves(place: Place, convert: Convert, native: type, bulk: FromPython) -> F
         column = ready(present)
         if column is None:
             values = converted(values)
-        elif column is not present and type(column) is list:
+        elif column is not present:
             values = spread(column, values)
         if not place.type.nullable and None in values:
             raise place.refuse(None)

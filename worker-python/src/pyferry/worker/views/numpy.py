@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from pyferry.worker import hints
 from pyferry.worker.answers import whole
-from pyferry.worker.arrow import objects, results
+from pyferry.worker.arrow import lists, objects, results
 from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.errors import Failed
 from pyferry.worker.plans import PlanFunction
@@ -39,36 +39,27 @@ def _column(kind: Type) -> Convert:
     if kind.kind in CODES or kind.kind == "boolean":
         return objects.numbers
     if kind.kind in ("date", "timestamp", "duration"):
-        return lambda array: _times(array, kind)
+        return lambda array: objects.times(array, kind, "numpy")
     ragged = objects.as_ndarray(kind)
     if kind.kind not in ("list", "fixed_list") or _is_zoned(kind.children[0]):
         return ragged
     items = _column(kind.children[0])
 
     def matrix(array: Any) -> Any:
-        if array.null_count:
-            return ragged(array)
-        sizes = [kind.size] if kind.kind == "fixed_list" else np.diff(array.offsets.to_numpy())
-        if len(sizes) == 0 or np.min(sizes) != np.max(sizes):
+        size = None if array.null_count else lists.common_size(array, kind)
+        if size is None:
             return ragged(array)
         try:
-            flat = items(array.flatten())
+            flat = items(lists.items(array, kind))
         except Failed:  # It counts items. The other way tells the row.
             return ragged(array)
-        return flat.reshape(len(array), sizes[0], *flat.shape[1:])
+        return flat.reshape(len(array), size, *flat.shape[1:])
 
     return matrix
 
 
 def _is_zoned(kind: Type) -> bool:
     return kind.kind == "timestamp" and bool(kind.detail)
-
-
-def _times(array: Any, kind: Type) -> Any:
-    values = array.to_numpy(zero_copy_only=False, writable=True)
-    if np.isnat(values).sum() != array.null_count:
-        raise objects.taken_for_null(array, kind, "numpy")
-    return values
 
 
 def _are_times(value: Any) -> bool:

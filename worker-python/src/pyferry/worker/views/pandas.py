@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cache, partial
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
@@ -17,8 +17,11 @@ from pyferry.worker.plans import PlanFunction
 from pyferry.worker.types import CODES, NESTED, Type
 from pyferry.worker.values.exact import zone_named
 from pyferry.worker.values.place import Place
+from pyferry.worker.views import pandas_internals
 
 Convert = Callable[[Any], Any]
+
+_ExtensionArray = pd.api.extensions.ExtensionArray
 
 
 class _Masks(NamedTuple):
@@ -105,14 +108,21 @@ def _series(kind: Type, masks: _Masks) -> Convert:
 
 
 def _times(array: Any, kind: Type) -> Any:
-    series = array.to_pandas().rename(kind.name).copy()
-    if len(series) - series.count() != array.null_count:
-        raise objects.taken_for_null(array, kind, "pandas")
+    values = objects.times(array, kind, "pandas")
+    if kind.kind == "timestamp" and kind.detail:
+        # Integers are taken for UTC, where numpy's times would be taken for the zone's own clocks.
+        values = pd.array(values.view(np.int64), _zoned_dtype(array.type), copy=False)
+    series = pd.Series(values, name=kind.name, copy=False)
     if kind.spark_zone and kind.kind == "timestamp":
         if kind.detail:
             series = series.dt.tz_convert(zone_named(kind.spark_zone)).dt.tz_localize(None)
         return series.dt.as_unit("ns")
     return series
+
+
+@cache
+def _zoned_dtype(stored: Any) -> Any:
+    return pa.array([], stored).to_pandas().dtype
 
 
 def _strings(array: Any, name: str) -> Any:
@@ -142,10 +152,10 @@ def _numbers(kind: Type, masks: _Masks, array: Any) -> Any:
 
 def result(value: Any, place: Place, inputs: list[Any], rows: int | None) -> Any:
     count = results.check_rows(value, rows)
-    if rows is not None and isinstance(value, pd.Series | pd.DataFrame):
+    if rows is not None and isinstance(value, (pd.Series, pd.DataFrame)):
         _check_order(value.index)
     if isinstance(value, pd.DataFrame):
-        columns = list(zip(value.columns.tolist(), value._iter_column_arrays()))
+        columns = list(zip(value.columns.tolist(), pandas_internals.columns(value)))
         return results.keeping_null_structs(
             lambda relaxed: results.from_columns(columns, relaxed, count, _column), place, inputs
         )
@@ -153,6 +163,8 @@ def result(value: Any, place: Place, inputs: list[Any], rows: int | None) -> Any
 
 
 def _check_order(index: Any) -> None:
+    if type(index) is pd.RangeIndex and index.step > 0:
+        return
     # groupby puts its keys in front of the index that it was given.
     level = "level=-1" if index.nlevels > 1 else ""
     index = index.get_level_values(-1) if level else index
@@ -169,12 +181,12 @@ def _check_order(index: Any) -> None:
 def _column(value: Any, place: Place) -> Any:
     """NaN is pandas' missing value, so it is null wherever the declared type allows one."""
     nan_is_null = place.type.nullable
-    if isinstance(value, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+    if isinstance(value, (pd.Series, pd.Index, _ExtensionArray)):
         value = value.to_numpy() if isinstance(value.dtype, np.dtype) else getattr(value, "array", value)
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         value = np.fromiter(value, object, len(value))
-    if isinstance(value, pd.api.extensions.ExtensionArray):
-        value = _unwrapped(value)
+    if isinstance(value, _ExtensionArray):
+        value = _unwrapped(value, place.type)
         if nan_is_null and not isinstance(value, np.ndarray) and pa.types.is_floating(value.type):
             value = pc.if_else(pc.is_nan(value), None, value)
     if type(value) is np.ndarray and value.ndim == 2 and place.type.kind == "struct":
@@ -199,8 +211,12 @@ def _column(value: Any, place: Place) -> Any:
     return array
 
 
-def _unwrapped(values: Any) -> Any:
+def _unwrapped(values: Any, kind: Type) -> Any:
     """An Arrow array, or objects where Arrow has no such type: a Period must not pass for its ordinal."""
+    if isinstance(values.dtype, pd.DatetimeTZDtype) and kind.kind == "timestamp" and kind.detail:
+        # Only the instants matter, and pyarrow takes long to find the name of a zone.
+        instants = pa.array(values.to_numpy(f"M8[{values.unit}]"))
+        return instants.view(pa.timestamp(values.unit, kind.detail))
     with suppress(pa.ArrowException, TypeError, UnicodeError):
         array = pa.array(values)
         if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
@@ -217,36 +233,18 @@ def splits(planned: PlanFunction, arrays: list[Any]) -> bool:
 
 
 def split(arguments: list[Any], spans: list[tuple[int, int]]) -> Iterator[list[Any]]:
-    rows = _rows_of_pandas_3 if pd.__version__.startswith(("3.0.", "3.1.")) else _rows
     # Windows that slide have rows in common, and a write through ``.array`` gets past copy-on-write.
     overlap = any(end > start for (_, end), (start, _) in pairwise(spans))
     for start, end in spans:
-        parts = [rows(whole, start, end) for whole in arguments]
+        parts = [pandas_internals.rows(whole, start, end) for whole in arguments]
         yield [part.copy() for part in parts] if overlap else parts
-
-
-def _rows(whole: Any, start: int, end: int) -> Any:
-    return whole.iloc[start:end].reset_index(drop=True)
-
-
-def _rows_of_pandas_3(whole: Any, start: int, end: int) -> Any:
-    """The same without the public methods' checks, which cost nearly as much as a simple aggregate does.
-
-    It writes to pandas' internals, so it is only for the versions in which that is known to be right.
-    """
-    part = whole._slice(slice(start, end))
-    part._mgr.axes[-1] = _range(end - start).view()
-    return part
-
-
-_range = lru_cache(maxsize=1024)(pd.RangeIndex)
 
 
 class _Kept:
     """A copy of a frame's columns. pd.concat would cost more, and would turn ints into floats."""
 
     def __init__(self, frame: Any) -> None:
-        self.columns = [column.copy() for column in frame._iter_column_arrays()]
+        self.columns = [column.copy() for column in pandas_internals.columns(frame)]
         self.layout = frame.columns.tolist(), [column.dtype for column in self.columns]
         self._rows = len(frame)
 

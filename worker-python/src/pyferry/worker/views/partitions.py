@@ -87,7 +87,7 @@ def _nulls(kind: Type, array: Any) -> Iterator[tuple[Type, Any]]:
     if kind.kind == "struct":
         for child, field in zip(kind.children, array.flatten()):
             yield from _nulls(child, field)
-    elif kind.children and len(array):
+    elif kind.children and len(array) and (kind.children[0].children or array.values.null_count):
         offsets, items = _items(kind, array)
         for _, trait in _nulls(kind.children[0], items):
             yield kind, _shared(trait, offsets)
@@ -96,6 +96,8 @@ def _nulls(kind: Type, array: Any) -> Iterator[tuple[Type, Any]]:
 def _lengths(kind: Type, array: Any) -> Iterator[Any]:
     """A trait for each level of lists, since each may become an axis."""
     if kind.kind in ("list", "fixed_list") and len(array):
+        if not kind.children[0].children and lists.common_size(array, kind) is not None:
+            return
         offsets, items = _items(kind, array)
         yield np.diff(offsets)
         for trait in _lengths(kind.children[0], items):
@@ -104,11 +106,8 @@ def _lengths(kind: Type, array: Any) -> Iterator[Any]:
 
 def _items(kind: Type, array: Any) -> tuple[Any, Any]:
     """The items of a column of lists or maps, after the offsets of its rows among them."""
-    if kind.kind == "fixed_list":
-        offsets = (np.arange(len(array) + 1) + array.offset) * kind.size
-    else:
-        offsets = array.offsets.to_numpy()
-    return offsets - offsets[0], array.values[int(offsets[0]) : int(offsets[-1])]
+    offsets = np.asarray(lists.offsets(array, kind))
+    return offsets - offsets[0], lists.items(array, kind)
 
 
 def _shared(trait: Any, offsets: Any) -> Any:

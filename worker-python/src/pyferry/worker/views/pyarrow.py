@@ -59,6 +59,6 @@ def _as_hinted(value: Any, hint: Hint) -> Any:
 
 def result(value: Any, place: Place, inputs: list[Any], rows: int | None) -> Any:
     results.check_rows(value, rows)
-    if isinstance(value, pa.RecordBatch | pa.Table):
+    if isinstance(value, (pa.RecordBatch, pa.Table)):
         return results.keeping_null_structs(lambda relaxed: results.conform(value, relaxed), place, inputs)
     return results.conform(value, place)

@@ -224,7 +224,8 @@ final class Script {
                         object == null ? plan : object.intValue() + 1,
                         (step.flag("poll") ? Frame.FLAG_POLL : 0)
                                 | (step.flag("recallable") ? Frame.FLAG_RECALLABLE : 0)
-                                | (step.flag("journaled") ? Frame.FLAG_JOURNALED : 0));
+                                | (step.flag("journaled") ? Frame.FLAG_JOURNALED : 0),
+                        step.has("series") ? step.number("series") : 0);
             case DATA -> data(call, step);
             case RETURN -> {
                 Column value = Columns.of(test.result(), Columns.values(step), step);

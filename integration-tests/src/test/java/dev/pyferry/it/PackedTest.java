@@ -36,6 +36,10 @@ class PackedTest extends ShapeTest {
                     string  | ['', 'é😀', 'x' * 16, 'y' * 17, 'z' * 300, '\\x01\\x7f']
                     string  | ['a\\0b', '\\0']
                     string  | ['a', None]
+                    string  | [None, '', 'é😀', None, None]
+                    string  | [None]
+                    int16   | [None, -1, 0]
+                    float64 | [nan, None, -0.0]
                     """)
     void valuesComeBackUnchanged(String type, String values) throws IOException {
         String input = "x=pa.array([%s * 40, None, [], %1$s * 17], pa.list_(pa.%s()))".formatted(values, type);
@@ -54,6 +58,7 @@ class PackedTest extends ShapeTest {
                     array<long>                       | [i * 1000 + j for j in range(i % 700)]
                     array<long>                       | [None if i == 301 else j for j in range(500)]
                     string                            | None if i == 301 else 'é' * (20_000 + i)
+                    array<struct<a: long, b: string>> | [dict(a=j % 5 or None, b=str(j) if (i + j) % 7 else None) for j in range(399)]
                     array<string>                     | ['\\0' if i == 301 else f'{i} {j}' * 9 for j in range(400)]
                     array<struct<a: long, b: string>> | None if i % 7 == 0 else [dict(a=i, b=str(j)) for j in range(400)]
                     """)

@@ -61,7 +61,12 @@ public sealed interface Frame {
     /** END, CANCEL, DONE, PAUSE or RESUME. */
     record Signal(FrameType type, long call) implements Frame {}
 
-    record Open(long call, int plan, int flags) implements Frame {
+    /** @param series shared by the calls that hold the rows of one caller, or 0 if that is not told */
+    record Open(long call, int plan, int flags, long series) implements Frame {
+        public Open(long call, int plan, int flags) {
+            this(call, plan, flags, 0);
+        }
+
         @Override
         public FrameType type() {
             return FrameType.OPEN;

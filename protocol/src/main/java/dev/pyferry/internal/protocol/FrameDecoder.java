@@ -80,7 +80,7 @@ public final class FrameDecoder {
                 case HELLO, WELCOME, REQUEST, REPLY, ERROR, COUNTS, THROW ->
                     new Frame.Message(type, call, Json.parse(in));
                 case END, CANCEL, DONE, PAUSE, RESUME -> new Frame.Signal(type, call);
-                case OPEN -> new Frame.Open(call, count(in), header.get(5));
+                case OPEN -> new Frame.Open(call, count(in), header.get(5), in.remaining() == 8 ? in.getLong() : 0);
                 case DATA -> new Frame.Data(call, count(in), body(in), last);
                 case CREDIT -> new Frame.Credit(call, count(in));
                 case RESULT -> new Frame.Result(call, count(in), times(in), body(in), last);

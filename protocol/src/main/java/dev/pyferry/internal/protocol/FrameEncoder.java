@@ -16,6 +16,9 @@ public final class FrameEncoder {
         Frame.Body body = null;
         if (frame instanceof Frame.Open open) {
             head.putLong(open.plan());
+            if (open.series() != 0) {
+                head.putLong(open.series());
+            }
             flags |= open.flags();
         } else if (frame instanceof Frame.Data data) {
             head.putLong(data.rows());

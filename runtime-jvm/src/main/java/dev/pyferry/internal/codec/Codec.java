@@ -15,11 +15,13 @@ public enum Codec {
     ARROW,
     PICKLE,
     /** A pickle in which whole columns may be {@link Runs}. */
-    PACKED;
+    PACKED,
+    /** The same, and columns with nulls may be runs too. */
+    SPARSE;
 
     /** The payload may read the columns until it has been written. */
     public Payload encode(List<Slice> columns, int rows) {
-        return this == ARROW ? IpcWriter.write(columns, rows) : PickleWriter.write(columns, this == PACKED);
+        return this == ARROW ? IpcWriter.write(columns, rows) : PickleWriter.write(columns, this);
     }
 
     /** Whether a decoded column may be a view of the body, which must then outlive it. */
@@ -36,7 +38,7 @@ public enum Codec {
     public List<Column> decode(Bytes body, List<Type> types, int rows) {
         try {
             List<Column> columns =
-                    this == ARROW ? IpcReader.read(body, types) : PickleReader.read(body, types, rows, this == PACKED);
+                    this == ARROW ? IpcReader.read(body, types) : PickleReader.read(body, types, rows, this);
             for (Column column : columns) {
                 if (column.length() != rows
                         || (!column.type().nullable() && column.all().nulls() > 0)) {

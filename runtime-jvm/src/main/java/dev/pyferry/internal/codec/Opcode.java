@@ -22,6 +22,7 @@ final class Opcode {
     static final int APPEND = 'a';
     static final int APPENDS = 'e';
     static final int LIST = 'l';
+    static final int TUPLE3 = 0x87;
     static final int MEMOIZE = 0x94;
     static final int BINGET = 'h';
     static final int LONG_BINGET = 'j';

@@ -6,6 +6,7 @@ import dev.pyferry.internal.protocol.ProtocolException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs pickle's stack machine over plain data. It makes no object for a value, and no allocation for a length that the
@@ -23,6 +24,8 @@ final class PickleParser {
     static final byte BYTES = 6;
     /** Holds an index for {@link #list}. */
     static final byte LIST = 7;
+    /** Holds an index for {@link #triple}. */
+    static final byte TRIPLE = 8;
 
     /** A list of tagged values. */
     static final class Values {
@@ -59,6 +62,7 @@ final class PickleParser {
     /** Whether bytes may stand for a whole column. That is then a view of the input, which must outlive it. */
     final boolean packs;
 
+    private final boolean packsNulls;
     private final Values stack = new Values();
     private final Values marks = new Values();
     private final Values memo = new Values();
@@ -69,10 +73,11 @@ final class PickleParser {
     /** The bytes of the strings that the memo has repeated, each of which will be copied. */
     private long repeated;
 
-    PickleParser(Bytes in, int expectedRows, boolean packs) {
+    PickleParser(Bytes in, int expectedRows, Codec codec) {
         this.in = in;
         this.expectedRows = expectedRows;
-        this.packs = packs;
+        packs = codec != Codec.PICKLE;
+        packsNulls = codec == Codec.SPARSE;
     }
 
     /** The list that is item {@code index} of another. */
@@ -81,6 +86,12 @@ final class PickleParser {
             throw new ProtocolException("a pickle lacks a list that its type needs");
         }
         return lists.get((int) parent.values[index]);
+    }
+
+    /** The tuple that is item {@code index} of a list, or null if that item is something else. */
+    @Nullable
+    Values triple(Values parent, int index) {
+        return index < parent.size && parent.tags[index] == TRIPLE ? lists.get((int) parent.values[index]) : null;
     }
 
     /** Returns the outermost list. */
@@ -105,6 +116,13 @@ final class PickleParser {
                 case Opcode.MARK -> marks.add(INTEGER, stack.size);
                 case Opcode.EMPTY_LIST -> newList(stack.size);
                 case Opcode.LIST -> newList(popMark());
+                case Opcode.TUPLE3 -> {
+                    if (!packsNulls) {
+                        throw notPlainData(opcode);
+                    }
+                    newList(stack.size - 3);
+                    stack.tags[stack.size - 1] = TRIPLE;
+                }
                 case Opcode.APPEND -> appendFrom(stack.size - 1);
                 case Opcode.APPENDS -> appendFrom(popMark());
                 case Opcode.MEMOIZE -> memo.addFrom(stack, stack.size - 1, 1);
@@ -113,11 +131,14 @@ final class PickleParser {
                 case Opcode.STOP -> {
                     return list(stack, stack.size - 1);
                 }
-                default ->
-                    throw new ProtocolException(
-                            "a pickle has the opcode 0x" + Integer.toHexString(opcode) + ", which is not plain data");
+                default -> throw notPlainData(opcode);
             }
         }
+    }
+
+    private static ProtocolException notPlainData(int opcode) {
+        return new ProtocolException(
+                "a pickle has the opcode 0x" + Integer.toHexString(opcode) + ", which is not plain data");
     }
 
     private int nextByte() {

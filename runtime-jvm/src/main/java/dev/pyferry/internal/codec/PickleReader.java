@@ -25,8 +25,8 @@ final class PickleReader {
     private final long rows;
     private int next;
 
-    static List<Column> read(Bytes in, List<Type> types, int rows, boolean packs) {
-        PickleParser parser = new PickleParser(in, rows, packs);
+    static List<Column> read(Bytes in, List<Type> types, int rows, Codec codec) {
+        PickleParser parser = new PickleParser(in, rows, codec);
         Values columns = parser.parse();
         List<Column> read = new ArrayList<>(types.size());
         for (int i = 0; i < types.size(); i++) {
@@ -86,13 +86,12 @@ final class PickleReader {
     private PickleReader(Bytes in, PickleParser parser, Values parent, int index, Type type) {
         this.in = in;
         this.type = type;
-        if (parser.packs && index < parent.size && parent.tags[index] == PickleParser.BYTES) {
-            packed = Runs.unpack(span(parent.values[index]), type, parser.expectedRows);
+        packed = unpack(parser, parent, index);
+        if (packed != null) {
             items = null;
             rows = packed.length();
             return;
         }
-        packed = null;
         Values column = parser.list(parent, index);
         if (type.kind() != Kind.STRUCT && type.children().isEmpty()) {
             items = column;
@@ -107,6 +106,21 @@ final class PickleReader {
         }
         rows = items == null ? column.values[0] : items.size;
         require(rows == (int) rows);
+    }
+
+    /** Returns null for a column in the list form. */
+    private @Nullable Column unpack(PickleParser parser, Values parent, int index) {
+        if (parser.packs && index < parent.size && parent.tags[index] == PickleParser.BYTES) {
+            return Runs.unpack(span(parent.values[index]), type, parser.expectedRows);
+        }
+        Values sparse = parser.triple(parent, index);
+        if (sparse == null) {
+            return null;
+        }
+        require(sparse.tags[1] == PickleParser.BYTES && sparse.tags[2] == PickleParser.BYTES);
+        Column filled = Runs.unpack(span(sparse.values[1]), type, parser.expectedRows);
+        require(type.nullable() && sparse.tags[0] == PickleParser.INTEGER && sparse.values[0] == filled.length());
+        return Runs.withNulls(filled, span(sparse.values[2]));
     }
 
     private void copy(long count, ColumnBuilder out) {

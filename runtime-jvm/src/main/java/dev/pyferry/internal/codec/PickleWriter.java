@@ -23,20 +23,20 @@ final class PickleWriter {
     private Bytes out;
     private long at;
 
-    private final boolean packs;
+    private final Codec codec;
     private final List<Payload> parts = new ArrayList<>();
 
-    private PickleWriter(long expected, boolean packs) {
-        this.packs = packs;
+    private PickleWriter(long expected, Codec codec) {
+        this.codec = codec;
         out = Bytes.allocate(expected);
     }
 
-    static Payload write(List<Slice> columns, boolean packs) {
+    static Payload write(List<Slice> columns, Codec codec) {
         long expected = 2 * VALUE_BYTES;
         for (Slice column : columns) {
-            expected += packs ? 0 : column.bytes() + column.rows();
+            expected += codec != Codec.PICKLE ? 0 : column.bytes() + column.rows();
         }
-        PickleWriter writer = new PickleWriter(expected, packs);
+        PickleWriter writer = new PickleWriter(expected, codec);
         writer.opcode(Opcode.PROTO);
         writer.opcode(4);
         writer.opcode(Opcode.MARK);
@@ -58,9 +58,17 @@ final class PickleWriter {
             opcode(Opcode.MARK);
         }
         boolean whole = hidden == null && slice.nulls() == 0;
-        Payload packed = packs && whole ? Runs.pack(slice) : null;
-        if (packed != null) {
+        boolean packs = whole ? codec != Codec.PICKLE : codec == Codec.SPARSE && hidden == null;
+        Payload packed = packs ? Runs.pack(slice) : null;
+        Bytes nullRows = packed == null || whole ? null : Runs.nullRows(slice);
+        if (packed != null && whole) {
             run(Opcode.BINBYTES, packed);
+        } else if (packed != null && nullRows != null) {
+            out = out.grownTo(at + VALUE_BYTES);
+            integer(slice.rows());
+            run(Opcode.BINBYTES, packed);
+            run(Opcode.BINBYTES, Payload.of(nullRows));
+            opcode(Opcode.TUPLE3);
         } else if (kind == Kind.STRUCT && whole) {
             out = out.grownTo(at + VALUE_BYTES);
             integer(slice.rows());

@@ -8,11 +8,13 @@ import dev.pyferry.internal.memory.Bytes;
 import dev.pyferry.internal.memory.Payload;
 import dev.pyferry.internal.protocol.ProtocolException;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The packed form of a column without nulls: numbers as they lie in memory, and strings with a NUL between each two.
- * Python turns either into a list, and back, with one call of its standard library.
+ * The packed form of a column: numbers as they lie in memory, and strings with a NUL between each two. Python turns
+ * either into a list, and back, with one call of its standard library. A null keeps its place in the run, and the rows
+ * that are null travel beside it as a list of numbers. Python would need a step for every row to read a bitmap.
  */
 final class Runs {
     /** Below this, Python's extra call costs more than it saves. */
@@ -24,7 +26,7 @@ final class Runs {
         return kind.isInteger() || kind == Kind.FLOAT || kind == Kind.DOUBLE;
     }
 
-    /** Returns null for a slice that has no packed form. It must have no nulls. */
+    /** Returns null for a slice that has no packed form. */
     static @Nullable Payload pack(Slice slice) {
         Column column = slice.column();
         int width = column.type().width();
@@ -40,6 +42,43 @@ final class Runs {
         return text.indexOfZero(0) < text.size()
                 ? null
                 : new Payload(text.size() + slice.rows() - 1, out -> separate(text, offsets, out));
+    }
+
+    /** Returns null if a null string has bytes under it, since those need not be UTF-8. */
+    static @Nullable Bytes nullRows(Slice slice) {
+        Column column = slice.column();
+        Bytes validity = Objects.requireNonNull(column.validity());
+        boolean isText = column.type().kind() == Kind.STRING;
+        Bytes rows = Bytes.allocate(4L * slice.nulls());
+        long at = 0;
+        for (long first = slice.from() & -Long.SIZE; first < slice.to(); first += Long.SIZE) {
+            for (long nulls = ~validity.getWord(first / 8, 8); nulls != 0; nulls &= nulls - 1) {
+                long row = first + Long.numberOfTrailingZeros(nulls);
+                if (row >= slice.from() && row < slice.to()) {
+                    if (isText && column.start((int) row) != column.start((int) row + 1)) {
+                        return null;
+                    }
+                    rows.putInt(at, (int) row - slice.from());
+                    at += 4;
+                }
+            }
+        }
+        return rows;
+    }
+
+    static Column withNulls(Column filled, Bytes nullRows) {
+        Bytes validity = Bytes.allocate(filled.length() / 8 + 1);
+        validity.fill(0xff);
+        int previous = -1;
+        for (long at = 0; at < nullRows.size(); at += 4) {
+            int row = nullRows.getInt(at);
+            if (row <= previous || row >= filled.length()) {
+                throw new ProtocolException("the null rows of a sparse column are out of order, or past its end");
+            }
+            validity.putBit(row, false);
+            previous = row;
+        }
+        return new Column(filled.type(), filled.length(), validity, filled.offsets(), filled.data(), List.of());
     }
 
     private static void separate(Bytes text, Bytes offsets, Bytes out) {

@@ -122,7 +122,7 @@ public record PlanRequest(
         Codec codec = mode == Mode.AUTO || mode == Mode.ARROW ? Codec.ARROW : Codec.PICKLE;
         if (mode == Mode.AUTO && !isVectorised()) {
             // Making Python objects is the whole cost for a row function, and these need no package to do it.
-            codec = Stream.of(Codec.PACKED, Codec.PICKLE)
+            codec = Stream.of(Codec.SPARSE, Codec.PACKED, Codec.PICKLE)
                     .filter(each -> hello.has(PlanFunction.wire(each)))
                     .findFirst()
                     .orElse(codec);

@@ -165,7 +165,8 @@ final class Connection {
                     | (job.care() == Job.Care.JOURNALED ? Frame.FLAG_JOURNALED : 0);
             Request plan = (Request) job.plan();
             int id = job.object() instanceof Request object ? object.idOf(plan) : plan.id();
-            link.queue(new Frame.Open(job.call(), id, flags));
+            long series = job.series() != 0 && link.hello().has("series") ? job.series() : 0;
+            link.queue(new Frame.Open(job.call(), id, flags, series));
         }
         link.queue(frame);
         link.flush();

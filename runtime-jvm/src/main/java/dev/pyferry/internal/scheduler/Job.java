@@ -88,6 +88,10 @@ public final class Job {
         return source.object;
     }
 
+    public long series() {
+        return source.series;
+    }
+
     public Input input() {
         return sent.input();
     }

@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The work of one caller, or all the single calls of one method. Jobs are cut from it only when a worker has room. */
@@ -28,7 +29,13 @@ public final class JobSource {
         }
     }
 
+    private static final AtomicLong LATEST_SERIES = new AtomicLong();
+
     final Kind kind;
+
+    /** Names it to the workers, which may then reuse a pure function's results among its rows. 0 if they must not. */
+    final long series;
+
     final Definition plan;
     final Traits traits;
     final Pace pace;
@@ -83,6 +90,9 @@ public final class JobSource {
         this.kind = kind;
         this.plan = plan;
         this.traits = traits;
+        // Another call may change an object between two jobs.
+        boolean reuses = traits.pure() && !traits.vectorised() && object == null;
+        series = reuses && (kind == Kind.BATCHES || kind == Kind.BULK) ? LATEST_SERIES.incrementAndGet() : 0;
         pace = kind == Kind.CALLS ? plan.ofCalls : plan.ofBatches;
     }
 

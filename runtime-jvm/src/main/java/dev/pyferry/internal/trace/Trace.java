@@ -72,7 +72,8 @@ public final class Trace implements Link.Tap {
             calls.put(open.call(), plans.getOrDefault((long) open.plan(), Json.EMPTY));
             return ((open.flags() & Frame.FLAG_POLL) != 0 ? "POLL " : "")
                     + ((open.flags() & Frame.FLAG_RECALLABLE) != 0 ? "RECALLABLE " : "")
-                    + ((open.flags() & Frame.FLAG_JOURNALED) != 0 ? "JOURNALED " : "") + "plan " + open.plan();
+                    + ((open.flags() & Frame.FLAG_JOURNALED) != 0 ? "JOURNALED " : "") + "plan " + open.plan()
+                    + (open.series() != 0 ? ", series " + open.series() : "");
         } else if (frame instanceof Frame.Data data) {
             return body(frame, data.rows(), data.body(), bodies);
         } else if (frame instanceof Frame.Result result) {

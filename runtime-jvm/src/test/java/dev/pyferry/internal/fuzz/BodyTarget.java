@@ -51,8 +51,9 @@ record BodyTarget(Codec codec) implements Target {
 
     @Override
     public boolean check(byte[] input) {
-        if (codec == Codec.PACKED) {
-            // The two share a reader, and a fuzzer seldom gets from the bodies of one to those of the other.
+        if (codec == Codec.SPARSE) {
+            // The three share a reader, and a fuzzer seldom gets from the bodies of one to those of another.
+            new BodyTarget(Codec.PACKED).check(input);
             new BodyTarget(Codec.PICKLE).check(input);
         }
         if (input.length < HEAD) {
@@ -102,11 +103,11 @@ record BodyTarget(Codec codec) implements Target {
     public List<byte[]> seeds() {
         List<byte[]> seeds = new ArrayList<>();
         for (Type type : TYPES) {
-            // Sixteen rows with no null are the least that is packed.
-            for (int rows : new int[] {0, 3, 16}) {
+            // Sixteen rows are the least that is packed.
+            for (int rows : new int[] {0, 3, 16, 17}) {
                 ColumnBuilder column = new ColumnBuilder(type, rows);
                 for (int row = 0; row < rows; row++) {
-                    append(column, type, row, rows == 3);
+                    append(column, type, row, rows % 2 == 1);
                 }
                 seeds.add(seed(type, rows, encode(codec, column.build()).toArray()));
             }

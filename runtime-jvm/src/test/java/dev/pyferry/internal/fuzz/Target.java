@@ -21,7 +21,7 @@ interface Target {
             case "ddl" -> new DdlTarget(0);
             case "long-ddl" -> new DdlTarget(100_000);
             case "pickle" -> new BodyTarget(Codec.PICKLE);
-            case "packed" -> new BodyTarget(Codec.PACKED);
+            case "packed" -> new BodyTarget(Codec.SPARSE);
             case "arrow" -> new BodyTarget(Codec.ARROW);
             default -> throw new IllegalArgumentException("There is no target " + name);
         };
