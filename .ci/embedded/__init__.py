@@ -1,0 +1,1 @@
+"""The parts of .ci/embedding, and the projects that they build."""

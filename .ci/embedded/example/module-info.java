@@ -1,0 +1,6 @@
+module example {
+    requires dev.pyferry;
+
+    opens example to
+            dev.pyferry;
+}

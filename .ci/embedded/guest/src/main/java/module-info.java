@@ -1,0 +1,7 @@
+module guest {
+    requires dev.pyferry;
+    requires org.apache.arrow.memory.unsafe;
+
+    opens guest to
+            dev.pyferry;
+}
