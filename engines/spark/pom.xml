@@ -50,17 +50,6 @@
   <build>
     <plugins>
       <plugin>
-        <!-- It has a module's name but no descriptor, since Spark's jars share packages and so cannot be modules. -->
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifestEntries>
-              <Automatic-Module-Name>dev.pyferry.spark</Automatic-Module-Name>
-            </manifestEntries>
-          </archive>
-        </configuration>
-      </plugin>
-      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- What spark-submit would add. Such short jobs are over before the optimising compiler pays. -->
