@@ -88,7 +88,8 @@
                 <property name="to" value="${project.build.outputDirectory}/dev/pyferry/internal/pool"/>
                 <copy file="${from}/pyferry/environment.py" todir="${to}" overwrite="true"/>
                 <delete file="${to}/pyferry-worker.zip"/>
-                <zip destfile="${to}/pyferry-worker.zip" compress="false" modificationtime="2027-01-01T00:00:00">
+                <!-- A zip holds local times. Ant reads this format as local too, so the builder's zone leaves no trace. -->
+                <zip destfile="${to}/pyferry-worker.zip" compress="false" modificationtime="01/01/2027 12:00 AM">
                   <fileset dir="${from}" includes="pyferry/**/*.py"/>
                   <zipfileset file="${from}/pyferry/worker/__main__.py" fullpath="__main__.py"/>
                 </zip>

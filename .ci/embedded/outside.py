@@ -39,7 +39,7 @@ class Outside:
 
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        self.clone = self.new_clone("clone")
+        self.clone = self.new_clone(tools.ROOT, "clone")
         self._repository = directory / "repository"
         self.repository_option = f"-Dmaven.repo.local={self._repository}"
         shared = Path.home() / ".m2" / "repository"
@@ -49,8 +49,8 @@ class Outside:
             if name.as_posix() not in ("dev", "dev/pyferry"):
                 (self._repository / name).symlink_to(entry)
 
-    def new_clone(self, name: str) -> Path:
-        run("git", "clone", tools.ROOT.as_uri(), name, cwd=self.directory)
+    def new_clone(self, origin: Path, name: str) -> Path:
+        run("git", "clone", origin.as_uri(), name, cwd=self.directory)
         return self.directory / name
 
     def copy(self, project: str, name: str) -> Path:

@@ -50,6 +50,6 @@ def _deploy(outside: Outside, name: str, zone: str) -> dict[str, Path]:
     """Releases a new clone to a directory, and returns the files by their names without the version."""
     target = outside.directory / f"{name}-release"
     options = "-Prelease", "-Dquick", f"-DaltDeploymentRepository=directory::{target.as_uri()}"
-    outside.maven(outside.new_clone(name), "deploy", *options, env=NO_FLAGS | {"TZ": zone})
+    outside.maven(outside.new_clone(outside.clone, name), "deploy", *options, env=NO_FLAGS | {"TZ": zone})
     files = [*target.rglob("*.pom"), *target.rglob("*.jar")]
     return {file.name.replace(f"-{file.parent.name}", ""): file for file in files}
