@@ -32,6 +32,9 @@ public final class Plan {
 
     private static final int DEFAULT_BATCH_ROWS = 131_072;
 
+    /** Python takes some microseconds for each field of a job, so this many take a good part of a job's usual time. */
+    private static final int WIDE_FIELDS = 500;
+
     private final Pool pool;
     private final Library.Hold hold;
 
@@ -104,12 +107,17 @@ public final class Plan {
                 pure,
                 freeToCut,
                 vectorised,
+                fields(request.columns()) + fields(List.of(result)) >= WIDE_FIELDS,
                 rowByRow,
                 concurrency,
                 request.awaits(),
                 request.mode() != Mode.PICKLE_ROW,
                 !request.details().callbacks().isEmpty(),
                 timeout);
+    }
+
+    private static int fields(List<Type> types) {
+        return types.stream().mapToInt(type -> 1 + fields(type.children())).sum();
     }
 
     private static int batchRows(UdfSpec spec, boolean keepsBatches) {

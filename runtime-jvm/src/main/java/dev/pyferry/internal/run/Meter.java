@@ -1,5 +1,6 @@
 package dev.pyferry.internal.run;
 
+import dev.pyferry.internal.codec.LargeValues;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.memory.Bytes;
 import dev.pyferry.internal.memory.Payload;
@@ -7,6 +8,7 @@ import dev.pyferry.internal.metrics.Counters;
 import dev.pyferry.internal.plan.Plan;
 import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.transport.Lease;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -37,13 +39,28 @@ final class Meter {
         long start = System.nanoTime();
         Column column = plan.codec()
                 .decode(borrow || !plan.codec().borrows() ? body : body.onHeap(), plan.result(), result.rows());
+        count(result, body, start);
+        return column;
+    }
+
+    /** Decodes a result as one or more runs of rows, which may point into the body. */
+    List<Column> borrow(Frame.Result result, Bytes body) {
+        long start = System.nanoTime();
+        List<Column> views = LargeValues.read(plan.codec(), body, plan.result(), result.rows());
+        if (views == null) {
+            return List.of(decode(result, body, true));
+        }
+        count(result, body, start);
+        return views;
+    }
+
+    private void count(Frame.Result result, Bytes body, long start) {
         cost.javaDecode += System.nanoTime() - start;
         Frame.Times times = result.times();
         cost.bytesReceived += body.size();
         cost.pythonDecode += times.decode();
         cost.function += times.function();
         cost.pythonEncode += times.encode();
-        return column;
     }
 
     long pythonNanos() {

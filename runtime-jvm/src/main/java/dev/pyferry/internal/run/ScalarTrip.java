@@ -55,7 +55,9 @@ abstract class ScalarTrip implements Trip {
         }
         try (Lease unused = borrows ? null : body) {
             count(result.rows());
-            answers.add(new Answer.Values(meter.decode(result, body.bytes(), borrows)));
+            List<Column> runs =
+                    borrows ? meter.borrow(result, body.bytes()) : List.of(meter.decode(result, body.bytes(), false));
+            runs.forEach(run -> answers.add(new Answer.Values(run)));
         }
     }
 

@@ -43,15 +43,15 @@ public final class Pace {
 
     /**
      * @param wanted how long a job should take
-     * @param vectorised whether the function may have a large cost for each call. Smaller jobs would then be no
+     * @param costlyJobs whether each job may have a large cost, whatever its rows. Smaller jobs would then be no
      *     shorter, so a job may take twice that cost.
      */
-    void measured(int jobRows, long nanos, long wanted, boolean vectorised) {
+    void measured(int jobRows, long nanos, long wanted, boolean costlyJobs) {
         lastRows = jobRows;
         lastNanos = Math.max(1, nanos);
         recent[jobs++ & 3] = lastNanos / jobRows;
         overhead = jobRows == 1 ? lastNanos : Math.min(overhead, lastNanos);
-        double fitting = (double) Math.max(wanted, vectorised ? 2 * overhead : 0) * jobRows / lastNanos;
+        double fitting = (double) Math.max(wanted, costlyJobs ? 2 * overhead : 0) * jobRows / lastNanos;
         rows = (int) Math.max(1, Math.min(fitting, Math.max(rows, (double) GROWTH * jobRows)));
     }
 }

@@ -6,6 +6,7 @@ package dev.pyferry.internal.scheduler;
  * @param pure whether a row may run twice
  * @param cuttable whether no function can tell which rows it is given together, so that timing may decide it
  * @param vectorised whether any function takes whole columns
+ * @param wide whether its types have so many fields that a job takes long to convert, however few rows it has
  * @param rowByRow whether the worker runs one row after another, and so can stop between two
  * @param concurrency how many rows of an async function one worker runs at once, or 0
  * @param awaits whether a worker serves other jobs while one of these waits
@@ -18,6 +19,7 @@ public record Traits(
         boolean pure,
         boolean cuttable,
         boolean vectorised,
+        boolean wide,
         boolean rowByRow,
         int concurrency,
         boolean awaits,

@@ -62,6 +62,7 @@ class SimulationTest {
                 pure,
                 pure || !vectorised,
                 vectorised,
+                false,
                 !vectorised && !async,
                 async ? 64 : 0,
                 async,
