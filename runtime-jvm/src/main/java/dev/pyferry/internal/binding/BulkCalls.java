@@ -6,6 +6,7 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.plan.Failures;
 import dev.pyferry.internal.plan.Plan;
+import dev.pyferry.internal.pool.Aside;
 import dev.pyferry.internal.run.Answer;
 import dev.pyferry.internal.run.Batch;
 import dev.pyferry.internal.run.OneShot;
@@ -73,7 +74,7 @@ record BulkCalls(Declaration declaration, Plan plan) implements Handler {
             return call.nextBatch();
         }
         List<Column> next;
-        try (Aside reading = new Aside(() -> done.forEach(call::read))) {
+        try (Aside reading = Aside.start(true, () -> done.forEach(call::read))) {
             next = call.nextBatch();
         }
         for (int i = 0; i < done.size(); i++) {

@@ -3,6 +3,7 @@ package dev.pyferry.internal.groups;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
 import dev.pyferry.internal.memory.Bytes;
+import dev.pyferry.internal.pool.Aside;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,11 +18,15 @@ import org.apache.arrow.memory.BufferAllocator;
  * keep their order within a group.
  *
  * <p>A hash table gives each row the number of its group, and a counting sort then lists the rows by group. The values
- * are not moved until their group is taken: see {@link Stored}.
+ * are not moved until their group is taken: see {@link Stored}. No group is whole before the last row, so
+ * Python has to wait for all of that, and a second thread uses the core that it leaves idle.
  */
 public final class HashGrouping implements Grouping {
     /** A slot is a key's hash, then its group's number plus one, 64 bits each. Zero there is empty. */
     private static final int SLOT = 16;
+
+    /** Fewer are not worth a second thread. */
+    private static final int MANY_ROWS = 16_384;
 
     private final List<Rows.Source> sources;
     private final int keyCount;
@@ -71,12 +76,7 @@ public final class HashGrouping implements Grouping {
         List<Integer> firstBatches = new ArrayList<>(List.of(0));
         for (Rows.Source source : sources) {
             for (Rows rows = source.next(); rows != null; rows = source.next()) {
-                int before = groups;
-                batches.add(rows);
-                numbers.add(number(batches.size() - 1));
-                // Keys are needed again only where a group starts, or to order its rows.
-                List<Column> keys = groups > before || rows.keys().size() > keyCount ? copy(rows.keys()) : List.of();
-                batches.set(batches.size() - 1, new Rows(keys, copy(rows.values()), rows.count()));
+                numbers.add(read(rows));
             }
             firstBatches.add(batches.size());
         }
@@ -86,8 +86,27 @@ public final class HashGrouping implements Grouping {
         }
     }
 
-    private List<Column> copy(List<Column> columns) {
-        return columns.stream().map(arena::copy).toList();
+    /** Keeps a batch, and returns the group of each row. Another thread copies the values while this one hashes. */
+    @SuppressWarnings("try") // Closing waits for the copy.
+    private Bytes read(Rows rows) {
+        int before = groups;
+        batches.add(rows);
+        List<Runnable> writes = new ArrayList<>();
+        List<Column> values = copy(rows.values(), writes);
+        Bytes numbers;
+        try (Aside copying = Aside.start(rows.count() >= MANY_ROWS, () -> writes.forEach(Runnable::run))) {
+            numbers = number(batches.size() - 1);
+        }
+        // Keys are needed again only where a group starts, or to order its rows.
+        writes.clear();
+        List<Column> keys = groups > before || rows.keys().size() > keyCount ? copy(rows.keys(), writes) : List.of();
+        writes.forEach(Runnable::run);
+        batches.set(batches.size() - 1, new Rows(keys, values, rows.count()));
+        return numbers;
+    }
+
+    private List<Column> copy(List<Column> columns, List<Runnable> writes) {
+        return columns.stream().map(column -> arena.copy(column, writes)).toList();
     }
 
     private Bytes number(int batch) {
@@ -156,40 +175,58 @@ public final class HashGrouping implements Grouping {
         firstRows = moreRows;
     }
 
+    /** A counting sort, with a thread for each half of the batches. A group has the first half's rows first. */
+    @SuppressWarnings("try") // Closing waits for the other half.
     private Side sort(List<Bytes> numbers, int fromBatch, int toBatch) {
-        // Each group's count, then its start, and after the last pass its end.
-        Bytes places = arena.zeros(8L * groups);
-        for (Bytes batch : numbers.subList(fromBatch, toBatch)) {
-            for (long at = 0; at < batch.size(); at += 4) {
-                long place = 8L * batch.getInt(at);
-                places.putLong(place, places.getLong(place) + 1);
-            }
+        List<Bytes> own = numbers.subList(fromBatch, toBatch);
+        int middle = own.size() / 2;
+        long rows = own.stream().mapToLong(Bytes::size).sum() / 4;
+        // For each half: each group's count, then its start, and after the last pass its end.
+        Bytes early = arena.zeros(8L * groups);
+        Bytes late = arena.zeros(8L * groups);
+        try (Aside other = Aside.start(rows >= MANY_ROWS, () -> own.subList(0, middle).forEach(batch -> count(batch, early)))) {
+            own.subList(middle, own.size()).forEach(batch -> count(batch, late));
         }
         long total = 0;
-        for (long place = 0; place < places.size(); place += 8) {
-            long count = places.getLong(place);
-            places.putLong(place, total);
-            total += count;
+        for (long place = 0; place < late.size(); place += 8) {
+            long inFirst = early.getLong(place);
+            long inSecond = late.getLong(place);
+            early.putLong(place, total);
+            late.putLong(place, total + inFirst);
+            total += inFirst + inSecond;
         }
         Side side = new Side();
-        side.ends = places;
-        List<Rows> own = batches.subList(fromBatch, toBatch);
-        if (!own.isEmpty()) {
-            side.values.addAll(store(own, Rows::values, 0));
-            side.order.addAll(store(own, Rows::keys, keyCount));
-        }
+        side.ends = late;
         side.references = arena.allocate(8 * total);
+        try (Aside other = Aside.start(rows >= MANY_ROWS, () -> place(own, 0, middle, early, side.references))) {
+            place(own, middle, own.size(), late, side.references);
+        }
+        arena.free(early);
+        own.forEach(arena::free);
+        if (!own.isEmpty()) {
+            side.values.addAll(store(batches.subList(fromBatch, toBatch), Rows::values, 0));
+            side.order.addAll(store(batches.subList(fromBatch, toBatch), Rows::keys, keyCount));
+        }
+        return side;
+    }
+
+    private static void count(Bytes numbers, Bytes counts) {
+        for (long at = 0; at < numbers.size(); at += 4) {
+            long place = 8L * numbers.getInt(at);
+            counts.putLong(place, counts.getLong(place) + 1);
+        }
+    }
+
+    private static void place(List<Bytes> numbers, int fromBatch, int toBatch, Bytes places, Bytes references) {
         for (int batch = fromBatch; batch < toBatch; batch++) {
             Bytes ofBatch = numbers.get(batch);
             for (int row = 0; 4L * row < ofBatch.size(); row++) {
                 long place = 8L * ofBatch.getInt(4L * row);
                 long index = places.getLong(place);
-                side.references.putLong(8 * index, Stored.reference(batch - fromBatch, row));
+                references.putLong(8 * index, Stored.reference(batch, row));
                 places.putLong(place, index + 1);
             }
-            arena.free(ofBatch);
         }
-        return side;
     }
 
     private static List<Stored> store(List<Rows> batches, Function<Rows, List<Column>> part, int from) {

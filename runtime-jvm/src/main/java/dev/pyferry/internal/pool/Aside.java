@@ -1,4 +1,4 @@
-package dev.pyferry.internal.binding;
+package dev.pyferry.internal.pool;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
@@ -10,17 +10,25 @@ import org.jspecify.annotations.Nullable;
  * Work that a thread of the common pool may do while its owner does something else. If no thread has begun it by the time
  * that the owner needs it, the owner does it. So a busy pool delays nobody. The work must not block, or run the user's code.
  */
-final class Aside implements AutoCloseable {
+public final class Aside implements AutoCloseable {
     private final AtomicReference<@Nullable Runnable> unclaimed;
     private final CompletableFuture<@Nullable Throwable> failure = new CompletableFuture<>();
 
-    Aside(Runnable work) {
+    private Aside(Runnable work) {
         unclaimed = new AtomicReference<>(work);
+    }
+
+    /** @param large whether the work is worth waking a thread for */
+    public static Aside start(boolean large, Runnable work) {
+        Aside aside = new Aside(work);
         try {
-            ForkJoinPool.commonPool().execute(this::run);
+            if (large) {
+                ForkJoinPool.commonPool().execute(aside::run);
+            }
         } catch (RejectedExecutionException | OutOfMemoryError e) {
             // There is no thread to be had, so the owner will do it.
         }
+        return aside;
     }
 
     private void run() {
