@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.pyferry.Bulk;
 import dev.pyferry.CallTimeoutException;
 import dev.pyferry.ConversionException;
+import dev.pyferry.Groups;
 import dev.pyferry.PythonException;
 import dev.pyferry.PythonPool;
+import dev.pyferry.Records;
 import dev.pyferry.Source;
+import dev.pyferry.Tally;
 import dev.pyferry.Udf;
 import dev.pyferry.WorkerCrashedException;
 import java.io.IOException;
@@ -16,11 +19,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinPool;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -221,6 +227,58 @@ class BulkPathsTest {
         } finally {
             end.complete(null);
         }
+    }
+
+    public interface Blobs {
+        @Bulk("behead")
+        List<byte[]> behead(List<byte[]> blobs);
+    }
+
+    @Test
+    void largeValuesComeBackWholeWithAndWithoutNullsAmongThem() {
+        Blobs blobs = POOL.bind(Blobs.class, Source.text("def behead(blob): return blob and blob[1:]"));
+        Random random = new Random(1);
+        List<byte[]> given = new ArrayList<>();
+        for (int row = 0; row < 60; row++) {
+            byte[] blob = new byte[row == 20 ? 0 : 200_000 + row];
+            random.nextBytes(blob);
+            given.add(row == 50 ? null : blob);
+        }
+        List<byte[]> results = blobs.behead(given);
+        for (int row = 0; row < given.size(); row++) {
+            byte[] blob = given.get(row);
+            byte[] wanted = blob == null ? null : Arrays.copyOfRange(blob, Math.min(1, blob.length), blob.length);
+            assertThat(Arrays.equals(results.get(row), wanted)).as("row %d", row).isTrue();
+        }
+    }
+
+    @Test
+    void aWideRowDoesNotTravelAlone() {
+        Udf wide = POOL.udf(Source.text("def wide(x): return (x,) * 5000"), "wide")
+                .returns(IntStream.range(0, 5000).mapToObj(i -> "c" + i + " long").collect(Collectors.joining(",")));
+        Tally tally = new Tally();
+        try (VectorSchemaRoot result = apply(wide.tally(tally), 0, 60)) {
+            assertThat(result.getVector(0).getChildrenFromFields().get(4999).getObject(59)).isEqualTo(59L);
+        }
+        assertThat(tally.statistics().batches()).isLessThan(50);
+    }
+
+    public record Keyed(long key, long x) {}
+
+    @Test
+    void groupingOnTwoThreadsKeepsTheOrderOfGroupsAndOfTheirRows() throws IOException {
+        Udf rising = POOL.udf(Source.text("""
+                import numpy as np
+
+                def rising(x: np.ndarray) -> int:
+                    return int(x.sum()) if (np.diff(x) > 0).all() else -1
+                """), "rising");
+        List<Keyed> rows = LongStream.range(0, 100_000).mapToObj(x -> new Keyed(x % 7, x)).toList();
+        List<Long> sums = LongStream.range(0, 7)
+                .mapToObj(key -> rows.stream().filter(row -> row.key == key).mapToLong(Keyed::x).sum())
+                .toList();
+        assertThat(Support.drain(rising.aggregate(Records.of(Keyed.class, rows), Groups.by("key"), "x"), "result"))
+                .isEqualTo(sums);
     }
 
     /** After a few batches in a row, their caller reads the worker's socket itself. */

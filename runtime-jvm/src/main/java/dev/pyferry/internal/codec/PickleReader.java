@@ -144,6 +144,10 @@ final class PickleReader {
     }
 
     private Bytes span(long value) {
+        return span(in, value);
+    }
+
+    static Bytes span(Bytes in, long value) {
         return in.slice(value >>> 32, value & 0xffff_ffffL);
     }
 

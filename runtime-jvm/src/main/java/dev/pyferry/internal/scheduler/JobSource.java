@@ -184,6 +184,6 @@ public final class JobSource {
         boolean vectorised = traits.vectorised() && !kind.isStream();
         // Merged callers wait for each other, so their jobs are the shortest that make a frame's cost negligible.
         long wanted = vectorised ? Limits.SLICE : kind == Kind.CALLS ? Limits.SLICE / 10 : Limits.SLICE / 4;
-        pace.measured(rows, nanos, wanted, vectorised);
+        pace.measured(rows, nanos, wanted, vectorised || traits.wide());
     }
 }
