@@ -248,17 +248,22 @@ class BulkPathsTest {
         for (int row = 0; row < given.size(); row++) {
             byte[] blob = given.get(row);
             byte[] wanted = blob == null ? null : Arrays.copyOfRange(blob, Math.min(1, blob.length), blob.length);
-            assertThat(Arrays.equals(results.get(row), wanted)).as("row %d", row).isTrue();
+            assertThat(Arrays.equals(results.get(row), wanted))
+                    .as("row %d", row)
+                    .isTrue();
         }
     }
 
     @Test
     void aWideRowDoesNotTravelAlone() {
         Udf wide = POOL.udf(Source.text("def wide(x): return (x,) * 5000"), "wide")
-                .returns(IntStream.range(0, 5000).mapToObj(i -> "c" + i + " long").collect(Collectors.joining(",")));
+                .returns(IntStream.range(0, 5000)
+                        .mapToObj(i -> "c" + i + " long")
+                        .collect(Collectors.joining(",")));
         Tally tally = new Tally();
         try (VectorSchemaRoot result = apply(wide.tally(tally), 0, 60)) {
-            assertThat(result.getVector(0).getChildrenFromFields().get(4999).getObject(59)).isEqualTo(59L);
+            assertThat(result.getVector(0).getChildrenFromFields().get(4999).getObject(59))
+                    .isEqualTo(59L);
         }
         assertThat(tally.statistics().batches()).isLessThan(50);
     }
@@ -273,9 +278,13 @@ class BulkPathsTest {
                 def rising(x: np.ndarray) -> int:
                     return int(x.sum()) if (np.diff(x) > 0).all() else -1
                 """), "rising");
-        List<Keyed> rows = LongStream.range(0, 100_000).mapToObj(x -> new Keyed(x % 7, x)).toList();
+        List<Keyed> rows =
+                LongStream.range(0, 100_000).mapToObj(x -> new Keyed(x % 7, x)).toList();
         List<Long> sums = LongStream.range(0, 7)
-                .mapToObj(key -> rows.stream().filter(row -> row.key == key).mapToLong(Keyed::x).sum())
+                .mapToObj(key -> rows.stream()
+                        .filter(row -> row.key == key)
+                        .mapToLong(Keyed::x)
+                        .sum())
                 .toList();
         assertThat(Support.drain(rising.aggregate(Records.of(Keyed.class, rows), Groups.by("key"), "x"), "result"))
                 .isEqualTo(sums);

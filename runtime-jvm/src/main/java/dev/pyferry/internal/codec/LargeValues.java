@@ -25,7 +25,7 @@ public final class LargeValues {
                 || body.size() < (long) rows * LEAST_BYTES_OF_A_ROW) {
             return null;
         }
-        PickleParser parser = new PickleParser(body, rows, true);
+        PickleParser parser = new PickleParser(body, rows, codec);
         Values columns;
         try {
             columns = parser.parse();

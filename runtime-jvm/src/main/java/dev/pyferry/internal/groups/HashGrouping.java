@@ -184,7 +184,8 @@ public final class HashGrouping implements Grouping {
         // For each half: each group's count, then its start, and after the last pass its end.
         Bytes early = arena.zeros(8L * groups);
         Bytes late = arena.zeros(8L * groups);
-        try (Aside other = Aside.start(rows >= MANY_ROWS, () -> own.subList(0, middle).forEach(batch -> count(batch, early)))) {
+        try (Aside other =
+                Aside.start(rows >= MANY_ROWS, () -> own.subList(0, middle).forEach(batch -> count(batch, early)))) {
             own.subList(middle, own.size()).forEach(batch -> count(batch, late));
         }
         long total = 0;
