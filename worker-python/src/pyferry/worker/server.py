@@ -238,6 +238,9 @@ def _hello(guard: Guard) -> Json:
 
 def main() -> None:
     process.configure()
+    # WELCOME names the zone too, but only a failure before HELLO fails the pool's start.
+    if zone := os.environ.pop("PYFERRY_ZONE", None):
+        system.use_zone(zone)
     if port := os.environ.pop("PYFERRY_DEBUG_PORT", None):
         from pyferry.worker import debugging
 

@@ -1,6 +1,6 @@
 """Everything that the worker does differently from one operating system to another.
 
-``posix`` has the portable ways, which macOS uses. ``linux`` replaces four of them with stronger ones, and
+``posix`` has the portable ways, which macOS uses. ``linux`` replaces some of them with stronger ones, and
 ``windows`` has its own for all. With PYFERRY_PORTABLE set, Linux uses the portable ways, so they are tested.
 """
 

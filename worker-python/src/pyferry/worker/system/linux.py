@@ -12,11 +12,13 @@ from contextlib import suppress
 from pyferry.worker.system import posix
 from pyferry.worker.system.files import SharedFile
 
-__all__ = ["follow_host", "open_inboxes", "poller", "share_file"]
+__all__ = ["follow_host", "open_inboxes", "poller", "share_file", "yield_core"]
 
 # A Python that was built for an old C library, as conda's is, has no names for these numbers.
 _MFD_CLOEXEC, _MFD_ALLOW_SEALING = 1, 2
 _F_SETSIG, _F_ADD_SEALS, _F_SEAL_SHRINK, _F_SEAL_GROW = 10, 1033, 2, 4
+
+yield_core = os.sched_yield
 
 
 def follow_host(lifeline: int, directory: str | None) -> None:

@@ -45,7 +45,12 @@ so it is no child that ``os.wait`` would wait for. As a member of the worker's g
 from being used again. The second between the two signals lets multiprocessing delete its semaphores.
 """
 
-yield_core = os.sched_yield
+
+def yield_core() -> None:
+    """Lets another process run, during a wait of microseconds, where that is cheap.
+
+    On macOS it is not: ``sched_yield`` drops the thread to the lowest priority for a whole time slice.
+    """
 
 
 def lead_children() -> None:

@@ -54,6 +54,16 @@ public final class Platform {
         return WINDOWS ? List.of("cmd", "/d", "/s", "/c", '"' + line + '"') : List.of("sh", "-c", line);
     }
 
+    /**
+     * Prepares a command for {@link ProcessBuilder}, so that the program gets each argument as it is. Windows passes a
+     * single line, in which Java puts quotes around an argument but does not escape those inside it.
+     */
+    public static List<String> escape(List<String> command) {
+        return command.stream()
+                .map(argument -> WINDOWS ? argument.replaceAll("(\\\\*)\"", "$1$1\\\\\"") : argument)
+                .toList();
+    }
+
     /** How a process ended, to follow its name in a sentence. */
     public static String describeExit(int status) {
         if (WINDOWS && status >>> 28 == 0xC) {
@@ -74,12 +84,12 @@ public final class Platform {
     }
 
     /**
-     * What a worker needs in order to use a time zone, beyond its name. Windows has no rules under such names, so there
-     * the worker gets the zone's offset, in seconds, at an instant in each month of the coming year.
+     * What a worker needs in order to use a time zone from its start. Windows has no rules under a zone's name, so there
+     * the worker also gets the zone's offset, in seconds, at an instant in each month of the coming year.
      */
     public static Map<String, String> zoneEnvironment(String zone) {
         if (!WINDOWS) {
-            return Map.of();
+            return Map.of("PYFERRY_ZONE", zone);
         }
         StringJoiner offsets = new StringJoiner(" ");
         for (int month = 0; month < 12; month++) {
@@ -87,7 +97,7 @@ public final class Platform {
             offsets.add(instant.getEpochSecond() + ":"
                     + ZoneId.of(zone).getRules().getOffset(instant).getTotalSeconds());
         }
-        return Map.of("PYFERRY_OFFSETS", offsets.toString());
+        return Map.of("PYFERRY_ZONE", zone, "PYFERRY_OFFSETS", offsets.toString());
     }
 
     /** Makes a directory that only this user can enter. */
