@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 HOME = Path(__file__).resolve().parent.parent
@@ -54,7 +55,11 @@ def archive_classes(java: str) -> None:
         command = [java, f"@{HOME}/cli/jvm.options", f"-XX:ArchiveClassesAtExit={LIB}/classes.jsa"]
         command += ["-cp", str(LIB / "*"), "dev.pyferry.cli.Main", "run", "job.py:same", "in.csv"]
         command += ["--python", sys.executable, "--workers", "1", "-o", "out.parquet"]
-        subprocess.run(command, cwd=directory, stdin=subprocess.DEVNULL, capture_output=True)
+        nothing = subprocess.DEVNULL
+        subprocess.run(command, cwd=directory, stdin=nothing, stdout=nothing, stderr=nothing)
+    # The JVM makes the archive read-only, and Windows would then refuse to delete it for the next build.
+    with suppress(FileNotFoundError):
+        (LIB / "classes.jsa").chmod(0o644)
 
 
 def stamp() -> int | None:

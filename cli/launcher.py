@@ -7,6 +7,7 @@ and the modules' target/ directories. It runs before every command, so it import
 from __future__ import annotations
 
 import os
+import stat
 import sys
 from os.path import join
 
@@ -31,11 +32,13 @@ def changed_since(made: str, *sources: str) -> bool:
 
     def is_newer(path: str) -> bool:
         try:
-            if os.stat(path).st_mtime_ns > made_at:
-                return True
-            return any(is_newer(join(path, name)) for name in os.listdir(path) if name != "__pycache__")
+            status = os.stat(path)
         except (FileNotFoundError, NotADirectoryError):
             return False
+        inside = os.listdir(path) if stat.S_ISDIR(status.st_mode) else []
+        return status.st_mtime_ns > made_at or any(
+            is_newer(join(path, name)) for name in inside if name != "__pycache__"
+        )
 
     if not os.path.exists(made):
         return True
@@ -74,15 +77,22 @@ def workers_python(arguments: list[str]) -> str:
 
 
 def become(command: list[str]) -> None:
-    if not WINDOWS:
+    if sys.platform != "win32":
         os.execv(command[0], command)
-    import signal
-    import subprocess
+    else:
+        import ctypes
+        import signal
+        import subprocess
 
-    # Windows has no exec. Ctrl-C reaches the JVM too, and the prompt must wait until that has tidied up.
-    signal.signal(signal.SIGINT, lambda *_: None)
-    status = subprocess.call(command)
-    sys.exit(status - (1 << 32) if status >= 1 << 31 else status)
+        # Windows has no exec. Ctrl-C reaches the JVM too, and the prompt must wait until that has tidied up.
+        signal.signal(signal.SIGINT, lambda *_: None)
+        # The command line writes UTF-8, which a console shows only if it is told so.
+        kernel = ctypes.windll.kernel32
+        code_page = kernel.GetConsoleOutputCP()
+        kernel.SetConsoleOutputCP(65001)
+        status = subprocess.call(command)
+        kernel.SetConsoleOutputCP(code_page)
+        sys.exit(ctypes.c_int32(status).value)
 
 
 def main(arguments: list[str]) -> None:
