@@ -1,4 +1,4 @@
-"""What the scripts here share: finding or fetching a JDK or a Python, and running the library's tests on them."""
+"""What the scripts here share: finding or fetching a JDK or a Python, and running tests on them."""
 
 import os
 import shutil

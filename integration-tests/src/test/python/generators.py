@@ -22,7 +22,9 @@ class Word:
 
 
 def _stall(how: str, seconds: float) -> None:
-    if how == "native":  # A PyDLL keeps the interpreter's lock.
+    if how == "native" and os.name == "nt":  # A PyDLL keeps the interpreter's lock.
+        ctypes.PyDLL("kernel32").Sleep(int(seconds * 1e3))
+    elif how == "native":
         ctypes.PyDLL(None).usleep(int(seconds * 1e6))
     elif how == "busy":
         end = time.monotonic() + seconds

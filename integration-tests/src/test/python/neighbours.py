@@ -1,7 +1,6 @@
 """Functions that misbehave on request, and count their runs where a crash cannot erase it."""
 
 import asyncio
-import ctypes
 import dataclasses
 import mmap
 import os
@@ -10,6 +9,7 @@ import time
 from collections.abc import Iterator
 
 import numpy as np
+import plain
 
 from pyferry import udf
 
@@ -28,7 +28,7 @@ def _act(x: int, action: str) -> None:
     if action == "exit":
         os._exit(3)
     elif action == "segfault":
-        ctypes.string_at(0)
+        plain.segfault()
     elif action == "sleep":
         time.sleep(3600)
     elif action == "native":

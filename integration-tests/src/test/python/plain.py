@@ -44,6 +44,7 @@ def variable(name: str) -> str | None:
 
 def segfault(_: int = 0) -> int:
     print("about to fall", file=sys.stderr)
+    # On Windows, ctypes would turn the fault into an exception.
     return faulthandler._read_null() if sys.platform == "win32" else len(ctypes.string_at(0))
 
 

@@ -1,9 +1,10 @@
 """Takes a while to import, and says when it has begun."""
 
+import os
 import time
 
 import traps
 
-open(traps.importing, "w").close()
+os.mkdir(traps.importing)
 time.sleep(0.2)
 traps.imported = True

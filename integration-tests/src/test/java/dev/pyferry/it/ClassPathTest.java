@@ -3,6 +3,7 @@ package dev.pyferry.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.pyferry.PoolBuilder;
 import dev.pyferry.PythonPool;
@@ -22,6 +23,8 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.ZipEntry;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -115,6 +118,9 @@ class ClassPathTest {
         "BOOT-INF/lib/shop.jar, python/shop"
     })
     void aPackageFindsItsDataAndLeavesNothing(String kind, String name) throws IOException {
+        assumeFalse(
+                OS.WINDOWS.isCurrentOs() && kind.startsWith("BOOT-INF"),
+                "a jar that Spring Boot has opened cannot be deleted afterwards");
         try (URLClassLoader loader = loader(kind, files(kind.endsWith("/") ? kind : "", "green"))) {
             try (PythonPool pool = builder().classPath(loader, name).build()) {
                 assertThat(pool.udf("shop.api:read").call()).isEqualTo("green green late");
@@ -128,6 +134,7 @@ class ClassPathTest {
     }
 
     @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "files that are open cannot be replaced")
     void theFilesOutlastACleanerAndANewJar() throws IOException {
         try (URLClassLoader loader = loader("jar", files("", "green"));
                 PythonPool pool = builder().classPath(loader, "python").build()) {

@@ -12,9 +12,13 @@ import dev.pyferry.PythonPool;
 import dev.pyferry.Source;
 import dev.pyferry.Udf;
 import dev.pyferry.WorkerCrashedException;
+import dev.pyferry.internal.system.Platform;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.PathMatcher;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.Comparator;
@@ -23,6 +27,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
@@ -75,6 +80,7 @@ class CodeLifeTest {
     }
 
     @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "Wine makes no symbolic links")
     void replacementsRunTheLoadedVersionAndAReloadFollowsLinksAnew() throws IOException {
         release(1);
         String place = directory.resolve("1/app.py").toRealPath().toString();
@@ -157,7 +163,9 @@ class CodeLifeTest {
                 Path g = write("b/g.py", clash.getKey() + "\ndef g() -> int: return 1");
                 assertThatThrownBy(() -> pool.udf(g + ":g"))
                         .isInstanceOf(BindingException.class)
-                        .hasMessageContainingAll("/a/" + clash.getValue(), "/b/" + clash.getValue());
+                        .hasMessageContainingAll(
+                                Path.of("/a", clash.getValue()).toString(),
+                                Path.of("/b", clash.getValue()).toString());
             }
             assertThat(f.call()).isEqualTo("aa");
             assertThat(pool.udf(write("b/f.py", "def f() -> str: return 'b'") + ":f")
@@ -190,7 +198,8 @@ class CodeLifeTest {
             // joblib's children are older than this source.
             Udf text = pool.udf(Source.text(code), "f");
             assertThat(text.call("joblib")).isEqualTo(30L);
-            assertThat(text.call("forkserver")).isEqualTo(30L);
+            assertThat(text.call(OS.WINDOWS.isCurrentOs() ? "spawn" : "forkserver"))
+                    .isEqualTo(30L);
         }
     }
 
@@ -215,11 +224,20 @@ class CodeLifeTest {
             Support.kill(pid);
             assertThatThrownBy(call::join).hasCauseInstanceOf(WorkerCrashedException.class);
             Support.eventually("the worker is replaced", () -> pool.health().isHealthy());
+            // Only with Linux's own ways does the pool wait for the tracker that deletes them.
+            if (!Platform.LINUX) {
+                PathMatcher matcher = FileSystems.getDefault().getPathMatcher(files);
+                Support.eventually(
+                        "the files are gone",
+                        () -> Stream.of(new File("/dev/shm").listFiles())
+                                .noneMatch(file -> matcher.matches(file.toPath())));
+            }
             assertThat(Path.of("/dev/shm")).isDirectoryNotContaining(files);
         }
     }
 
     @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "files that are open cannot be deleted")
     void deletingTheWorkDirectoryHasNoEffect() throws IOException {
         Source code = Source.text("""
                 import ctypes, datetime, time

@@ -19,6 +19,7 @@ import java.time.ZonedDateTime;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class LoadingTest {
@@ -30,7 +31,8 @@ class LoadingTest {
 
     @Test
     void functionsComeFromModulesFilesResourcesAndText() throws IOException {
-        Path odd = Files.createDirectories(directory.resolve("with space: é"));
+        Path odd =
+                Files.createDirectories(directory.resolve(OS.WINDOWS.isCurrentOs() ? "with space é" : "with space: é"));
         Files.writeString(odd.resolve("sibling.py"), "FACTOR = 5");
         Path file = Files.writeString(
                 odd.resolve("my-udf.py"), "import sibling\ndef f(x: int) -> int: return sibling.FACTOR * x");
@@ -126,7 +128,7 @@ class LoadingTest {
     void whatIsMissingIsReportedAtOnceWithTheFix() {
         assertThatThrownBy(
                         () -> PythonPool.builder().python(Path.of("/no/python")).build())
-                .hasMessageContainingAll("Cannot run /no/python", "python(...)");
+                .hasMessageContainingAll("Cannot run " + Path.of("/no/python"), "python(...)");
         assertThatThrownBy(() -> POOL.udf("nowhere:f"))
                 .isInstanceOf(BindingException.class)
                 .hasMessageContainingAll("no module 'nowhere'", "path(...)");

@@ -26,7 +26,7 @@ class MainThreadTest extends ShapeTest {
 
             def cents() -> int:
                 database.execute("select 1")
-                signal.signal(signal.SIGALRM, signal.SIG_DFL)
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 return int(decimal.Decimal("12.5").quantize(decimal.Decimal(1)))
 
             def with_loop() -> int:

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.AclEntry;
 import java.nio.file.attribute.AclFileAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -140,6 +141,35 @@ class PlatformTest {
             last = probe.pid();
         }
         eventually("the last worker is gone", () -> !Support.isRunning(last));
+    }
+
+    @Test
+    void theActiveVirtualEnvironmentIsFound() throws Exception {
+        Process venv = new ProcessBuilder(Support.PYTHON.toString(), "-m", "venv", "--without-pip", directory + "/env")
+                .start();
+        assertThat(venv.waitFor()).isZero();
+        try (PythonPool pool = PythonPool.builder()
+                .workers(1)
+                .env("VIRTUAL_ENV", directory + "/env")
+                .build()) {
+            assertThat(Path.of(pool.bind(Probe.class, CODE).prefix()).toRealPath())
+                    .isEqualTo(directory.resolve("env").toRealPath());
+        }
+    }
+
+    @Test
+    void theArgumentsOfACommandArriveAsTheyAre() {
+        List<String> odd = List.of("a; python_version<\"3.12\"", "\"b\"", "c\\\"d", "e f\\", "%PATH% & *");
+        List<String> command = new ArrayList<>(List.of(Support.PYTHON.toString(), "-c", """
+                import os, runpy, sys; sys.given = sys.argv[1:]; \
+                runpy.run_path(os.environ["PYFERRY_DIRECTORY"] + "/pyferry-worker.zip", run_name="__main__")"""));
+        command.addAll(odd);
+        try (PythonPool pool =
+                pool(1).workerCommand(command.toArray(String[]::new)).build()) {
+            assertThat(pool.udf(Source.text("import sys\ndef given() -> list[str]: return sys.given"), "given")
+                            .call())
+                    .isEqualTo(odd);
+        }
     }
 
     /** uv installs packages without their bytecode, so a worker that wrote none would compile them at every start. */
