@@ -98,6 +98,11 @@ def imports_in_a_stream(batches: Iterator[pa.RecordBatch], trap) -> Iterator[pa.
     yield imports(next(batches), trap)
 
 
+def warm_up() -> None:
+    """pyarrow imports pandas on demand. A cancel waits for an import, and may then outlast the grace."""
+    import pandas  # noqa: F401
+
+
 def has_imported() -> bool:
     return imported
 

@@ -88,6 +88,7 @@ class InterruptionTest {
     @ParameterizedTest
     @MethodSource("traps")
     void byItsDeadline(Trap trap) {
+        POOL.udf("traps:warm_up").call();
         long crashes = POOL.health().crashes();
         Udf function = udf(POOL, trap, directory.resolve(trap.stage)).timeout(Duration.ofMillis(150));
         assertThatThrownBy(() -> lines(trap.call.apply(function, this::input)))
