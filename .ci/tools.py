@@ -8,29 +8,19 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 MODULES = "protocol", "runtime-jvm", "integration-tests"
-PORTABLE = f"-Dsurefire.includesFile={ROOT / '.ci/portable-tests'}"
-"""Has Maven run only the suites that work on every system."""
+PORTABLE_TESTS = ROOT / ".ci/portable-tests"
+MAVEN = ["mvn", "--batch-mode", "--no-transfer-progress", f"--projects={','.join(MODULES)}", "--also-make"]
+# Maven finds one module's classes for another only after a compile phase, even one that is skipped.
+MAVEN += ["compile", "-Dmaven.main.skip", "-Dexec.skip"]
 
 
-def arguments(parts: list[str]) -> tuple[list[str], list[str]]:
-    """The parts that the command line names, or else all of them, and its options for Maven."""
-    options = [word for word in sys.argv[1:] if word.startswith("-")]
-    names = [word for word in sys.argv[1:] if word not in options] or parts
+def chosen(names: list[str], parts: list[str]) -> list[str]:
+    """The parts of a script that were asked for, or else all. Exits unless they can run."""
     if not set(names) <= set(parts):
         sys.exit(f"Choose among: {', '.join(parts)}.")
     if not all((ROOT / module / "target/test-classes").is_dir() for module in MODULES):
         sys.exit("The tests are not compiled. Run `mvn verify` first.")
-    return names, options
-
-
-def passes_tests(name: str, java: Path, python: Path | str, options: list[str]) -> bool:
-    """Runs the library's tests, as they are compiled already."""
-    # Maven finds one module's classes for another only after a compile phase, even one that is skipped.
-    maven = ["mvn", "--batch-mode", "--no-transfer-progress", "compile", "surefire:test"]
-    maven += [f"--projects={','.join(MODULES)}", "--also-make", "-Dmaven.main.skip", "-Dexec.skip"]
-    maven += ["-DexcludedGroups=large"]
-    maven += [f"-Djvm={java}", f"-Dtest.python={python}", f"-Dsurefire.reportNameSuffix={name}", *options]
-    return subprocess.call(maven, cwd=ROOT) == 0
+    return names or parts
 
 
 def java(version: int) -> Path:
