@@ -6,7 +6,12 @@ import org.jspecify.annotations.Nullable;
 public final class CallTimeoutException extends PyFerryException {
     private static final long serialVersionUID = 1;
 
-    /** With a message that gives the time waited, and the last start-up failure if there is one. */
+    /**
+     * Makes the exception.
+     *
+     * @param message gives the time that was waited, and the state of the pool
+     * @param cause the last failure to start a worker, if there is one
+     */
     public CallTimeoutException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

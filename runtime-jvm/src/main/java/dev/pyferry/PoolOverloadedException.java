@@ -4,7 +4,11 @@ package dev.pyferry;
 public final class PoolOverloadedException extends PyFerryException {
     private static final long serialVersionUID = 1;
 
-    /** With a message that gives the queue's limit. */
+    /**
+     * Makes the exception.
+     *
+     * @param message gives the queue's limit
+     */
     public PoolOverloadedException(String message) {
         super(message);
     }

@@ -18,13 +18,13 @@ public final class PythonException extends PyFerryException {
     private final String[] baseClasses;
     private final LinkedHashMap<String, Object> attributes;
 
-    /** With no base classes and no attributes. */
+    /** Makes an exception that has no base classes and no attributes. */
     public PythonException(
             String message, String function, long row, String pythonType, String pythonMessage, String traceback) {
         this(message, function, row, pythonType, pythonMessage, traceback, List.of(), Map.of());
     }
 
-    /** With the parts that the accessors describe. A negative row stands for none. */
+    /** Makes an exception from the parts that the accessors describe. A negative row means that the row is not known. */
     public PythonException(
             String message,
             String function,
@@ -44,28 +44,28 @@ public final class PythonException extends PyFerryException {
         this.traceback = traceback;
     }
 
-    /** The function, as {@code module:name}. */
+    /** Returns the function that raised, as {@code module:name}. */
     public String function() {
         return function;
     }
 
-    /** The row in the whole input, counted from 0. Empty for a single call, and when a whole batch failed. */
+    /** Returns the row in the whole input, counted from 0. It is empty for a single call, and when a whole batch failed. */
     public OptionalLong row() {
         return row < 0 ? OptionalLong.empty() : OptionalLong.of(row);
     }
 
-    /** The exception's class: {@code ValueError}, or with its module if it is not built in. */
+    /** Returns the name of the exception's class, such as {@code ValueError}. One that is not built in has its module too. */
     public String pythonType() {
         return pythonType;
     }
 
-    /** The base classes, nearest first and named as {@link #pythonType} is. */
+    /** Returns the base classes, nearest first and named as {@link #pythonType} is. */
     public List<String> baseClasses() {
         return List.of(baseClasses);
     }
 
     /**
-     * Up to 50 public attributes that are not None, such as {@code args} and {@code errno}. Each is a Boolean, Long,
+     * Returns up to 50 public attributes that are not None, such as {@code args} and {@code errno}. Each is a Boolean, Long,
      * Double, String, List or Map, and any other value is its {@code str()}. One that is longer than about 4,000 characters
      * ends in {@code [...]}.
      */
@@ -73,12 +73,12 @@ public final class PythonException extends PyFerryException {
         return Collections.unmodifiableMap(attributes);
     }
 
-    /** The exception's own text. */
+    /** Returns the exception's own text, which is its {@code str()}. */
     public String pythonMessage() {
         return pythonMessage;
     }
 
-    /** Python's traceback, without pyferry's own frames. */
+    /** Returns Python's traceback, without pyferry's own frames. */
     public String traceback() {
         return traceback;
     }

@@ -6,13 +6,18 @@ public final class WorkerCrashedException extends PyFerryException {
 
     private final int exitStatus;
 
-    /** With a report of the death, and its {@link #exitStatus}. */
+    /**
+     * Makes the exception.
+     *
+     * @param message reports how the worker died, and what it was doing
+     * @param exitStatus the value of {@link #exitStatus}
+     */
     public WorkerCrashedException(String message, int exitStatus) {
         super(message);
         this.exitStatus = exitStatus;
     }
 
-    /** The exit code or, as in a shell, 128 plus the number of the signal. */
+    /** Returns the worker's exit code or, as in a shell, 128 plus the number of the signal that ended it. */
     public int exitStatus() {
         return exitStatus;
     }

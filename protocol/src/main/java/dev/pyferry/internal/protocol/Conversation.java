@@ -29,19 +29,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The state of one connection as one end sees it: which frames may come next, and how much credit each call has. It is
- * the state table of SPEC.md and does no I/O. Not thread-safe.
+ * the state table of SPEC.md and does no I/O. It is not safe to share between threads.
  */
 public final class Conversation {
     /** The DATA frames that the host may send on a call before it has had any CREDIT. */
     public static final int INITIAL_CREDIT = 2;
 
     private enum State {
-        // Of the connection, which is call 0.
+        // The connection, which has the id 0, goes through these states.
         CONNECTED,
         GREETED,
         READY,
         BROKEN,
-        // Of any other id.
+        // Every other id, which names a request or a call, goes through these.
         UNUSED,
         ASKED,
         STREAMING,
@@ -70,7 +70,7 @@ public final class Conversation {
             allow(open, open, CREDIT, RESULT, FAILURE, PAUSE, RESUME, CALLBACK, RETURN, THROW);
             allow(open, State.UNUSED, DONE);
         }
-        // These can cross the worker's DONE on the wire.
+        // The host may have sent one of these before it read the worker's DONE, so they are ignored and not refused.
         allow(State.UNUSED, State.UNUSED, DATA, END, CANCEL, RETURN, THROW);
     }
 
@@ -95,6 +95,7 @@ public final class Conversation {
         connection.state = State.CONNECTED;
     }
 
+    /** Notes a frame from this end. One that is not allowed is our own mistake, and throws IllegalStateException. */
     public void sent(Frame frame) {
         String fault = advance(self, frame);
         if (fault != null) {
@@ -102,6 +103,7 @@ public final class Conversation {
         }
     }
 
+    /** Notes a frame from the other end. One that is not allowed is the peer's mistake, and throws ProtocolException. */
     public void received(Frame frame) {
         String fault = advance(self == Sender.HOST ? Sender.WORKER : Sender.HOST, frame);
         if (fault != null) {
@@ -109,6 +111,7 @@ public final class Conversation {
         }
     }
 
+    /** Moves to the next state and returns null, or says why the frame is not allowed. */
     private @Nullable String advance(Sender sender, Frame frame) {
         FrameType type = frame.type();
         long id = frame.call();

@@ -28,7 +28,7 @@ public sealed interface Frame {
 
     FrameType type();
 
-    /** The call or request that this frame belongs to, or 0 for the connection itself. */
+    /** Returns the id of the call or request that this frame belongs to, or 0 if it is about the connection itself. */
     long call();
 
     /** Whether this frame also stands for the END or DONE that would follow it. */
@@ -36,32 +36,40 @@ public sealed interface Frame {
         return false;
     }
 
-    /** Encoded rows, in the frame itself or in the sender's half of the shared memory. */
+    /** A body holds encoded rows. It lies either in the frame itself or in the sender's half of the shared memory. */
     sealed interface Body {}
 
     record Inline(ByteBuffer bytes) implements Body {}
 
     record Shared(long offset, long length) implements Body {}
 
-    /** Nanoseconds that a worker spent in each step. */
+    /** The nanoseconds that a worker spent on decoding the input, in the function, and on encoding the result. */
     record Times(long decode, long function, long encode) {}
 
-    /** HELLO, WELCOME, REQUEST, REPLY, ERROR, COUNTS or THROW. */
+    /**
+     * A frame whose payload is JSON: HELLO, WELCOME, REQUEST, REPLY, ERROR, COUNTS or THROW.
+     *
+     * @param encoded the fields as bytes, if the sender has them. A request that goes to many workers is encoded only once
+     */
     record Message(
             FrameType type,
             long call,
             Json fields,
             @Nullable ByteBuffer encoded) implements Frame {
-        /** For fields that have not been encoded yet. Those that go to many workers are encoded once. */
+        /** Makes a message whose fields are encoded when it is sent. */
         public Message(FrameType type, long call, Json fields) {
             this(type, call, fields, null);
         }
     }
 
-    /** END, CANCEL, DONE, PAUSE or RESUME. */
+    /** A frame without a payload: END, CANCEL, DONE, PAUSE or RESUME. */
     record Signal(FrameType type, long call) implements Frame {}
 
-    /** @param series shared by the calls that hold the rows of one caller, or 0 if that is not told */
+    /**
+     * The host begins a call, which runs as an earlier plan request said.
+     *
+     * @param series a number that is shared by the calls that hold the rows of one caller, or 0 if the worker is not told
+     */
     record Open(long call, int plan, int flags, long series) implements Frame {
         public Open(long call, int plan, int flags) {
             this(call, plan, flags, 0);
@@ -73,6 +81,7 @@ public sealed interface Frame {
         }
     }
 
+    /** The host sends some of a call's input. */
     record Data(long call, int rows, Body body, boolean last) implements Frame {
         @Override
         public FrameType type() {
@@ -80,6 +89,7 @@ public sealed interface Frame {
         }
     }
 
+    /** The worker has consumed this many DATA frames, so the host may send as many more. */
     record Credit(long call, int frames) implements Frame {
         @Override
         public FrameType type() {
@@ -87,6 +97,7 @@ public sealed interface Frame {
         }
     }
 
+    /** The worker sends some of a call's output. */
     record Result(long call, int rows, Times times, Body body, boolean last) implements Frame {
         @Override
         public FrameType type() {
@@ -94,6 +105,7 @@ public sealed interface Frame {
         }
     }
 
+    /** The worker sends an error in place of the results of this many rows. */
     record Failure(long call, int rows, Json error, boolean last) implements Frame {
         @Override
         public FrameType type() {
@@ -101,7 +113,11 @@ public sealed interface Frame {
         }
     }
 
-    /** @param serving whether the worker runs other calls while it waits for the answer */
+    /**
+     * The function has called the Java callback that was passed in this column.
+     *
+     * @param serving whether the worker runs other calls while it waits for the answer
+     */
     record Callback(long call, int column, ByteBuffer arguments, boolean serving) implements Frame {
         @Override
         public FrameType type() {
@@ -109,6 +125,7 @@ public sealed interface Frame {
         }
     }
 
+    /** The host answers the call's oldest unanswered callback with a value. */
     record Return(long call, ByteBuffer value) implements Frame {
         @Override
         public FrameType type() {
@@ -116,6 +133,7 @@ public sealed interface Frame {
         }
     }
 
+    /** The receiver of a shared body no longer uses it, so its sender may write there again. */
     record Release(long offset) implements Frame {
         @Override
         public FrameType type() {

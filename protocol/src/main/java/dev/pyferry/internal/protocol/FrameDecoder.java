@@ -8,8 +8,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bytes in, frames out, however the bytes are split. Memory follows the bytes that have arrived, not the length that a
- * header claims. The first frame comes from a peer that has not yet authenticated, so it has a much lower limit.
+ * Turns bytes into frames, however the bytes are split. It allocates memory as a payload arrives, and not for the length that
+ * a header claims. The first frame comes from a peer that has not yet authenticated, so it has a much lower limit.
  */
 public final class FrameDecoder {
     private static final int FIRST_ALLOCATION = 1 << 20;
@@ -19,7 +19,7 @@ public final class FrameDecoder {
     private byte @Nullable [] payload;
     private int filled;
 
-    /** Consumes all of {@code bytes}. The frames own their memory. */
+    /** Consumes all of {@code bytes}. Each frame has its own copy of its payload, so the caller may reuse the buffer. */
     public void decode(ByteBuffer bytes, Consumer<Frame> out) {
         while (true) {
             if (payload == null) {

@@ -5,7 +5,7 @@ import java.nio.ByteOrder;
 import java.util.Objects;
 import java.util.function.Consumer;
 
-/** Frames in, bytes out. */
+/** Turns frames into bytes. */
 public final class FrameEncoder {
     private FrameEncoder() {}
 

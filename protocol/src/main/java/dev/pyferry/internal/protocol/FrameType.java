@@ -23,7 +23,7 @@ public enum FrameType {
     RETURN(Sender.HOST),
     THROW(Sender.HOST);
 
-    /** An end of the connection. */
+    /** The end of the connection that sends a frame. Some types of frame may come from either. */
     public enum Sender {
         HOST,
         WORKER,

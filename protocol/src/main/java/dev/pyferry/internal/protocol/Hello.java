@@ -7,13 +7,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a worker says of itself when it connects.
  *
- * @param python its interpreter, for advice on installing packages
+ * @param python the path of its interpreter, which messages name when they advise installing a package
  */
 public record Hello(
         Set<String> capabilities,
         @Nullable String python,
         @Nullable Offer sharedMemory) {
-    /** A file that the host may map. */
+    /** The worker offers this file as shared memory, and the host may map it. */
     public record Offer(String path, long bytes) {}
 
     /** Throws a ProtocolException unless the host can work with this worker. */

@@ -19,16 +19,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable JSON object whose values are text, longs, doubles, booleans, lists and objects. A null is the same as an
- * absent field. A field that is missing or of another type is the peer's mistake.
+ * absent field. A field that is missing or of another type is the peer's mistake, so reading it throws a {@link
+ * ProtocolException}.
  */
 public record Json(Map<String, Object> fields) {
     public static final Json EMPTY = new Json(Map.of());
 
-    /** A buffer left on a caller's thread would keep the class loader of an application that has been undeployed. */
+    /**
+     * Jackson's thread-local buffers are turned off. One that stayed on a caller's thread would keep the class loader of an
+     * application alive after it had been undeployed.
+     */
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .disable(JsonFactory.Feature.USE_THREAD_LOCAL_FOR_BUFFER_RECYCLING)
             .build();
 
+    /** Returns a copy that has this field too, or this object itself if the value is null. */
     public Json with(String name, @Nullable Object value) {
         if (value == null) {
             return this;
@@ -54,17 +59,17 @@ public record Json(Map<String, Object> fields) {
         return cast(name, fields.get(name), Long.class);
     }
 
-    /** False when absent. */
+    /** Returns a boolean field, or false if it is absent. */
     public boolean flag(String name) {
         return has(name) && cast(name, fields.get(name), Boolean.class);
     }
 
-    /** Empty when absent. */
+    /** Returns a field that is an object, or an empty object if it is absent. */
     public Json object(String name) {
         return has(name) ? cast(name, fields.get(name), Json.class) : EMPTY;
     }
 
-    /** Empty when absent. */
+    /** Returns a field that is a list of this type, or an empty list if it is absent. */
     public <T> List<T> list(String name, Class<T> type) {
         List<?> items = has(name) ? cast(name, fields.get(name), List.class) : List.of();
         return items.stream().map(item -> cast(name, item, type)).toList();
@@ -77,7 +82,7 @@ public record Json(Map<String, Object> fields) {
         return type.cast(value);
     }
 
-    /** Consumes the rest of a buffer. Jackson limits the depth, and so the recursion here. */
+    /** Parses the rest of a buffer. Jackson limits how deeply JSON may nest, which also bounds the recursion here. */
     public static Json parse(ByteBuffer in) {
         byte[] bytes = new byte[in.remaining()];
         in.get(bytes);

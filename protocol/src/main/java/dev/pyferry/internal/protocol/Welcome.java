@@ -8,7 +8,7 @@ import java.util.List;
  * @param path the directories that hold modules
  */
 public record Welcome(String zone, List<String> path, String logLevel) {
-    /** @param sharedMemory whether the worker's offer is taken */
+    /** Returns the fields of the frame. {@code sharedMemory} says whether the host takes the worker's offer. */
     public Json toJson(boolean sharedMemory) {
         return Json.EMPTY
                 .with("zone", zone)

@@ -5,9 +5,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A worker's account of an error. It is read as it arrives, while a field of the wrong type can still be blamed on the
- * worker, and worded later on the caller's thread. SPEC.md says which fields each kind has; absent text is empty.
+ * worker, and worded later on the caller's thread. SPEC.md says which fields each kind has. A text field that
+ * was absent is an empty string.
  *
- * @param row counted from the first row that the error stands for
+ * @param remedy the name that SPEC.md gives to what would mend the error
+ * @param row the row at fault, counted from the first row that the error stands for
  * @param thrown the number of the callback's exception that this one came from
  */
 public record WorkerError(
@@ -44,7 +46,7 @@ public record WorkerError(
                 error.has("cause") ? of(error.object("cause")) : null);
     }
 
-    /** The error of a reply, or null if it has none. */
+    /** Returns the error of a reply, or null if it has none. */
     public static @Nullable WorkerError ofReply(Json reply) {
         return reply.has("error") ? of(reply.object("error")) : null;
     }
