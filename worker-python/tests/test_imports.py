@@ -15,8 +15,6 @@ FILES = {
 }
 LARGE = {"numpy", "pandas", "polars", "pyarrow"}
 LAYERS = ["server", "shapes", "views", "arrow", "values"]
-# The finder of ``pyspark`` calls back into the stand-in, when the user's code imports it.
-HOOK = "pyferry.worker.spark", "pyferry.spark.modules"
 
 
 def imports(module):
@@ -41,7 +39,7 @@ def loaded_by(modules):
 
 
 def test_there_is_no_cycle():
-    graph = {module: {used for used in imports(module) if (module, used) != HOOK} for module in FILES}
+    graph = {module: imports(module) for module in FILES}
     assert set(TopologicalSorter(graph).static_order()) >= set(FILES)
 
 
@@ -55,6 +53,12 @@ def test_a_layer_uses_none_above_it(level):
 
 def test_what_users_import_knows_nothing_of_the_worker():
     assert not {name for name in loaded_by(["pyferry"]) if name.startswith("pyferry.worker")}
+
+
+def test_the_stand_in_for_pyspark_uses_nothing_of_the_worker():
+    used = {name for module in FILES if module.startswith("pyferry.spark") for name in imports(module)}
+    assert "pyferry.spark.types" in used
+    assert not {name for name in used if name.startswith("pyferry.worker")}
 
 
 def test_the_builder_of_environments_needs_only_the_standard_library():

@@ -8,7 +8,12 @@ _SESSIONS = ("SparkSession", "SparkContext", "SQLContext", "HiveContext", "Strea
 
 
 class NeedsSpark(RuntimeError):
-    pass
+    def __init__(self, reason: str, advice: str) -> None:
+        super().__init__(reason, advice)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
 
 
 class _Absent(type):
@@ -26,18 +31,18 @@ class _Absent(type):
         owner = cls.__qualname__.partition(".")[0]
         if owner in _SESSIONS:
             raise NeedsSpark(
-                f"This code starts or uses a {owner}, but pyferry runs PySpark functions without Spark. "
+                f"This code starts or uses a {owner}, but pyferry runs PySpark functions without Spark.",
                 'Move that under `if __name__ == "__main__":`, or into a module of its own.'
             )
         advice = "Compute the value in plain Python, or move the call to code that only Spark runs."
         if cls.__module__.endswith(".functions"):
             raise NeedsSpark(
                 f"{cls.__module__}.{cls.__qualname__} builds an expression for Spark to evaluate, "
-                f"and pyferry runs PySpark functions without Spark. {advice}"
+                "and pyferry runs PySpark functions without Spark.", advice
             )
         raise NeedsSpark(
             f"{cls.__module__}.{cls.__qualname__} is not among the parts of PySpark that pyferry has: "
-            f"the decorators of functions, the types, Row and TaskContext. {advice}"
+            "the decorators of functions, the types, Row, VariantVal, the vectors and TaskContext.", advice
         )
 
 

@@ -1,7 +1,8 @@
 import os
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from pyferry.worker import tasks
+from pyferry.spark import hooks
 
 
 class ResourceInformation(NamedTuple):
@@ -12,12 +13,12 @@ class ResourceInformation(NamedTuple):
 class TaskContext:
     """Spark's task. A call from outside Spark looks like the first try of a job's only task."""
 
-    def __init__(self, facts: tasks.Facts) -> None:
+    def __init__(self, facts: Mapping[str, Any]) -> None:
         self._facts = facts
 
     @classmethod
     def get(cls) -> "TaskContext":
-        return cls(tasks.current() or {})
+        return cls(hooks.current_task() or {})
 
     def partitionId(self) -> int:
         return int(self._facts.get("partition_id", 0))

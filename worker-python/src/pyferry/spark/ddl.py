@@ -31,6 +31,7 @@ _SPELLINGS = {
     "TimestampType": "timestamp timestamp_ltz",
     "TimestampNTZType": "timestamp_ntz",
     "VariantType": "variant",
+    "VectorUDT": "vector",
 }
 _CLASSES = {word: name for name, words in _SPELLINGS.items() for word in words.split()}
 _UNITS = ["day", "hour", "minute", "second"]

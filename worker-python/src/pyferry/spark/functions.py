@@ -1,15 +1,14 @@
 """PySpark's decorators. Each boils down to a ``Declared``, which points at the function itself."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial, update_wrapper, wraps
 from typing import Any, NoReturn
 
 from pyferry.decorators import Declared
+from pyferry.spark import hooks
 from pyferry.spark.absent import NeedsSpark
 from pyferry.spark.types import DataType, StringType
-from pyferry.worker.hints import unwrap
-from pyferry.worker.signatures import Signature
 
 __all__ = [
     "ArrowUDFType",
@@ -132,7 +131,7 @@ class _Definition:
 
     def __call__(self, *columns: Any, **named: Any) -> NoReturn:
         raise NeedsSpark(
-            f"Calling the UDF {self.__name__} builds an expression for Spark to evaluate. "
+            f"Calling the UDF {self.__name__} builds an expression for Spark to evaluate.",
             f"To call it on values, use {self.__name__}.func(...)."
         )
 
@@ -205,12 +204,10 @@ def _able_to_skip(handler: Any) -> type:
 
 def _hinted(function: Function, view: str) -> int:
     """The evaluation type of a vectorised function. One that is hinted to return no batch aggregates."""
-    signature = Signature(function)
-    aggregates = signature.returns.value is not None and signature.returns.view in (None, "numpy")
-    # Spark also allows an iterator of a union, which names no one kind of batch.
-    iterates = signature.iterates or unwrap(signature.hint(0).value)[0] is Iterator
-    shape = "aggregate" if aggregates else "iterator" if iterates else "scalar"
-    return next(code for code, form in _FORMS.items() if form == (view, shape, iterates))
+    hints = hooks.hints_of(function)
+    aggregates = hints.has_return and not hints.returns_batch
+    shape = "aggregate" if aggregates else "iterator" if hints.iterates else "scalar"
+    return next(code for code, form in _FORMS.items() if form == (view, shape, hints.iterates))
 
 
 def udf(f: Any = None, returnType: Any = StringType(), *, useArrow: bool | None = None) -> Any:  # noqa: B008
@@ -220,10 +217,9 @@ def udf(f: Any = None, returnType: Any = StringType(), *, useArrow: bool | None 
     if isinstance(f, type) and issubclass(f, DataType):
         raise TypeError(f"the return type must be {f.__name__}(), with its parentheses")
     if useArrow is None and callable(f):
-        signature = Signature(f)
-        view = signature.hint(0).view
-        if view in ("pandas", "pyarrow") and signature.returns.value is not None:
-            return UserDefinedFunction(f, returnType, evalType=_hinted(f, view))
+        hints = hooks.hints_of(f)
+        if hints.view in ("pandas", "pyarrow") and hints.has_return:
+            return UserDefinedFunction(f, returnType, evalType=_hinted(f, hints.view))
     return UserDefinedFunction(f, returnType, evalType=_ROWS if useArrow is False else _ARROW_ROWS)
 
 

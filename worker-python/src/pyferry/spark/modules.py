@@ -8,6 +8,7 @@ from pyferry.spark import functions, tables, types
 from pyferry.spark.absent import absent
 from pyferry.spark.context import TaskContext
 from pyferry.spark.row import Row
+from pyferry.spark.variant import VariantVal
 
 _TYPES = [name for name in vars(types) if name.endswith("Type")] + ["StructField"]
 _NAMES = {
@@ -16,12 +17,15 @@ _NAMES = {
     **{name: getattr(tables, name) for name in tables.__all__},
     "PythonEvalType": functions.PythonEvalType,
     "Row": Row,
+    "VariantVal": VariantVal,
+    "VectorUDT": types.VectorUDT,
     "TaskContext": TaskContext,
     "_parse_datatype_string": types.DataType.fromDDL,
     # The release whose behaviour this follows, for code that asks.
     "__version__": "4.3.0",
 }
-_SUBMODULES = ("sql", "functions", "types", "pandas", "errors", "taskcontext", "rdd", "util")
+_VECTORS = ("Vector", "DenseVector", "SparseVector", "Vectors")
+_SUBMODULES = ("ml", "linalg", "sql", "functions", "types", "pandas", "errors", "taskcontext", "rdd", "util")
 
 # A star brings in the usual names for columns, so that they explain themselves. It hides no built-in.
 _COLUMNS = """
@@ -42,7 +46,8 @@ _STARS = {
         "Window",
         "WindowSpec",
     ],
-    "types": [*_TYPES, "Row"],
+    "linalg": [*_VECTORS, "VectorUDT"],
+    "types": [*_TYPES, "Row", "VariantVal"],
     "functions": [
         *functions.__all__,
         *tables.__all__,
@@ -62,6 +67,10 @@ class Module(ModuleType):
             return _STARS.get(self.__name__.rpartition(".")[2], [])
         if name in _NAMES:
             return _NAMES[name]
+        if name in _VECTORS:
+            from pyferry.spark import linalg  # Only this needs numpy.
+
+            return getattr(linalg, name)
         if name in _SUBMODULES:
             return importlib.import_module(f"{self.__name__}.{name}")
         if name.startswith("_"):

@@ -88,6 +88,10 @@ class TimestampType(AtomicType): ...
 class VariantType(AtomicType): ...
 
 
+class VectorUDT(DataType):
+    _simple = "vector"
+
+
 class FloatType(FractionalType): ...
 
 

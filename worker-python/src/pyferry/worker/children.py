@@ -13,7 +13,8 @@ import os
 import sys
 from typing import Any
 
-from pyferry.worker import importer, pins, resident, spark, system
+from pyferry.worker.spark import stand_in
+from pyferry.worker import importer, pins, resident, system
 
 _ADOPT = """
 import json, mmap
@@ -129,7 +130,7 @@ def adopt(journal: int, length: int, zone: str) -> str:
     os.set_inheritable(journal, False)
     _end = reader = _Reader(journal, length)
     importer.install()
-    spark.stand_in(zone)
+    stand_in.install(zone)
     sys.meta_path.insert(0, reader)
     reader.update()
     return _ENTRY

@@ -90,7 +90,7 @@ def _planned(entry: Json, request: Json, targets: Targets) -> PlanFunction:
     else:
         # A lone struct is a table by itself, unless the shape is one of tables.
         packs = request["shape"] in ("map", "grouped_map") or (
-            signature.takes_frame and [kind.kind for kind in arguments] != ["struct"]
+            signature.takes_frame and [kind.is_record for kind in arguments] != [True]
         )
     if packs or signature.iterates:
         keywords: list[str | None] = []

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from pyferry.worker import frames, logs, process, shapes, sources, spark, system, tasks
+from pyferry.worker.spark import stand_in
+from pyferry.worker import frames, logs, process, shapes, sources, system, tasks
 from pyferry.worker.connection import Connection, Parts
 from pyferry.worker.errors import Cancelled, Failed, Forked, described, unusable
 from pyferry.worker.frames import Json, ProtocolError
@@ -255,7 +256,7 @@ def main() -> None:
 def _set_up(server: Server, welcome: Json) -> None:
     logs.forward(welcome.get("logLevel", "WARNING"))
     system.use_zone(welcome.get("zone", "UTC"))
-    spark.stand_in(welcome.get("zone", "UTC"))
+    stand_in.install(welcome.get("zone", "UTC"))
     sources.prepare(welcome.get("path", []), welcome.get("zone", "UTC"))
     if os.environ.pop("PYFERRY_TEMPLATE", None):
         from pyferry.worker.template import Template

@@ -94,9 +94,15 @@ def load(source: Json) -> ModuleType:
     except ModuleNotFoundError as error:
         raise _missing(error, source.get("module", "")) from None
     except BaseException as error:
-        raise unusable(f"Importing it raised {described(error)}", error) from None
+        raise unusable(_why_not(error), error) from None
     children.update()  # A constructor may hand the module's functions to children that are running.
     return module
+
+
+def _why_not(error: BaseException) -> str:
+    from pyferry.worker.spark import scripts
+
+    return scripts.explain(error) or f"Importing it raised {described(error)}"
 
 
 def forget(source: Json) -> str:

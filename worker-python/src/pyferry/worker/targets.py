@@ -175,8 +175,11 @@ def _find(target: Any, names: list[str]) -> tuple[str, Any]:
         if callable(found):
             return name, found
     owner = getattr(target, "__file__", "The module") if inspect.ismodule(target) else type(target).__name__
+    from pyferry.worker.spark import scripts
+
+    hidden = scripts.hidden_definition(target, names[-1]) if inspect.ismodule(target) else ""
     raise unusable(
-        f"{owner} has no function {names[-1]!r}. It has: {', '.join(_public(target)[:30]) or 'none'}."
+        f"{owner} has no function {names[-1]!r}. It has: {', '.join(_public(target)[:30]) or 'none'}.{hidden}"
     )
 
 

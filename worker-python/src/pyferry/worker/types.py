@@ -7,6 +7,9 @@ from pyferry.worker.frames import Json
 
 NESTED = frozenset({"list", "fixed_list", "map", "struct"})
 
+VARIANT, VECTOR = "spark.variant", "spark.vector"
+"""The details of the structs that only encode one value."""
+
 # Python packs a C long five times as fast as a long long.
 _LONG = "l" if struct.calcsize("l") == 8 else "q"
 
@@ -63,6 +66,15 @@ class Type(NamedTuple):
     @property
     def is_free_form(self) -> bool:
         return self.kind == "string" and self.detail in ("json", "object")
+
+    @property
+    def is_encoded(self) -> bool:
+        return self.kind == "struct" and self.detail in (VARIANT, VECTOR)
+
+    @property
+    def is_record(self) -> bool:
+        """Whether it is a struct whose fields a function sees, and so may be a table's row."""
+        return self.kind == "struct" and not self.is_encoded
 
     @property
     def spellings(self) -> tuple[str, ...]:

@@ -1,5 +1,10 @@
-"""The calls that Spark and pyferry both make of the functions in udfs.py, and where their answers differ."""
+"""The calls that Spark and pyferry both make of the functions in udfs.py, and where their answers differ.
 
+If the environment has SPARK_CASES, only the cases whose call, function or name match that pattern are run.
+"""
+
+import os
+import re
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from math import nan
@@ -20,23 +25,44 @@ class Case(NamedTuple):
     call: str
     function: str
     tables: list
-    columns: list
+    arguments: list
     keys: list
-    returns: str | None
-    view: str | None
+    order: list
+    ends: tuple
+    """Of a range, with None for an open one."""
     differs: tuple | None
     """Spark's values and then pyferry's, of the last column. Without this, they must be the same."""
+    returns: str | None = None
+    view: str | None = None
 
 
 CASES = {}
 
 
-def case(name, call, function, table, columns="", *, keys="", returns=None, view=None, spark=None, ours=None):
+def case(name, call, function, table, columns="", *, keys="", order="", ends=(), spark=None, ours=None, **more):
+    """``columns`` are names, or a list of arguments. A minus before a column of the order makes it descending."""
     assert name not in CASES, name
     tables = [table, RIGHT] if call == "cogroup" else [table]
-    CASES[name] = Case(
-        call, function, tables, columns.split(), keys.split(), returns, view, ours and (spark, ours)
-    )
+    arguments = list(map(argument, columns.split() if isinstance(columns, str) else columns))
+    if re.search(os.environ.get("SPARK_CASES", ""), f"{call} {function} {name}"):
+        differs = None if ours is None else (spark, ours)
+        CASES[name] = Case(call, function, tables, arguments, keys.split(), order.split(), ends, differs, **more)
+
+
+def argument(given, keyword=""):
+    """A text is a column, and a tuple is a function with its own arguments."""
+    if isinstance(given, dict):
+        return given | {"keyword": keyword or given.get("keyword", "")}
+    if isinstance(given, tuple):
+        return {"kind": "call", "name": given[0], "parts": list(map(argument, given[1:])), "keyword": keyword}
+    return {"kind": "column", "name": given, "keyword": keyword}
+
+
+def constant(value, keyword=""):
+    return {"kind": "constant", "value": value, "keyword": keyword}
+
+
+TABLE = {"kind": "table"}
 
 
 def utc(*fields):
@@ -109,7 +135,7 @@ for function, columns in {
     "arrow_negated": "n",
 }.items():
     case(function, "apply", function, ROWS, columns)
-case("keywords", "keywords", "ratio", ROWS, "n v")
+case("keywords", "apply", "ratio", ROWS, [argument("n", "b"), argument("v", "a")])
 case("Row", "apply", "uses_row", POINTS, "p")
 case("types", "apply", "uses_types", ONE, "n")
 case("a struct as a frame", "apply", "swap", POINTS, "p")
@@ -129,8 +155,8 @@ for function, columns in {
 case("no key", "aggregate", "median", ROWS, "v")
 for function in "median", "arrow_mean":
     case(f"{function} of a partition", "window", function, ROWS, "v", keys="k")
-    case(f"{function} of a span", "sliding", function, ROWS, "v", keys="k")
-case("the labels of a span", "sliding", "place_of_largest", ROWS, "v", keys="k")
+    case(f"{function} of a span", "sliding", function, ROWS, "v", keys="k", order="n")
+case("the labels of a span", "sliding", "place_of_largest", ROWS, "v", keys="k", order="n")
 
 COUNTS = "k string, n long"
 case("centre", "mapGroups", "centre", ROWS, keys="k")
@@ -166,9 +192,9 @@ case(
 case("Spell", "lateral", "Spell", ROWS, "name")
 case("ArrowSpell", "lateral", "ArrowSpell", ROWS, "name")
 case("Returning", "lateral", "Returning", ROWS.select(["n"]).rename_columns(["m"]), "m")
-case("Total", "table", "Total", ROWS, "k n v name")
-case("a row before the skip", "table", "Skipping", ROWS.select(["v"]), "v", spark=[], ours=[1])
-case("Doubled", "table", "Doubled", ROWS, "k n v name")
+case("Total", "flatMap", "Total", ROWS, [TABLE])
+case("a row before the skip", "flatMap", "Skipping", ROWS.select(["v"]), [TABLE], spark=[], ours=[1])
+case("Doubled", "flatMap", "Doubled", ROWS, [TABLE])
 
 for label, table in {"leaves": LEAVES, "nested": NESTED}.items():
     names = " ".join(table.column_names)
@@ -408,3 +434,104 @@ for text, spark, ours in [
         spark=Fails(spark),
         ours=Fails(ours),
     )
+
+# Windows over a range. The function lists the ids in each window.
+
+SPREAD = pa.table(
+    {
+        "id": range(8),
+        "k": list("aaaaaabb"),
+        "n": [5, 1, 2, 2, None, None, 7, 9],
+        "v": [nan, 1.0, 1.5, 2.5, None, -1e999, 0.0, -0.0],
+        "f": pa.array([0.1, 1.1, 2.1, 3.1, 4.1, 2**24, 2**24, 2**24 + 2], pa.float32()),
+        "price": [Decimal(text) for text in "1.25 0.25 0.24 2.25 2.26 9.00 1.00 1.00".split()],
+        "day": [date(2024, 3, day) for day in (1, 7, 8, 8, 14, 30, 1, 2)],
+        "name": ["b", "a", "b", None, "é", "B", "a", "a"],
+    }
+)
+for order, *ranges in [
+    ("n", (-1, 0), (-2, 4), (1, 3), (None, 0), (None, -1), (-3, None), (1, None)),
+    ("-n", (-1, 0), (None, 1), (1, None)),
+    ("v", (-1, 0), (1, None)),
+    ("-v", (0, 1)),
+    ("f", (-1, 1)),
+    ("price", (-1, 1)),
+    ("day", (-6, 0)),
+    ("name -n", (None, 0), (0, 0), (0, None)),
+]:
+    for ends in ranges:
+        case(f"range {order} {ends}", "range", "members", SPREAD, "id", keys="k", order=order, ends=ends)
+case("the labels of a range", "range", "place_of_largest", ROWS, "v", keys="k", order="n", ends=(-2, 0))
+case("a range in Arrow", "range", "arrow_mean", ROWS, "v", keys="k", order="n", ends=(-2, 0))
+case("a descending span", "sliding", "collected", ROWS, "n", keys="k", order="-v")
+
+# Calls as arguments.
+
+case("nested in an aggregate", "aggregate", "weighted", ROWS, [("ratio", "v", "n"), ("add", "n")], keys="k")
+case("nested in a window", "window", "median", ROWS, [("products", "v", ("add", "n"))], keys="k")
+case("nested in a range", "range", "collected", ROWS, [("add", "n")], keys="k", order="n", ends=(-2, 0))
+case("nested in a table function", "lateral", "Spell", ROWS, [("shout", "name")])
+case("nested iterators", "apply", "running", MANY, [("arrow_negated", ("running", "n"))])
+case("nested between iterators", "apply", "products", ROWS, ["v", ("add", ("running", "n"), constant(2))])
+case("nested iterators of structs", "apply", "same_frames", POINTS, [("same_frames", "p")])
+case("keywords of an aggregate", "aggregate", "weighted", ROWS, [argument("n", "w"), argument("v", "v")], keys="k")
+case("a constant in an aggregate", "aggregate", "weighted", ROWS, ["v", constant(2.0)], keys="k")
+
+# Tables in partitions, and analyze.
+
+for function in "Path", "PickledPath", "ArrowPath":
+    for keys, order in ("k", "-n"), ("k name", "n"), ("", "-name n"):
+        case(f"{function} by {keys}, {order}", "partitions", function + "Of", ROWS, [TABLE], keys=keys, order=order)
+case("skips in partitions", "partitions", "Total", ROWS, [TABLE], keys="k", order="n")
+case("partitions of no rows", "partitions", "PathOf", ROWS[:0], [TABLE], keys="k", order="n")
+case("one partition of no rows", "partitions", "PathOf", ROWS[:0], [TABLE], order="n")
+case("analyze of a table", "flatMap", "Describe", LEAVES, [TABLE, constant(2.5), constant("a", "named")])
+case("analyze of nested types", "flatMap", "Describe", NESTED, [argument(TABLE, "rows"), constant(None, "none")])
+case("analyze of columns", "lateral", "Describe", ONE, ["n", constant(1), constant(True)])
+case("analyze adds a column", "flatMap", "Numbered", ROWS, [TABLE])
+case("analyze partitions", "flatMap", "Best", ROWS, [TABLE, constant(2)], keys="k")
+case("analyze asks for one partition", "flatMap", "Best", ROWS, [TABLE, constant(0)])
+case("a table function of nothing", "lateral", "Constant", ONE, "")
+case("an Arrow table function of nothing", "flatMap", "ArrowConstant", ONE, "")
+case("rows of terminate", "lateral", "Count", ROWS.select(["n"]).rename_columns(["m"]), "m", keys="m")
+
+# Variants, vectors, char and varchar.
+
+JSON = pa.table(
+    {
+        "text": [
+            '{"b": 1, "a": [1.50, 1e3, "x", null, true, -129, 70000, 12345678901], "é": {"b": {}}}',
+            f'["{"long " * 20}", 123456789012345678901234567890, 0.1234567891, {list(range(300))}]',
+            "null",
+            None,
+        ]
+    }
+)
+# What Spark's own parse_json makes of {"b": 1, "a": [1.5, 1e3, "x"]}.
+PARSED = bytes.fromhex("020201000200190c01030300060f1120010f0000001c0000000000408f400578"), b"\1\2\0\1\2ba"
+MARKED = pa.field("metadata", pa.binary(), False, {"variant": "true"})
+VARIANTS = pa.table({"v": pa.array([PARSED, None], pa.struct([pa.field("value", pa.binary(), False), MARKED]))})
+case("variants as results", "apply", "parsed", JSON, "text")
+case("variants as arguments", "apply", "opened", VARIANTS, "v")
+case("variants in a chain", "apply", "opened", JSON, [("parsed", "text")])
+case("variants in pandas", "apply", "opened_in_pandas", VARIANTS, [("same_variants", "v")])
+case("variants inside", "apply", "opened_inside", VARIANTS, [("wrapped", "v")])
+case("variants in an aggregate", "aggregate", "first_variant", VARIANTS, "v")
+case("variants in a table function", "lateral", "Members", VARIANTS[:1], "v")
+case("vectors as results", "apply", "vector", ROWS, "n")
+case("vectors as arguments", "apply", "uses_vector", ROWS, [("vector", "n")])
+case("vectors in pandas", "apply", "norms", ROWS, [("same_vectors", ("vector", "n"))])
+for kind in "char(3)", "varchar(3)":
+    case(f"{kind} in a chain", "apply", "shout", pa.table({"text": ["'a'", "'abcde'"]}), [(f"pickled__{kind}", "text")])
+
+# More of what Spark's own tests of UDFs rely on.
+
+returned("pandas", "struct<>", "pd.DataFrame(index=[0])")
+returned("pandas", "a int, inner struct<b string>", "pd.DataFrame({'a': [1], 'inner': [Row(b='x')]})")
+returned("pandas", "map<string, long>", "pd.Series([{}, {'a': 1}])", "")
+returned("pandas", "decimal(10,2)", "pd.Series([Decimal(3.0), None])", "")
+returned("pandas", "binary", "pd.Series([bytearray(b'a'), None])", "")
+returned("table", "x struct<a string, b string>", "({'a': 0, 'b': 1.1},)", "(Row(a=0, b=1.1),)")
+returned("table", "x array<string>", "(Row(a=0, b=1.1),)")
+returned("table", "x struct<a int>", "({'a': 0, 'z': 1.1},)")
+case("a key of no columns", "mapGroups", "given_key", ROWS, returns="seen string")

@@ -8,7 +8,7 @@ from calls import CASES, Fails
 
 
 def cases():
-    fields = "call", "function", "columns", "keys", "returns", "view"
+    fields = "call", "function", "arguments", "keys", "order", "ends", "returns", "view"
     return [
         {"name": name, "inputs": list(map(_ipc, case.tables))}
         | {field: getattr(case, field) for field in fields}
@@ -36,7 +36,7 @@ def difference(answers, name, stream, error):
         return "\n".join(wrong) or None
     if isinstance(spark, str) or error:
         return f"Spark gave {_last(spark)}\npyferry gave {_last(ours)}"
-    spark, ours = (_whole(table, in_order=not case.keys) for table in (spark, ours))
+    spark, ours = (_whole(table, in_order=not (case.keys or case.order)) for table in (spark, ours))
     return None if spark == ours else f"Spark gave   {spark}\npyferry gave {ours}"
 
 

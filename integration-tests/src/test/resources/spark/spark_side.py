@@ -5,11 +5,13 @@ import pickle
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from calls import CASES, ZONE
 from pyspark import cloudpickle
 from pyspark.sql import SparkSession, Window
+from pyspark.sql.functions import col, lit
 from pyspark.sql.pandas.types import from_arrow_schema
 
 
@@ -19,24 +21,47 @@ def frame(spark, table):
     )
 
 
-def query(spark, udfs, number, case):
+def expression(udfs, argument, table, outer):
+    match argument["kind"]:
+        case "column":
+            return col(argument["name"]).outer() if outer else col(argument["name"])
+        case "constant":
+            return lit(argument["value"])
+        case "table":
+            return table
+    return call(udfs, getattr(udfs, argument["name"]), argument["parts"], outer=outer)
+
+
+def call(udfs, function, arguments, table=None, outer=False):
+    given = [(each["keyword"], expression(udfs, each, table, outer)) for each in arguments]
+    return function(*(each for word, each in given if not word), **{word: each for word, each in given if word})
+
+
+def query(spark, udfs, case):
     function = getattr(udfs, case.function)
     rows, *other = (frame(spark, table) for table in case.tables)
     suffix = "Arrow" if "arrow" in case.function else "Pandas"
+    order = [col(name[1:]).desc() if name[0] == "-" else col(name) for name in case.order]
+    window = Window.partitionBy(*case.keys).orderBy(*order)
+    called = partial(call, udfs, function, case.arguments)
     match case.call:
         case "apply":
-            return rows.select(function(*case.columns).alias("result"))
-        case "keywords":
-            return rows.select(
-                function(**dict(zip("ba", map(rows.__getitem__, case.columns)))).alias("result")
-            )
+            return rows.select(called().alias("result"))
         case "aggregate":
-            return rows.groupBy(*case.keys).agg(function(*case.columns).alias("result"))
+            return rows.groupBy(*case.keys).agg(called().alias("result"))
         case "window":
-            return rows.withColumn("result", function(*case.columns).over(Window.partitionBy(*case.keys)))
+            return rows.withColumn("result", called().over(window))
         case "sliding":
-            window = Window.partitionBy(*case.keys).orderBy("n").rowsBetween(-1, 0)
-            return rows.withColumn("result", function(*case.columns).over(window))
+            return rows.withColumn("result", called().over(window.rowsBetween(-1, 0)))
+        case "range":
+            open_ends = Window.unboundedPreceding, Window.unboundedFollowing
+            ends = (limit if end is None else end for end, limit in zip(case.ends, open_ends))
+            return rows.withColumn("result", called().over(window.rangeBetween(*ends)))
+        case "flatMap":
+            return called(rows.asTable())
+        case "partitions":
+            table = rows.asTable()
+            return called((table.partitionBy(*case.keys) if case.keys else table.withSinglePartition()).orderBy(*order))
         case "map":
             return getattr(rows, f"mapIn{suffix}")(function, case.returns)
         case "mapGroups" if not case.returns:
@@ -46,11 +71,7 @@ def query(spark, udfs, number, case):
         case "cogroup":
             both = rows.groupBy(*case.keys).cogroup(other[0].groupBy(*case.keys))
             return getattr(both, f"applyIn{suffix}")(function, case.returns)
-    spark.udtf.register(f"f{number}", function)
-    rows.createTempView(f"t{number}")
-    if case.call == "lateral":
-        return spark.sql(f"select * from t{number}, lateral f{number}({', '.join(case.columns)})")
-    return spark.sql(f"select * from f{number}(table(t{number}))")
+    return rows.lateralJoin(call(udfs, function, case.arguments, outer=True))
 
 
 def main(output):
@@ -73,14 +94,14 @@ def main(output):
     # For the same reason Spark's own workers cannot import it, so its functions travel as a script's do.
     cloudpickle.register_pickle_by_value(udfs)
 
-    def answer(numbered):
+    def answer(case):
         try:
-            return query(spark, udfs, *numbered).toArrow()
+            return query(spark, udfs, case).toArrow()
         except Exception as error:
             return f"{type(error).__name__}: {error}"
 
     with ThreadPoolExecutor(2) as threads:
-        answers = dict(zip(CASES, threads.map(answer, enumerate(CASES.values()))))
+        answers = dict(zip(CASES, threads.map(answer, CASES.values())))
     spark.stop()
     Path(output).write_bytes(pickle.dumps(answers))
 

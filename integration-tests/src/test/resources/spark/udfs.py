@@ -16,10 +16,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyspark.sql.functions as F
 from pyspark import TaskContext
+from pyspark.ml.linalg import Vectors, VectorUDT
 from pyspark.sql import DataFrame, Row
 from pyspark.sql import types as T
 from pyspark.sql.functions import (
+    AnalyzeResult,
     ArrowUDFType,
+    OrderingColumn,
+    PartitioningColumn,
+    SelectedColumn,
     PandasUDFType,
     SkipRestOfInputTableException,
     arrow_udf,
@@ -478,3 +483,150 @@ class Doubled:
 
     def terminate(self):
         yield pa.record_batch({"n": [-1]})
+
+
+@udtf(returnType="text string")
+class Constant:
+    def eval(self):
+        yield
+        yield ("a",)
+
+
+@arrow_udtf(returnType="n int")
+class ArrowConstant:
+    def eval(self):
+        yield pa.table({"n": [1, 2]})
+
+
+@udtf(returnType="count long")
+class Count:
+    count = 0
+
+    def eval(self, _):
+        self.count += 1
+
+    def terminate(self):
+        yield (self.count,)
+
+
+members = pandas_udf(lambda ids: sorted(ids), "array<long>", PandasUDFType.GROUPED_AGG)
+same_frames = pandas_udf(lambda frames: frames, "x long, y string", PandasUDFType.SCALAR_ITER)
+
+
+# Tables in partitions, and analyze.
+
+
+class Visits:
+    def __init__(self):
+        self.seen = []
+
+    def eval(self, row):
+        self.seen.append(row)
+
+    def terminate(self):
+        yield (repr(self.seen),)
+
+
+class ArrowVisits(Visits):
+    def terminate(self):
+        yield pa.table({"seen": [repr([row for batch in self.seen for row in batch.to_pylist()])]})
+
+
+PathOf = udtf(Visits, returnType="seen string")
+PickledPathOf = udtf(Visits, returnType="seen string", useArrow=False)
+ArrowPathOf = arrow_udtf(ArrowVisits, returnType="seen string")
+
+
+@dataclass
+class Noted(AnalyzeResult):
+    note: object = None
+
+
+class TakesNote:
+    def __init__(self, analysis=None):
+        self.note = analysis.note
+
+
+@udtf
+class Describe(TakesNote):
+    @staticmethod
+    def analyze(*arguments, **named):
+        note = [
+            (name, each.dataType.simpleString(), each.value, each.isTable, each.isConstantExpression)
+            for name, each in [*enumerate(arguments), *named.items()]
+        ]
+        return Noted(T.StructType().add("seen", "string"), note=repr(note))
+
+    def eval(self, *arguments, **named):
+        yield (self.note,)
+
+
+@udtf
+class Numbered:
+    @staticmethod
+    def analyze(table):
+        return AnalyzeResult(table.dataType.add("odd", T.BooleanType(), False))
+
+    def eval(self, row):
+        yield *row, row.n % 2 == 1
+
+
+@udtf
+class Best(TakesNote):
+    @staticmethod
+    def analyze(table, most):
+        return Noted(
+            T.StructType().add("row", "string"),
+            withSinglePartition=not most.value,
+            partitionBy=[PartitioningColumn("K")] if most.value else [],
+            orderBy=[OrderingColumn("name", ascending=False, overrideNullsFirst=True)],
+            select=[SelectedColumn("`name`", "who"), SelectedColumn("k"), SelectedColumn("name")],
+            note=most.value or 99,
+        )
+
+    def eval(self, row, most):
+        self.note -= 1
+        if self.note >= 0:
+            yield (f"{self.note} {row}",)
+
+
+# Variants and vectors.
+
+
+def open_variant(v):
+    return v and [type(v).__name__, repr(v.toPython()), v.toJson(), str(v), repr(v)]
+
+
+parsed = udf(lambda text: text and T.VariantVal.parseJson(text), T.VariantType())
+opened = udf(open_variant, "array<string>")
+same_variants = pandas_udf(lambda v: v, "variant")
+opened_in_pandas = pandas_udf(lambda v: v.map(open_variant), "array<string>")
+wrapped = udf(lambda v: (v, [v], {"k": v}), "one variant, many array<variant>, named map<string, variant>")
+opened_inside = udf(lambda p: [str(p.one), str(p.many[0]), str(p.named["k"])], "array<string>")
+first_variant = pandas_udf(lambda v: v[0], "variant", PandasUDFType.GROUPED_AGG)
+
+
+@udtf(returnType="name string, member variant")
+class Members:
+    def eval(self, v):
+        for name in v.toPython():
+            yield name, T.VariantVal.parseJson(f'["{name}"]')
+
+
+@udf(VectorUDT())
+def vector(n):
+    return None if n == 5 else Vectors.dense(n, 0, 1 / 3) if n % 2 else Vectors.sparse(3, {2: n, 0: -1.5})
+
+
+@udf("array<string>")
+def uses_vector(v):
+    if v is None:
+        return None
+    other = Vectors.dense([1, 2, 3])
+    facts = [v, str(v), len(v), v.size, v[1], v[-1], v.toArray(), v.values, v.dot(other), v.dot([1, 1, 1])]
+    facts += [v.norm(1), int(v.numNonzeros()), v.squared_distance(other), v == Vectors.dense(v.toArray())]
+    return list(map(str, [*facts, repr(v), 2 * other - v.toArray(), other.tolist(), list(v)]))
+
+
+same_vectors = pandas_udf(lambda v: v, VectorUDT())
+norms = pandas_udf(lambda v: v.map(lambda each: each and f"{type(each).__name__} {each.norm(2)}"), "string")

@@ -27,7 +27,7 @@ def as_ndarray(kind: Type) -> Callable[[Any], Any]:
     is_numbers = kind.kind in ("list", "fixed_list") and kind.children[0].kind in CODES
     objects = partial(_vectors, kind) if is_numbers else as_list(kind)
     if kind.spark_zone and kind.children and not is_numbers:
-        from pyferry.spark.objects import for_pandas
+        from pyferry.worker.spark.objects import for_pandas
 
         convert = for_pandas(kind)
         return lambda array: np.fromiter(map(convert, objects(array)), object, len(array))

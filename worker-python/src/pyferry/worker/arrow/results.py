@@ -92,7 +92,7 @@ def from_columns(
     """A struct from named columns, or from ones that are numbered 0, 1, ... by position."""
     names = [name for name, _ in columns]
     fields = place.children()
-    if place.type.kind != "struct":
+    if not place.type.is_record:
         if len(columns) == 1:
             return convert(columns[0][1], place)
         raise mismatch(f"returned the columns {names}", f"its declared type is {place.type.ddl}.")
@@ -133,7 +133,7 @@ def _arrow_can_hold(values: Any) -> bool:
 
 def _from_numpy(values: Any, place: Place) -> Any:
     kind = place.type
-    if values.dtype.names and values.ndim == 1 and kind.kind == "struct":
+    if values.dtype.names and values.ndim == 1 and kind.is_record:
         return from_columns(
             [(name, values[name]) for name in values.dtype.names], place, len(values), conform
         )
@@ -146,7 +146,7 @@ def _from_numpy(values: Any, place: Place) -> Any:
         return conform(
             pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, data]), place
         )
-    if values.ndim == 2 and kind.kind == "struct":
+    if values.ndim == 2 and kind.is_record:
         return from_columns(list(enumerate(values.T)), place, len(values), conform)
     if values.ndim == 2 and values.shape[1]:
         return conform(pa.FixedSizeListArray.from_arrays(pa.array(values.ravel()), values.shape[1]), place)
@@ -176,7 +176,7 @@ def _cast(array: Any, kind: Type) -> Any:
         if _is.is_struct(source) and kind.kind == "struct":
             return _cast_fields(array, kind)
         if kind.spark and not kind.children:
-            from pyferry.spark.casts import cast
+            from pyferry.worker.spark.casts import cast
 
             return cast(array, target, kind.spark)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError):
@@ -264,7 +264,7 @@ def _has_required(kind: Type) -> bool:
 def keeping_null_structs(build: Callable[[Place], Any], place: Place, inputs: list[Any]) -> Any:
     """A table cannot say that a whole row is null. So a row of nulls is null where a struct argument was."""
     sources = [array for array in inputs if _is.is_struct(array.type) and array.null_count]
-    if place.type.kind != "struct" or not sources:
+    if not place.type.is_record or not sources:
         return build(place)
     relaxed = place.type._replace(
         children=tuple(child._replace(nullable=True) for child in place.type.children)

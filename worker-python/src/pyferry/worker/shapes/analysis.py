@@ -58,7 +58,7 @@ def _takes_result(table_class: type) -> bool:
 
 def _spark_type(kind: Type) -> types.DataType:
     parts = list(map(_spark_type, kind.children))
-    if kind.kind == "struct":
+    if kind.is_record:
         return types.StructType(
             [types.StructField(child.name, part, child.nullable) for child, part in zip(kind.children, parts)]
         )

@@ -52,7 +52,7 @@ class Groups:
 
     @cached_property
     def _spark_keys(self) -> list[tuple[Any, ...]]:
-        from pyferry.spark.groups import pandas_keys
+        from pyferry.worker.spark.groups import pandas_keys
 
         count = self._plan.request["keys"]
         return pandas_keys(self._plan.functions[0], self._plan.columns[:count], self._arrays, self.count)
@@ -200,7 +200,7 @@ def _aggregator(plan: Plan, encoding: Encoding) -> Callable[[Groups], Iterator[A
         values = []
         arguments = groups.arguments(planned, view, spans)
         if slides and planned.view == "pandas" and planned.result.spark and not planned.signature.iterates:
-            from pyferry.spark.groups import labelled
+            from pyferry.worker.spark.groups import labelled
 
             arguments = map(labelled, arguments, (span[0] - starts[i] for span, i in zip(spans, owners)))
         for groups.current in owners:

@@ -26,6 +26,10 @@ def snapshot_for(place: Place) -> Snapshot | None:
     """Returns None for a type whose values cannot change."""
     rules = place.type.spark
     is_sparks_row = rules is not None and rules.view == "values"
+    if place.type.is_encoded:
+        from pyferry.worker.values import encoded
+
+        return encoded.writer(place)
     if place.type.kind == "struct":
         snapshot = _struct(place)
         if rules and is_sparks_row and rules.shape == "table" and not place.path:
@@ -74,7 +78,7 @@ def _list(place: Place) -> Snapshot:
             return in_order(value)
         if not is_map and (rows := table_rows(value)) is not None:
             record = place.type.children[0]
-            for field in record.children if rows and record.kind == "struct" else ():
+            for field in record.children if rows and record.is_record else ():
                 if not any(name in rows[0] for name in field.spellings):
                     raise place.refuse(given, f"Add the column {field.name!r}, even if only as nulls.")
             return rows

@@ -25,6 +25,8 @@ def to_python_for(kind: Type, hint: Any = None) -> ToPython:
     """The hint picks among the forms that a value can take, such as a dataclass for a struct."""
     if kind.children or kind.kind == "string":
         hints.require(hint, kind.kind)
+    if kind.is_encoded:
+        return _encoded(kind, hint)
     if kind.kind == "struct" and kind.detail:
         hint = hinted.namesake(hint, kind.detail) or hint
     wanted, arguments = hints.unwrap(hint)
@@ -133,6 +135,13 @@ def _takes_by_position(wanted: Any, names: list[str]) -> bool:
     except ValueError:  # A TypedDict.
         return False
     return bool(names) and [p.name for p in parameters if p.kind == p.POSITIONAL_OR_KEYWORD] == names
+
+
+def _encoded(kind: Type, hint: Any) -> ToPython:
+    from pyferry.worker.values import encoded
+
+    structs, read = _structs(kind._replace(spark=None), None), encoded.reader(kind, hint)
+    return lambda column: each_present(read)(structs(column))
 
 
 def _structs(kind: Type, wanted: Any) -> ToPython:

@@ -14,7 +14,7 @@ from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.errors import Failed
 from pyferry.worker.plans import PlanFunction
 from pyferry.worker.signatures import Hint
-from pyferry.worker.types import CODES, Type
+from pyferry.worker.types import CODES, VECTOR, Type
 from pyferry.worker.values.place import Place
 from pyferry.worker.values.tables import as_dtype
 
@@ -41,6 +41,8 @@ def _column(kind: Type) -> Convert:
     if kind.kind in ("date", "timestamp", "duration"):
         return lambda array: objects.times(array, kind, "numpy")
     ragged = objects.as_ndarray(kind)
+    if kind.is_encoded and kind.detail == VECTOR:
+        return lambda array: _stacked(ragged(array))
     if kind.kind not in ("list", "fixed_list") or _is_zoned(kind.children[0]):
         return ragged
     items = _column(kind.children[0])
@@ -56,6 +58,12 @@ def _column(kind: Type) -> Convert:
         return flat.reshape(len(array), size, *flat.shape[1:])
 
     return matrix
+
+
+def _stacked(vectors: Any) -> Any:
+    """A matrix, as for lists, if all vectors are there and have one size."""
+    sizes = {None if vector is None else len(vector) for vector in vectors}
+    return np.stack(vectors) if len(sizes) == 1 and None not in sizes else vectors
 
 
 def _is_zoned(kind: Type) -> bool:

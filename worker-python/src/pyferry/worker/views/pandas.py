@@ -45,7 +45,7 @@ def arguments(planned: PlanFunction) -> Callable[[list[Any]], list[Any]]:
 
 def _has_null_integer(kinds: Iterable[Type], arrays: list[Any]) -> bool:
     for kind, array in zip(kinds, arrays):
-        if kind.kind == "struct":
+        if kind.is_record:
             if _has_null_integer(kind.children, array.flatten()):
                 return True
         elif array.null_count and _is_number(kind) and not pa.types.is_floating(array.type):
@@ -62,7 +62,7 @@ def _arguments(planned: PlanFunction, masks: _Masks) -> Callable[[list[Any]], li
 
 
 def _argument(kind: Type, hinted: str, masks: _Masks) -> Convert:
-    if kind.kind == "struct" and hinted != "Series":
+    if kind.is_record and hinted != "Series":
         frame = _frame(list(kind.children), masks)
         return lambda array: frame(array.flatten(), len(array))
     return _series(kind, masks)
@@ -189,7 +189,7 @@ def _column(value: Any, place: Place) -> Any:
         value = _unwrapped(value, place.type)
         if nan_is_null and not isinstance(value, np.ndarray) and pa.types.is_floating(value.type):
             value = pc.if_else(pc.is_nan(value), None, value)
-    if type(value) is np.ndarray and value.ndim == 2 and place.type.kind == "struct":
+    if type(value) is np.ndarray and value.ndim == 2 and place.type.is_record:
         return results.from_columns(list(enumerate(value.T)), place, len(value), _column)
     if type(value) is np.ndarray and value.ndim == 1:
         if value.dtype.kind == "O":
@@ -205,7 +205,7 @@ def _column(value: Any, place: Place) -> Any:
             value = pa.array(value, mask=np.isnan(value))
     array = results.conform(value, place)
     if place.type.spark_zone and place.type.children:
-        from pyferry.spark.objects import nan_as_null
+        from pyferry.worker.spark.objects import nan_as_null
 
         return nan_as_null(array, place.type)
     return array

@@ -22,7 +22,7 @@ import pyarrow as pa
 from pyferry.worker.arrow import lists
 from pyferry.worker.errors import Locating
 from pyferry.worker.plans import PlanFunction
-from pyferry.worker.types import Type
+from pyferry.worker.types import VECTOR, Type
 from pyferry.worker.views import copied
 
 Rows = tuple[Any, int]
@@ -95,6 +95,9 @@ def _nulls(kind: Type, array: Any) -> Iterator[tuple[Type, Any]]:
 
 def _lengths(kind: Type, array: Any) -> Iterator[Any]:
     """A trait for each level of lists, since each may become an axis."""
+    if kind.is_encoded and kind.detail == VECTOR:
+        _, size, _, values = array.flatten()
+        yield np.maximum(size.fill_null(0), values.value_lengths().fill_null(0))
     if kind.kind in ("list", "fixed_list") and len(array):
         if not kind.children[0].children and lists.common_size(array, kind) is not None:
             return

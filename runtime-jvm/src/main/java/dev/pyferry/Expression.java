@@ -57,6 +57,11 @@ public final class Expression {
         return new Expression(new Term.Struct(Term.references(List.of(columns)), true), "table", "");
     }
 
+    /** A table of other expressions, each under its name. */
+    public static Expression table(Expression first, Expression... more) {
+        return new Expression(new Term.Struct(terms(first, more), true), "table", "");
+    }
+
     /** Names the output column, or the field of a struct. A call is named after its function by default. */
     public Expression as(String name) {
         return new Expression(term.term(), name, term.keyword());

@@ -12,6 +12,7 @@ import org.apache.arrow.vector.types.pojo.Field;
  * @param parameters those that can be given by position, then those that need a keyword; none that {@link Udf#with} binds
  * @param takesTable whether its one parameter is hinted as a table, such as a DataFrame, which then holds all its columns
  * @param pure whether its decorator or {@link Udf#pure} has made the promise of {@link Pure}
+ * @param isClass whether it is a table class, whose objects keep state from row to row
  * @param analyzes whether it is a table class that leaves its return type to {@link Udf#analyze}
  */
 public record FunctionSignature(
@@ -20,7 +21,7 @@ public record FunctionSignature(
         List<Parameter> parameters,
         boolean takesTable,
         boolean pure,
-        boolean analyzes) {
+        boolean isClass, boolean analyzes) {
 
     /**
      * One parameter.

@@ -1,5 +1,6 @@
 package dev.pyferry;
 
+import dev.pyferry.internal.vectors.Term;
 import dev.pyferry.internal.binding.Binder;
 import dev.pyferry.internal.binding.Values;
 import dev.pyferry.internal.plan.Library;
@@ -8,13 +9,12 @@ import dev.pyferry.internal.plan.PythonFunction;
 import dev.pyferry.internal.plan.Target;
 import dev.pyferry.internal.plan.UdfSpec;
 import dev.pyferry.internal.plan.Value;
-import dev.pyferry.internal.plan.WindowBounds;
 import dev.pyferry.internal.pool.Pool;
 import dev.pyferry.internal.pool.Watcher;
 import dev.pyferry.internal.vectors.Grouped;
 import dev.pyferry.internal.vectors.OneBatch;
 import dev.pyferry.internal.vectors.Readers;
-import dev.pyferry.internal.vectors.ScalarStream;
+import dev.pyferry.internal.vectors.Stages;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
@@ -173,14 +173,15 @@ public final class PythonPool implements AutoCloseable {
         return Arrays.stream(values).map(value -> Values.of(receiver, value)).toList();
     }
 
-    /** Streams the results of several scalar calls, which may be nested, computed in one trip to Python. */
+    /** Streams the results of several scalar calls, which may be nested, computed in one trip to Python. Iterator
+     * functions may be among them, and then each call has a trip of its own. */
     public ArrowReader select(ArrowReader input, Expression first, Expression... more) {
-        return Readers.open(() -> ScalarStream.open(library, input, Expression.terms(first, more), false), input);
+        return Readers.open(() -> Stages.scalars(library, input, Expression.terms(first, more), false), input);
     }
 
     /** The same, with the results after the input's columns, or in place of those with their names. */
     public ArrowReader append(ArrowReader input, Expression first, Expression... more) {
-        return Readers.open(() -> ScalarStream.open(library, input, Expression.terms(first, more), true), input);
+        return Readers.open(() -> Stages.scalars(library, input, Expression.terms(first, more), true), input);
     }
 
     /** {@link #select(ArrowReader, Expression, Expression...)} for one batch. */
@@ -193,19 +194,20 @@ public final class PythonPool implements AutoCloseable {
         return OneBatch.apply(library, input, Expression.terms(first, more), true);
     }
 
-    /** Gives one row for each group: its keys, and the value of each aggregate. */
+    /** Gives one row for each group: its keys, and the value of each aggregate. Scalar calls may be their arguments. */
     public ArrowReader aggregate(ArrowReader input, Groups groups, Expression first, Expression... more) {
-        return Readers.open(
-                () -> new Grouped(library, groups.by, List.of(input))
-                        .aggregate(Shape.AGGREGATE, Expression.terms(first, more), WindowBounds.NONE),
-                input);
+        return grouped(input, Shape.AGGREGATE, Window.over(groups), Expression.terms(first, more));
     }
 
     /** Gives the input's rows, partition by partition, each with several aggregates of its window. */
     public ArrowReader window(ArrowReader input, Window window, Expression first, Expression... more) {
+        return grouped(input, Shape.WINDOW, window, Expression.terms(first, more));
+    }
+
+    private ArrowReader grouped(ArrowReader input, Shape shape, Window window, List<Term.Named> terms) {
         return Readers.open(
-                () -> new Grouped(library, window.partitions.by, List.of(input))
-                        .aggregate(Shape.WINDOW, Expression.terms(first, more), window.bounds),
+                () -> Stages.before(library, input, terms, (rows, plain) -> new Grouped(library, window.partitions.by, List.of(rows))
+                        .aggregate(shape, plain, window.bounds)),
                 input);
     }
 

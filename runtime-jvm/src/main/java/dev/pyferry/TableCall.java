@@ -1,5 +1,8 @@
 package dev.pyferry;
 
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import dev.pyferry.internal.vectors.Stages;
 import dev.pyferry.internal.columns.Ddl;
 import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.TableUse;
@@ -55,12 +58,21 @@ final class TableCall {
     }
 
     ArrowReader open(ArrowReader input, boolean lateral) {
-        return Readers.open(() -> start(input, lateral), input);
+        List<Term.Named> call = List.of(new Term.Named(new Term.Call(spec, arguments), "", ""));
+        return Readers.open(
+                () -> Stages.before(library, input, call, (rows, plain) -> {
+                    arguments = ((Term.Call) plain.get(0).term()).arguments();
+                    return start(rows, lateral);
+                }),
+                input);
     }
 
     private ArrowReader start(ArrowReader input, boolean lateral) {
         if (spec.needsAnalysis()) {
-            follow(analyze(Readers.root(input), input));
+            VectorSchemaRoot root = Readers.root(input);
+            List<Term.Named> all = Term.references(root.getSchema().getFields().stream().map(Field::getName).toList());
+            changeTables(fields -> fields.isEmpty() ? all : fields);
+            follow(analyze(root, input));
         }
         if (partitions == null) {
             return RowStream.open(library, input, Shape.TABLE, new Term.Call(spec, arguments), lateral, kept);
@@ -91,22 +103,33 @@ final class TableCall {
                             each.alias().isEmpty() ? unquoted(each.column()) : each.alias(),
                             ""))
                     .toList();
-            UnaryOperator<Term.Named> narrow = argument -> role(argument) == TableUse.Role.TABLE
-                    ? new Term.Named(new Term.Struct(selected, true), argument.name(), argument.keyword())
-                    : argument;
-            arguments = arguments.stream().map(narrow).toList();
+            changeTables(fields -> selected);
         }
     }
 
-    /** The input's column that the function has named. On Spark the name could be any expression, but no SQL runs here. */
+    private void changeTables(UnaryOperator<List<Term.Named>> change) {
+        arguments = arguments.stream()
+                .map(argument -> argument.term() instanceof Term.Struct table && table.isTable()
+                        ? new Term.Named(new Term.Struct(change.apply(table.fields()), true), argument.name(), argument.keyword())
+                        : argument)
+                .toList();
+    }
+
+    /** The input's column behind a field of the table. On Spark the name could be any expression, but no SQL runs here. */
     private String source(String named) {
-        String column = unquoted(named);
-        if (column.equals(named) && !column.matches("(?U)\\w+")) {
-            throw new BindingException(
-                    "The analyze method of " + spec.function().label() + " asks for \"" + named
-                            + "\", but only Spark can evaluate an expression. Name a column, in backticks if need be.");
-        }
-        return column;
+        List<Term.Named> fields = arguments.stream()
+                .filter(argument -> role(argument) == TableUse.Role.TABLE)
+                .flatMap(table -> ((Term.Struct) table.term()).fields().stream())
+                .toList();
+        // Spark finds a column whatever the case of its letters.
+        return Stream.concat(
+                        fields.stream().filter(field -> field.name().equals(unquoted(named))),
+                        fields.stream().filter(field -> field.name().equalsIgnoreCase(unquoted(named))))
+                .flatMap(field -> field.term() instanceof Term.Reference found ? Stream.of(found.column()) : Stream.of())
+                .findFirst()
+                .orElseThrow(() -> new BindingException("The analyze method of " + spec.function().label()
+                        + " asks for \"" + named + "\", but the columns of its table are "
+                        + fields.stream().map(Term.Named::name).toList() + ". Only Spark can evaluate an expression here."));
     }
 
     private static String unquoted(String name) {

@@ -153,7 +153,7 @@ public final class Udf {
                         .toList(),
                 hinted.frame(),
                 spec.isPure(),
-                spec.needsAnalysis());
+                hinted.stateful(), spec.needsAnalysis());
     }
 
     /**

@@ -12,7 +12,7 @@ sealed interface Argument {
 
     record Keyword(String name, Argument value) implements Argument {}
 
-    record Struct(List<Argument> fields) implements Argument {}
+    record Struct(List<Argument> fields, boolean isTable) implements Argument {}
 
     record Call(String function, List<Argument> arguments) implements Argument {}
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * list     = [item {"," item}]
  * item     = "*" | argument
- * argument = column | constant | name "=" argument | "struct(" list ")" | function "(" list ")"
+ * argument = column | constant | name "=" argument | ("struct" | "table") "(" list ")" | function "(" list ")"
  * </pre>
  *
  * A column may be called anything, such as {@code max(a)} or {@code 2024}, so the input's names are tried first.
@@ -114,8 +114,8 @@ final class ArgumentParser {
             return new Argument.Keyword(token.group(1), argument());
         } else if (take(CALL)) {
             String function = token.group(1);
-            return function.equals("struct")
-                    ? new Argument.Struct(enclosed())
+            return function.equals("struct") || function.equals("table")
+                    ? new Argument.Struct(enclosed(), function.equals("table"))
                     : new Argument.Call(function, enclosed());
         }
         return column(expect(REST, "a column"));

@@ -62,8 +62,10 @@ final class Calls {
 
     /** With no arguments but constant keywords, the function gets the columns that are named like its parameters, or all for a table. */
     Call call(Udf function, List<Argument> given) {
-        Udf udf = withConstants(function, given);
-        List<Argument> arguments = new ArrayList<>(withoutConstants(given));
+        // An analyze method is told only of the call's own arguments.
+        boolean analyzes = function.signature().analyzes();
+        Udf udf = analyzes ? function : withConstants(function, given);
+        List<Argument> arguments = new ArrayList<>(analyzes ? given : withoutConstants(given));
         if (arguments.isEmpty() && udf.signature().takesTable()) {
             input.columns().forEach(name -> arguments.add(new Argument.Column(name)));
         } else if (arguments.isEmpty()) {
@@ -106,9 +108,9 @@ final class Calls {
                 && !struct.fields().isEmpty()) {
             List<Pending> fields =
                     struct.fields().stream().map(field -> field(field, hint)).toList();
-            return rows -> Expression.struct(first(fields, rows), rest(fields, rows));
+            return rows -> struct.isTable() ? Expression.table(first(fields, rows), rest(fields, rows)) : Expression.struct(first(fields, rows), rest(fields, rows));
         }
-        throw new UsageException("An argument cannot have two keywords, or be an empty struct.");
+        throw new UsageException("An argument cannot have two keywords, or be an empty struct or table.");
     }
 
     private Pending field(Argument argument, Optional<Field> struct) {

@@ -1,5 +1,6 @@
 package dev.pyferry.cli;
 
+import dev.pyferry.Order;
 import static dev.pyferry.cli.Calls.first;
 import static dev.pyferry.cli.Calls.rest;
 import static dev.pyferry.cli.FunctionOptions.RESULT;
@@ -51,6 +52,10 @@ final class Job {
     private final boolean mayReturnRows;
 
     private final boolean namesYieldedColumns;
+    /** Whether a table function's rows are not each from one row of the input, and so come without its columns. */
+    private final boolean yieldsAlone;
+
+    private final List<Order> order;
 
     Job(PythonPool pool, Udf udf, FunctionOptions options, ShapeOptions grouping, Input input) {
         this.pool = pool;
@@ -79,7 +84,9 @@ final class Job {
 
         calls = new Calls(pool, options, input);
         grouping.keys.forEach(key -> calls.column(input.column(key, "Check --group-by."), Optional.empty()));
-        grouping.order.forEach(key -> calls.column(input.column(key, "Check --order-by."), Optional.empty()));
+        order = grouping.order.stream().map(text -> ShapeOptions.order(text, input)).toList();
+        order.forEach(each -> calls.column(each.column(), Optional.empty()));
+        yieldsAlone = shape == Shape.TABLE && (grouping.partitions() || udf.signature().takesBatches() || given.stream().anyMatch(Job::isTable));
         if (shape == Shape.MAP || shape == Shape.GROUPED_MAP) {
             if (grouping.second != null && !arguments.isEmpty()) {
                 throw new UsageException("A cogroup gets all columns of both files, so --args cannot choose any.");
@@ -98,6 +105,11 @@ final class Job {
         } else {
             nameResults(options);
         }
+    }
+
+    private static boolean isTable(Argument argument) {
+        Argument value = argument instanceof Argument.Keyword keyword ? keyword.value() : argument;
+        return value instanceof Argument.Struct struct && struct.isTable();
     }
 
     /** A column of a map's table. With a keyword, the function sees it under that name. */
@@ -156,7 +168,7 @@ final class Job {
     }
 
     Rows read(Format destination, BufferAllocator allocator) throws IOException {
-        boolean passesThrough = shape != Shape.MAP && shape != Shape.GROUPED_MAP && shape != Shape.AGGREGATE;
+        boolean passesThrough = shape != Shape.MAP && shape != Shape.GROUPED_MAP && shape != Shape.AGGREGATE && !yieldsAlone;
         // A line of JSON can be extended only by keys that are known before it is read, so a table needs columns.
         Format form = shape == Shape.TABLE && destination == Format.JSON_LINES ? Format.ARROW : destination;
         return input.read(
@@ -177,11 +189,11 @@ final class Job {
 
     ArrowReader start(Rows rows, @Nullable Rows second) throws IOException {
         ArrowReader reader = rows.reader();
-        Groups groups = grouping.groups(rows.arguments());
+        Groups groups = grouping.groups(rows.arguments(), order);
         return switch (shape) {
             case SCALAR, ITERATOR -> pool.append(reader, first(results, rows), rest(results, rows));
             case MAP -> main.udf().map(reader, table(rows));
-            case TABLE -> yielded(rows);
+            case TABLE -> yielded(rows, groups);
             case GROUPED_MAP ->
                 second == null
                         ? main.udf().mapGroups(reader, groups, table(rows))
@@ -207,13 +219,19 @@ final class Job {
     }
 
     /** The rows of a table function, after the input's columns if the library can tell which row each is from. */
-    private ArrowReader yielded(Rows rows) throws IOException {
+    private ArrowReader yielded(Rows rows, Groups groups) throws IOException {
         Udf udf = main.udf();
         List<Calls.Pending> arguments = main.arguments();
+        if (grouping.partitions()) {
+            if (arguments.isEmpty()) {
+                throw new UsageException(udf + " needs a column for its groups. Name one with --args.");
+            }
+            return udf.flatMap(rows.reader(), groups, first(arguments, rows), rest(arguments, rows));
+        }
         ArrowReader alone = arguments.isEmpty()
                 ? udf.flatMap(rows.reader())
                 : udf.flatMap(rows.reader(), first(arguments, rows), rest(arguments, rows));
-        if (udf.signature().takesBatches()) {
+        if (yieldsAlone) {
             return alone;
         }
         Optional<String> replaced = Fields.of(alone).stream()

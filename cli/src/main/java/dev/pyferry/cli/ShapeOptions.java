@@ -1,5 +1,8 @@
 package dev.pyferry.cli;
 
+import dev.pyferry.Order;
+import dev.pyferry.cli.files.Input;
+import java.util.stream.IntStream;
 import dev.pyferry.Groups;
 import dev.pyferry.Shape;
 import dev.pyferry.Udf;
@@ -11,12 +14,12 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.TypeConversionException;
 
 /** How rows in relate to rows out. A picocli mixin. */
 final class ShapeOptions {
+    private static final Pattern DIRECTED = Pattern.compile("(?i)(.+?)[: ]+(asc|desc)");
+
     @Option(
             names = "--shape",
             paramLabel = "SHAPE",
@@ -28,7 +31,7 @@ final class ShapeOptions {
     @Option(names = "--group-by", split = ",", paramLabel = "COL", description = "The keys of the groups.")
     List<String> keys = new ArrayList<>();
 
-    @Option(names = "--order-by", split = ",", paramLabel = "COL", description = "The order within a group, ascending.")
+    @Option(names = "--order-by", split = ",", paramLabel = "COL", description = "The order within a group. COL:desc is descending.")
     List<String> order = new ArrayList<>();
 
     @Option(
@@ -39,10 +42,18 @@ final class ShapeOptions {
     @Option(
             names = "--window",
             paramLabel = "FROM:TO",
-            converter = Span.Parser.class,
+            converter = WindowSpan.OfRows.class,
             description = "Aggregate a span around each row: -6:0 is the last seven, :0 all so far, : the whole group.")
     @Nullable
-    Span span;
+    WindowSpan span;
+
+    @Option(
+            names = "--range",
+            paramLabel = "FROM:TO",
+            converter = WindowSpan.OfValues.class,
+            description = "The same by the values of --order-by: -7d:0 is the week up to each row's time.")
+    @Nullable
+    WindowSpan range;
 
     @Option(
             names = "--cogroup",
@@ -51,14 +62,19 @@ final class ShapeOptions {
     @Nullable
     Path second;
 
+    /** Whether the shape can take its rows in groups. */
     static boolean isGrouped(Shape shape) {
-        return shape == Shape.GROUPED_MAP || shape == Shape.AGGREGATE || shape == Shape.WINDOW;
+        return shape == Shape.GROUPED_MAP || shape == Shape.AGGREGATE || shape == Shape.WINDOW || shape == Shape.TABLE;
     }
 
     /** @param takesColumns whether the function is given, or has parameters named like, columns of the input */
     Shape choose(Udf udf, Shape hinted, boolean takesColumns) {
-        Shape chosen = shape == null ? infer(hinted, takesColumns) : shape;
+        Shape chosen = shape == null ? infer(hinted, takesColumns, udf.signature().isClass()) : shape;
         refuse(span != null && chosen != Shape.WINDOW, "--window", chosen);
+        refuse(range != null && chosen != Shape.WINDOW, "--range", chosen);
+        if (range != null && (span != null || order.isEmpty())) {
+            throw new UsageException("--range needs --order-by, and takes the place of --window.");
+        }
         refuse(second != null && chosen != Shape.GROUPED_MAP, "--cogroup", chosen);
         refuse(!keys.isEmpty() && !isGrouped(chosen), "--group-by", chosen);
         refuse(!order.isEmpty() && !isGrouped(chosen), "--order-by", chosen);
@@ -78,12 +94,12 @@ final class ShapeOptions {
         return chosen;
     }
 
-    private Shape infer(Shape hinted, boolean takesColumns) {
-        if (span != null) {
+    private Shape infer(Shape hinted, boolean takesColumns, boolean isClass) {
+        if (span != null || range != null) {
             return Shape.WINDOW;
         } else if (second != null) {
             return Shape.GROUPED_MAP;
-        } else if (keys.isEmpty()) {
+        } else if (keys.isEmpty() || isClass) {
             return hinted;
         }
         return switch (hinted) {
@@ -99,35 +115,36 @@ final class ShapeOptions {
         }
     }
 
+    /** The exact name of an order column, without its direction. The input's own names come first. */
+    static Order order(String text, Input input) {
+        Matcher parts = DIRECTED.matcher(text);
+        boolean directed = !input.has(text) && parts.matches();
+        String column = input.column(directed ? parts.group(1) : text, "Check --order-by.");
+        return directed && parts.group(2).equalsIgnoreCase("desc") ? Order.descending(column) : Order.ascending(column);
+    }
+
     /** @param columns the keys and then the order, as the reader names them */
-    Groups groups(List<String> columns) {
-        Groups groups = Groups.by(columns.subList(0, keys.size()).toArray(String[]::new))
-                .orderBy(
-                        columns.subList(keys.size(), keys.size() + order.size()).toArray(String[]::new));
+    Groups groups(List<String> columns, List<Order> directions) {
+        Groups groups = Groups.by(columns.subList(0, keys.size()).toArray(String[]::new));
+        List<Order> by = IntStream.range(0, order.size())
+                .mapToObj(i -> new Order(
+                        columns.get(keys.size() + i),
+                        directions.get(i).descending(),
+                        directions.get(i).nullsFirst()))
+                .toList();
+        if (!by.isEmpty()) {
+            groups = groups.orderBy(by.get(0), by.stream().skip(1).toArray(Order[]::new));
+        }
         return sorted ? groups.sorted() : groups;
     }
 
-    Window window(Groups groups) {
-        return span == null ? Window.over(groups) : Window.over(groups).rows(span.from, span.to);
+    /** Whether any option says how to group or order the rows. */
+    boolean partitions() {
+        return !keys.isEmpty() || !order.isEmpty();
     }
 
-    record Span(long from, long to) {
-        static final class Parser implements ITypeConverter<Span> {
-            private static final Pattern FORM = Pattern.compile("([-+]?\\d{1,15})?:([-+]?\\d{1,15})?");
-
-            @Override
-            public Span convert(String text) {
-                Matcher ends = FORM.matcher(text);
-                if (ends.matches()) {
-                    Span span = new Span(
-                            ends.group(1) == null ? Window.FIRST : Long.parseLong(ends.group(1)),
-                            ends.group(2) == null ? Window.LAST : Long.parseLong(ends.group(2)));
-                    if (span.from <= span.to) {
-                        return span;
-                    }
-                }
-                throw new TypeConversionException("'" + text + "' is not a span of rows, such as -6:0, :0 or :");
-            }
-        }
+    Window window(Groups groups) {
+        WindowSpan given = span == null ? range : span;
+        return given == null ? Window.over(groups) : given.bounds().apply(Window.over(groups));
     }
 }

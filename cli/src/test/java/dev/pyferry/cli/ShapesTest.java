@@ -15,6 +15,7 @@ class ShapesTest extends CommandTest {
     void writeSamples() throws IOException {
         write("in.csv", "shop,day,price\na,10,1.50\nb,1,4.00\na,9,2.50\n");
         write("mixed.csv", "day,price\n03/04/2024,1.10\n01/05/2024,1.1\n");
+        write("times.csv", "at,price\n2024-03-03T00:00:00,4\n2024-03-01T00:00:00,1\n2024-03-02T12:00:00,2\n");
         write("stock.csv", "shop,units\nb,7\nc,8\n");
         write("odd.csv", "max(a),2024,x=1,it's,\"p,q\",Cost (USD)\n1,2,3,4,5,6\n");
         write("f.py", """
@@ -122,6 +123,12 @@ class ShapesTest extends CommandTest {
             most in.csv --group-by shop --returns double              | shop,result;a,2.5;b,4.0
             total in.csv --group-by shop --window :                   | shop,day,price,result;a,10,1.50,4.0;a,9,2.50,4.0;b,1,4.00,4.0
             total in.csv --order-by day --window -1:0                 | shop,day,price,result;b,1,4.00,4.0;a,9,2.50,6.5;a,10,1.50,4.0
+            total in.csv --order-by day --range -1:0                  | shop,day,price,result;b,1,4.00,4.0;a,9,2.50,2.5;a,10,1.50,4.0
+            total in.csv --order-by price:desc --range -1.5:0         | shop,day,price,result;b,1,4.00,4.0;a,9,2.50,6.5;a,10,1.50,4.0
+            total times.csv --order-by at --range -36h:0              | at,price,result;2024-03-01T00:00:00,1,1.0;2024-03-02T12:00:00,2,3.0;2024-03-03T00:00:00,4,6.0
+            total in.csv --group-by shop --args scale(price,by=10)    | shop,result;a,40.0;b,40.0
+            running stock.csv --args running(units) --also s=scale(units) | shop,units,result,s;b,7,7.0,14.0;c,8,22.0,16.0
+            Last in.csv --group-by shop --order-by day:desc           | day;-10;-9;9;-1;1
             kind stock.csv --args units --view numpy --returns string | shop,units,result;b,7,ndarray;c,8,ndarray
             product in.csv                                            | shop,day,price,result;a,10,1.50,15.0;b,1,4.00,4.0;a,9,2.50,22.5
             product in.csv --args *                                   | shop,day,price,result;a,10,1.50,15.0;b,1,4.00,4.0;a,9,2.50,22.5
@@ -150,6 +157,28 @@ class ShapesTest extends CommandTest {
     }
 
     @Test
+    void aTableClassMayAnalyzeItsArguments() throws IOException {
+        write("spark.py", """
+                from pyspark.sql.functions import AnalyzeResult, OrderingColumn, PartitioningColumn, udtf
+
+                @udtf
+                class Cheapest:
+                    @staticmethod
+                    def analyze(rows, by):
+                        return AnalyzeResult(
+                            rows.dataType, partitionBy=[PartitioningColumn(by.value)], orderBy=[OrderingColumn("price")]
+                        )
+                    seen = False
+                    def eval(self, rows, by):
+                        if not self.seen:
+                            self.seen = True
+                            yield rows
+                """);
+        succeed("spark.py:Cheapest in.csv --args table(*),by='shop' -o out.csv");
+        assertThat(directory.resolve("out.csv")).hasContent("shop,day,price\na,10,1.5\nb,1,4.0");
+    }
+
+    @Test
     void skipsNullsKeepsErrorsAndPrintsCounters() throws IOException {
         write("in.jsonl", "{\"day\":4}\n{}\n{\"day\":1}\n");
         assertThat(run("f.py:inverse in.jsonl --skip-nulls --on-error null -o out.csv"))
@@ -171,6 +200,9 @@ class ShapesTest extends CommandTest {
             2 | total in.csv --group-by town                      | no column 'town'
             2 | total in.csv --group-by shop --as shop            | two columns 'shop'
             2 | total in.csv --window 1:0                         | -6:0
+            2 | total in.csv --range -1:0                         | --range needs --order-by
+            2 | total in.csv --order-by day --range -1w:0         | d, h, m or s
+            2 | total in.csv --order-by day --range -1d:0         | cannot be measured along "day" (long) in durations
             2 | total in.csv --skip-nulls                         | --skip-nulls
             2 | scale in.csv --shape scalar --group-by shop       | --group-by does not go with
             2 | dear in.csv --as x                                | --as does not go with

@@ -208,15 +208,44 @@ class PySparkTest extends ShapeTest {
     @CsvSource(delimiter = '|', textBlock = """
             pyspark.sql.SparkSession.builder.appName("a").getOrCreate() | starts or uses a SparkSession
             pyspark.SparkContext("local")                               | starts or uses a SparkContext
-            pyspark.ml.linalg.VectorUDT()                               | not among the parts of PySpark
+            pyspark.ml.linalg.MatrixUDT()                               | not among the parts of PySpark
             pyspark.sql.functions.udf(len, pyspark.sql.types.LongType)  | such as LongType()
             pyspark.sql.functions.pandas_udf(len)                       | needs its return type
             pyspark.sql.functions.udtf(len, returnType="a int")         | a class with an eval method
-            pyspark.sql.functions.udf(len, "variant")                   | Cannot read the type "variant"
+            pyspark.sql.functions.udf(len, "geometry")                  | Cannot read the type "geometry"
             """)
     void aModuleThatCannotRunSaysWhy(String definition, String message) {
         assertThatThrownBy(() -> POOL.udf(Source.text("import pyspark\nf = " + definition), "f"))
                 .isInstanceOf(BindingException.class)
                 .hasMessageContaining(message);
+    }
+
+    @Test
+    void aWholeScriptIsToldWhichLinesToMove() {
+        String script = """
+                from pyspark.sql import SparkSession
+                from pyspark.sql.functions import udf
+
+                spark = (SparkSession.builder
+                         .getOrCreate())
+                rates = spark.sparkContext.broadcast({"a": 1})
+
+                @udf("long")
+                def rate(k):
+                    return rates.value[k]
+
+                frame = spark.read.csv("in.csv")
+                frame.select(rate("k")).show()
+                """;
+        assertThatThrownBy(() -> POOL.udf(Source.text(script), "rate"))
+                .isInstanceOf(BindingException.class)
+                .hasMessageContainingAll(
+                        ", line 5, is driver code: `.getOrCreate())`",
+                        "Move lines 4-6, 12-13 to the end, under `if __name__ == \"__main__\":`",
+                        "The functions use rates too");
+        assertThatThrownBy(() -> POOL.udf(Source.text("x = 1\nrows = spark.table('t')"), "f"))
+                .hasMessageContainingAll("line 2, is driver code", "only a notebook", "Move line 2 to the end");
+        assertThatThrownBy(() -> POOL.udf(Source.text("def main():\n    def f(x): return x"), "f"))
+                .hasMessageEndingWith("Line 2 defines it inside main(). Move it to the top level.");
     }
 }

@@ -137,8 +137,8 @@ class TableArgumentTest extends ShapeTest {
             AnalyzeResult('a int')                                    | it must be a StructType
             AnalyzeResult(A, partitionBy=['k'])                       | a list of PartitioningColumn
             AnalyzeResult(A, orderBy=[OrderingColumn('k')])           | needs partitionBy or withSinglePartition
-            AnalyzeResult(A, partitionBy=[PartitioningColumn('z')])   | has no column "z"
-            AnalyzeResult(A, partitionBy=[PartitioningColumn('n/2')]) | only Spark can evaluate an expression
+            AnalyzeResult(A, partitionBy=[PartitioningColumn('z')])   | columns of its table are [k, n]
+            AnalyzeResult(A, partitionBy=[PartitioningColumn('n/2')]) | Only Spark can evaluate an expression
             """)
     void aBadAnalysisSaysWhatIsWrong(String result, String message) throws IOException {
         try (ArrowReader rows = tables.of(ROWS)) {

@@ -1,7 +1,11 @@
 package dev.pyferry.it.spark;
 
+import dev.pyferry.Expression;
+import dev.pyferry.Order;
 import static dev.pyferry.Expression.column;
-import static dev.pyferry.Expression.struct;
+import static dev.pyferry.Expression.constant;
+import static dev.pyferry.Expression.table;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
@@ -44,10 +48,14 @@ class DifferentialTest {
             String call,
             String function,
             List<byte[]> inputs,
-            List<String> columns,
+            List<Argument> arguments,
             List<String> keys,
+            List<String> order,
+            List<Long> ends,
             String returns,
             View view) {}
+
+    record Argument(String kind, String name, Object value, String keyword, List<Argument> parts) {}
 
     interface Judge {
         List<Case> cases();
@@ -124,24 +132,53 @@ class DifferentialTest {
         Udf f = pool.udf("udfs:" + each.function);
         f = each.returns == null ? f : f.returns(each.returns);
         f = each.view == null ? f : f.view(each.view);
-        String[] columns = each.columns.toArray(String[]::new);
-        Groups groups = Groups.by(each.keys.toArray(String[]::new));
+        List<Expression> arguments = each.arguments.stream().map(this::expression).toList();
+        Expression called = call(f, arguments).as("result");
+        Groups groups = groups(each);
         return switch (each.call) {
-            case "apply" -> f.apply(in, columns);
-            case "keywords" ->
-                pool.select(
-                        in,
-                        f.of(column(columns[0]).keyword("b"), column(columns[1]).keyword("a"))
-                                .as("result"));
-            case "aggregate" -> f.aggregate(in, groups, columns);
-            case "window" -> f.window(in, Window.over(groups), "result", columns);
-            case "sliding" -> f.window(in, Window.over(groups.orderBy("n")).rows(-1, 0), "result", columns);
+            case "apply" -> pool.select(in, called);
+            case "aggregate" -> pool.aggregate(in, groups, called);
+            case "window" -> pool.window(in, Window.over(groups), called);
+            case "sliding" -> pool.window(in, Window.over(groups).rows(-1, 0), called);
+            case "range" -> {
+                long from = requireNonNullElse(each.ends.get(0), Window.FIRST);
+                long to = requireNonNullElse(each.ends.get(1), Window.LAST);
+                yield pool.window(in, Window.over(groups).range(from, to), called);
+            }
             case "map" -> f.map(in);
             case "mapGroups" -> f.mapGroups(in, groups);
             case "cogroup" -> f.cogroup(in, right, groups);
-            case "lateral" -> f.lateral(in, columns);
-            case "table" -> f.flatMap(in, struct(columns));
+            case "lateral" -> arguments.isEmpty() ? f.lateral(in) : f.lateral(in, arguments.get(0), rest(arguments));
+            case "flatMap" -> arguments.isEmpty() ? f.flatMap(in) : f.flatMap(in, arguments.get(0), rest(arguments));
+            case "partitions" -> f.flatMap(in, groups, arguments.get(0), rest(arguments));
             default -> throw new IllegalArgumentException(each.call);
         };
+    }
+
+    private static Groups groups(Case each) {
+        Groups groups = Groups.by(each.keys.toArray(String[]::new));
+        List<Order> order = each.order.stream()
+                .map(name -> name.startsWith("-") ? Order.descending(name.substring(1)) : Order.ascending(name))
+                .toList();
+        return order.isEmpty() ? groups : groups.orderBy(order.get(0), order.stream().skip(1).toArray(Order[]::new));
+    }
+
+    private Expression expression(Argument argument) {
+        Expression value = switch (argument.kind) {
+            case "column" -> column(argument.name);
+            // Spark's literals are ints.
+            case "constant" -> constant(argument.value instanceof Number number && !(number instanceof Double) ? (Object) number.intValue() : argument.value);
+            case "table" -> table();
+            default -> call(pool.udf("udfs:" + argument.name), argument.parts.stream().map(this::expression).toList());
+        };
+        return value.keyword(argument.keyword);
+    }
+
+    private static Expression call(Udf function, List<Expression> arguments) {
+        return arguments.isEmpty() ? function.of() : function.of(arguments.get(0), rest(arguments));
+    }
+
+    private static Expression[] rest(List<Expression> arguments) {
+        return arguments.stream().skip(1).toArray(Expression[]::new);
     }
 }

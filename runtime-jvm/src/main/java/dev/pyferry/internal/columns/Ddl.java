@@ -88,6 +88,15 @@ public final class Ddl {
                 }
                 yield Type.of(Kind.STRING);
             }
+            case "char", "character", "varchar" -> {
+                // Spark neither pads a function's result to this length nor checks it.
+                expect("(");
+                number(0, Integer.MAX_VALUE);
+                expect(")");
+                yield Type.of(Kind.STRING);
+            }
+            case "variant" -> Encoded.VARIANT;
+            case "vector" -> Encoded.VECTOR;
             case "uuid", Type.JSON -> Type.of(Kind.STRING, 0, 0, word);
             case "binary" -> Type.of(Kind.BINARY);
             case "date" -> Type.of(Kind.DATE);

@@ -180,7 +180,7 @@ public record Type(
             case FIXED_LIST -> "array<" + item() + ", " + size + ">";
             case MAP ->
                 "map<" + item().item().nullable(true) + ", " + item().children.get(1) + ">";
-            case STRUCT ->
+            case STRUCT -> !Encoded.isRecord(this) ? Encoded.nameOf(this) :
                 children.stream()
                         .map(field -> quoted(field.name) + ": " + field)
                         .collect(Collectors.joining(", ", "struct<", ">"));

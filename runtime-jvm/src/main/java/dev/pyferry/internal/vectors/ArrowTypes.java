@@ -1,5 +1,8 @@
 package dev.pyferry.internal.vectors;
 
+import dev.pyferry.internal.columns.Encoded;
+import java.util.Set;
+import java.util.stream.Collectors;
 import dev.pyferry.BindingException;
 import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
@@ -27,6 +30,11 @@ public final class ArrowTypes {
     private static final List<TimeUnit> UNITS =
             List.of(TimeUnit.SECOND, TimeUnit.MILLISECOND, TimeUnit.MICROSECOND, TimeUnit.NANOSECOND);
 
+    /** Arrow marks a variant as this extension type, and Spark by a key in the metadata of the field "metadata". */
+    private static final String VARIANT = "arrow.parquet.variant";
+
+    private static final String SPARK_VARIANT = "variant";
+
     /** The only extension type whose storage is its value: JSON is text. */
     private static final String JSON = "arrow.json";
 
@@ -46,7 +54,7 @@ public final class ArrowTypes {
         String extension = field.getMetadata().get(ArrowType.ExtensionType.EXTENSION_METADATA_KEY_NAME);
         if (field.getType() instanceof ArrowType.ExtensionType registered) {
             throw unsupported(field, "extension type " + registered.extensionName());
-        } else if (extension != null && !extension.equals(JSON)) {
+        } else if (extension != null && !extension.equals(JSON) && !isVariant(field)) {
             throw unsupported(field, "extension type " + extension);
         }
         if (field.getDictionary() != null) {
@@ -110,13 +118,34 @@ public final class ArrowTypes {
             default -> throw unsupported(field);
         };
         if (DETAILED.contains(type.kind())) {
-            type = type.withDetail(field.getMetadata().getOrDefault(STANDS_FOR, ""));
+            type = type.withDetail(field.getMetadata().getOrDefault(STANDS_FOR, encoding(field, type)));
         }
         return type.named(name, field.getMetadata().getOrDefault(ALIAS, ""))
                 .nullable(field.isNullable() || type.kind() == Kind.NULL);
     }
 
+    /** The detail of a struct that Spark has written for a variant or a vector. A vector has no mark but its fields. */
+    private static String encoding(Field field, Type type) {
+        if (isVariant(field)) {
+            return Encoded.VARIANT.detail();
+        }
+        return type.holdsSame(Encoded.VECTOR) ? Encoded.VECTOR.detail() : "";
+    }
+
+    /** A variant that is shredded has more fields, and is not read. */
+    private static boolean isVariant(Field field) {
+        List<Field> parts = field.getChildren();
+        return parts.size() == 2
+                && parts.stream().map(Field::getName).collect(Collectors.toSet()).equals(Set.of("value", "metadata"))
+                && (VARIANT.equals(field.getMetadata().get(ArrowType.ExtensionType.EXTENSION_METADATA_KEY_NAME))
+                        || parts.stream().anyMatch(part -> part.getMetadata().containsKey(SPARK_VARIANT)));
+    }
+
     public static Field toField(Type type) {
+        return toField(type, false);
+    }
+
+    private static Field toField(Type type, boolean inVariant) {
         TimeUnit unit = UNITS.get(type.kind().isDecimal() ? 0 : type.scale() / 3);
         ArrowType arrow = switch (type.kind()) {
             case NULL -> ArrowType.Null.INSTANCE;
@@ -144,10 +173,13 @@ public final class ArrowTypes {
         if (DETAILED.contains(type.kind()) && !type.detail().isEmpty()) {
             metadata.put(STANDS_FOR, type.detail());
         }
+        if (inVariant && type.name().equals("metadata")) {
+            metadata.put(SPARK_VARIANT, "true");
+        }
         return new Field(
                 type.name(),
                 new FieldType(type.nullable(), arrow, null, metadata),
-                type.children().stream().map(ArrowTypes::toField).toList());
+                type.children().stream().map(child -> toField(child, type.detail().equals(Encoded.VARIANT.detail()))).toList());
     }
 
     static Dictionary dictionary(Field field, DictionaryProvider dictionaries) {

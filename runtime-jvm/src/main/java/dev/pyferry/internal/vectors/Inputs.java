@@ -169,9 +169,7 @@ final class Inputs {
             Type type = constant.value().type().named(named.name());
             return new Input(type, root -> repeat(constant.value(), type, root.getRowCount()));
         } else if (named.term() instanceof Term.Struct struct) {
-            List<Term.Named> fields =
-                    struct.isTable() && struct.fields().isEmpty() ? Term.references(names()) : struct.fields();
-            List<Input> parts = fields.stream().map(this::resolve).toList();
+            List<Input> parts = struct.fieldsOf(this).stream().map(this::resolve).toList();
             Type type = Type.struct(parts.stream().map(Input::type).toList()).named(named.name());
             return new Input(
                     type,
@@ -179,13 +177,13 @@ final class Inputs {
         }
         throw new BindingException(
                 "The result of " + ((Term.Call) named.term()).spec().function().label()
-                        + " can be passed only straight to a scalar function. Append it as a column first.");
+                        + " cannot be passed there in one batch. Pass an ArrowReader, or append it as a column first.");
     }
 
     private Input reference(String column, String name) {
         int position = find(column);
         if (position < 0) {
-            throw new BindingException("The input has no column \"" + column + "\". Its columns are " + names() + ".");
+            throw new BindingException("The input has no column \"" + column + "\". Its columns are " + names().stream().filter(each -> !Stages.isHidden(each)).toList() + ".");
         }
         positions.add(position);
         Type type = ArrowTypes.toType(fields.get(position), dictionaries)

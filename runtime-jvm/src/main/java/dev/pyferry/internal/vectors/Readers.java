@@ -26,6 +26,7 @@ public final class Readers {
 
     private static boolean isOfRecords(ArrowReader reader) {
         return reader instanceof ColumnReader
+                || (reader instanceof Selection selection && isOfRecords(selection.input))
                 || (reader instanceof ResultReader result
                         && result.inputs.stream().allMatch(Readers::isOfRecords));
     }

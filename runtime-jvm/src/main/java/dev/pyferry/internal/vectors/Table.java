@@ -3,7 +3,7 @@ package dev.pyferry.internal.vectors;
 import dev.pyferry.BindingException;
 import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.ColumnBuilder;
-import dev.pyferry.internal.columns.Kind;
+import dev.pyferry.internal.columns.Encoded;
 import dev.pyferry.internal.columns.Slice;
 import dev.pyferry.internal.columns.Type;
 import java.util.ArrayList;
@@ -24,11 +24,11 @@ record Table(List<Type> columns) {
 
     /** The columns that a function returns: the fields of a struct, or else one called result. */
     static List<Type> spread(Type result) {
-        return result.kind() == Kind.STRUCT ? result.children() : List.of(result.named("result"));
+        return Encoded.isRecord(result) ? result.children() : List.of(result.named("result"));
     }
 
     static List<List<Slice>> spread(Column result) {
-        if (result.type().kind() != Kind.STRUCT) {
+        if (!Encoded.isRecord(result.type())) {
             return List.of(List.of(result.all()));
         }
         List<List<Slice>> fields = new ArrayList<>();

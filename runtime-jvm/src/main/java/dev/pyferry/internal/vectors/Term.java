@@ -29,7 +29,11 @@ public sealed interface Term {
     }
 
     /** A table is the struct that a table function takes as a {@code TABLE} argument. With no fields, it has all columns. */
-    record Struct(List<Named> fields, boolean isTable) implements Term {}
+    record Struct(List<Named> fields, boolean isTable) implements Term {
+        List<Named> fieldsOf(Inputs input) {
+            return isTable && fields.isEmpty() ? references(input.names()) : fields;
+        }
+    }
 
     record Call(UdfSpec spec, List<Named> arguments) implements Term {}
 

@@ -51,7 +51,7 @@ class DdlTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             ""                    | but found the end
-            varchar(3)            | but found "varchar"
+            varchar               | but found the end
             long, double          | expected the end
             array<int             | expected ">"
             array<int, 0>         | a number from 1 to

@@ -19,6 +19,8 @@ def for_pandas(kind: Type) -> Callable[[Any], Any]:
 
 
 def _present(kind: Type) -> Callable[[Any], Any]:
+    if kind.is_encoded:
+        return lambda value: value
     if kind.kind == "struct":
         fields = [(child.name, for_pandas(child)) for child in kind.children]
         return lambda row: {name: field(value) for (name, field), value in zip(fields, row)}
@@ -45,6 +47,8 @@ def nan_as_null(array: Any, kind: Type) -> Any:
 
 
 def _has_nan(array: Any, kind: Type) -> bool:
+    if kind.is_encoded:
+        return False
     if kind.kind == "struct":
         return any(map(_has_nan, array.flatten(), kind.children))
     if kind.children:
@@ -53,6 +57,8 @@ def _has_nan(array: Any, kind: Type) -> bool:
 
 
 def _without_nan(column: Column, kind: Type) -> Column:
+    if kind.is_encoded:
+        return column
     if kind.kind in NESTED:
         return [column[0], *map(_without_nan, column[1:], kind.children)]
     return [value if value == value else None for value in column] if kind.nullable else column

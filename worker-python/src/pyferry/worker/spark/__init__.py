@@ -1,4 +1,4 @@
-"""What the worker itself knows of PySpark. The rest is in ``pyferry.spark``, which is loaded only if used.
+"""How the worker treats PySpark functions. ``pyferry.spark`` is what they import, and it knows nothing of this.
 
 Spark's ways with values are a mark on a function's types, so every shape, view and mode follows them.
 """
@@ -6,39 +6,15 @@ Spark's ways with values are a mark on a function's types, so every shape, view 
 import sys
 from collections.abc import Iterable
 from functools import cache
-from importlib.machinery import ModuleSpec
 from itertools import repeat
-from types import FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 from pyferry.worker.types import SparkRules, Type
 
 _OWN = ("pyspark.", "pyferry.spark.")
-_zone = "UTC"
-
-
-class _StandIn:
-    """Finds and loads every module under ``pyspark``, ahead of a real one, which would start a JVM."""
-
-    def find_spec(self, fullname: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        loader: Any = self
-        return (
-            ModuleSpec(fullname, loader, is_package=True) if fullname.partition(".")[0] == "pyspark" else None
-        )
-
-    def create_module(self, spec: ModuleSpec) -> ModuleType:
-        from pyferry.spark.modules import Module
-
-        return Module(spec.name)
-
-    def exec_module(self, module: ModuleType) -> None:
-        pass
-
-
-def stand_in(zone: str) -> None:
-    global _zone
-    _zone = zone
-    sys.meta_path.insert(0, _StandIn())
+zone = "UTC"
+"""The pool's, which stands for that of Spark's session."""
 
 
 def is_used_by(namespace: dict[str, Any]) -> bool:
@@ -50,7 +26,7 @@ def is_used_by(namespace: dict[str, Any]) -> bool:
 
 
 def rules(view: str, shape: str, pickled: bool) -> SparkRules:
-    return SparkRules(_zone, view, shape, pickled)
+    return SparkRules(zone, view, shape, pickled)
 
 
 def dialect(kind: Type, spark: SparkRules) -> Type:
@@ -61,9 +37,9 @@ def dialect(kind: Type, spark: SparkRules) -> Type:
 @cache
 def results() -> Any:
     """The module of Spark's rules for results. An import statement is too slow to run for each row."""
-    import pyferry.spark.results
+    import pyferry.worker.spark.result_rules
 
-    return pyferry.spark.results
+    return pyferry.worker.spark.result_rules
 
 
 def rows(names: tuple[str, ...], values: Iterable[tuple[Any, ...]]) -> list[Any]:

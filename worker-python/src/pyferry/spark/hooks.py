@@ -1,0 +1,18 @@
+"""The two things that this package needs from the worker that serves it. The worker sets them before any use."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+
+class Hints(NamedTuple):
+    """What a function's hints say of the way in which Spark would call it."""
+
+    view: str | None
+    """That of its first parameter."""
+    has_return: bool
+    returns_batch: bool
+    iterates: bool
+
+
+hints_of: Callable[[Callable[..., Any]], Hints]
+current_task: Callable[[], Mapping[str, Any] | None]

@@ -1,0 +1,49 @@
+"""Serves ``pyferry.spark`` to code that imports ``pyspark``, ahead of a real package, which would start a JVM."""
+
+import sys
+from collections.abc import Callable, Iterator
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from pyferry.worker import spark, tasks
+from pyferry.worker.hints import unwrap
+from pyferry.worker.signatures import Signature
+
+
+class _Finder:
+    """Finds and loads every module under ``pyspark``."""
+
+    def find_spec(self, fullname: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        loader: Any = self
+        return (
+            ModuleSpec(fullname, loader, is_package=True) if fullname.partition(".")[0] == "pyspark" else None
+        )
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        from pyferry.spark import hooks
+        from pyferry.spark.modules import Module
+
+        hooks.hints_of, hooks.current_task = _hints_of, tasks.current
+        return Module(spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        pass
+
+
+def install(zone: str) -> None:
+    spark.zone = zone
+    sys.meta_path.insert(0, _Finder())
+
+
+def _hints_of(function: Callable[..., Any]) -> Any:
+    from pyferry.spark.hooks import Hints
+
+    signature = Signature(function)
+    return Hints(
+        signature.hint(0).view,
+        signature.returns.value is not None,
+        signature.returns.view not in (None, "numpy"),
+        # Spark also allows an iterator of a union, which names no one kind of batch.
+        signature.iterates or unwrap(signature.hint(0).value)[0] is Iterator,
+    )
