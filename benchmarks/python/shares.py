@@ -1,6 +1,7 @@
 """One process's share of a job: the function's calls on ready objects, and the table of their results."""
 
 import pkgutil
+from collections import deque, namedtuple
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
@@ -39,7 +40,7 @@ def prepare(request: Request, index: int, of: int) -> Share:
 
 
 def is_grouped(request: Request) -> bool:
-    return request.shape in ("GROUPED_MAP", "COGROUP", "AGGREGATE", "WINDOW")
+    return request.shape in ("GROUPED_MAP", "COGROUP", "AGGREGATE", "WINDOW", "RANGE", "PARTITIONS", "NESTED")
 
 
 def _batches(request: Request, batches: list[pa.RecordBatch], function: Callable[..., Any]) -> Share:
@@ -49,7 +50,8 @@ def _batches(request: Request, batches: list[pa.RecordBatch], function: Callable
     arguments = [views.columns(request.view, batch) for batch in batches]
     if request.function.startswith("pydantic_functions:"):
         return _models(function, [rows for (rows,) in arguments])
-    if request.shape == "ITERATOR":
+    if request.shape in ("ITERATOR", "CHAIN"):
+        function = function if request.shape == "ITERATOR" else partial(_twice, function)
         items = [each[0] if len(each) == 1 else tuple(each) for each in arguments]
         return Share([partial(_drain, function, items)] if items else [], _flat(_one_column))
     if request.shape == "TABLE":
@@ -69,14 +71,21 @@ def _models(function: Callable[..., Any], batches: list[list[Any]]) -> Share:
 
 
 def _groups(request: Request, table: pa.Table, function: Callable[..., Any], index: int, of: int) -> Share:
-    if request.shape == "WINDOW":
+    if request.shape in ("WINDOW", "RANGE", "PARTITIONS"):
         table = table.sort_by(table.column_names[1])
     rows, spans = _dealt(table, index, of)
     if request.shape in ("GROUPED_MAP", "COGROUP"):
         copies = 2 if request.shape == "COGROUP" else 1
         frames = _split(request.view, rows, spans, views.table)
         return Share([partial(function, *[frame] * copies) for frame in frames], views.from_tables)
-    if request.shape == "WINDOW":
+    if request.shape == "PARTITIONS":
+        row = namedtuple("row", rows.column_names)  # type: ignore[misc]
+        records = list(map(row, *views.columns("VALUES", rows)))
+        return Share([partial(_partition, function, records[a:b]) for a, b in spans], _flat(_from_yielded))
+    if request.shape == "RANGE":
+        kept, values = rows, rows.columns[2:]
+        spans = [window for span in spans for window in _ranges(rows.column(1).to_numpy(), *span)]
+    elif request.shape == "WINDOW":
         kept, values = rows, rows.columns[2:]
         spans = [
             (max(start, row - _WINDOW_ROWS), row) for start, end in spans for row in range(start + 1, end + 1)
@@ -90,8 +99,31 @@ def _groups(request: Request, table: pa.Table, function: Callable[..., Any], ind
     def collect(results: list[Any], schema: pa.Schema) -> pa.Table:
         return pa.table([*kept.columns, pa.array(results, schema.types[-1])], schema=schema)
 
+    inner: list[Callable[[], Any]] = []
+    if request.shape == "NESTED":
+        # The floor makes the calls of both functions, each on ready objects.
+        inner = [partial(_each_row, pkgutil.resolve_name("wide_functions:halve"), values[0].to_pylist())]
+        values = [pa.array(inner[0]())]
     arguments = zip(*(_split(request.view, array, spans, views.column) for array in values))
-    return Share([partial(function, *each) for each in arguments], collect)
+    calls = [*inner, *(partial(function, *each) for each in arguments)]
+    return Share(calls, lambda results, schema: collect(results[len(inner) :], schema))
+
+
+def _ranges(order: Any, start: int, end: int) -> Iterable[Span]:
+    own = order[start:end]
+    return zip(
+        (start + own.searchsorted(own - 1)).tolist(), (start + own.searchsorted(own, "right")).tolist()
+    )
+
+
+def _partition(table_class: Callable[[], Any], rows: list[Any]) -> list[Any]:
+    instance = table_class()
+    deque(map(instance.eval, rows), 0)
+    return list(instance.terminate())
+
+
+def _twice(function: Callable[[Any], Any], given: Any) -> Any:
+    return function(function(given))
 
 
 def _dealt(table: pa.Table, index: int, of: int) -> tuple[pa.RecordBatch, list[Span]]:

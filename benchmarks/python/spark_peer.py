@@ -31,6 +31,8 @@ class Setting(NamedTuple):
 
 def _candidates(request: Request) -> list[Setting]:
     """A quick trial tries only the first two: the usual winner, and one that is unlike it."""
+    if request.shape in ("PARTITIONS", "NESTED"):
+        return [Setting(True, 10_000, False), Setting(False, 10_000, False), Setting(False, 10_000, True)]
     if shares.is_grouped(request):
         # Each group is a batch of its own, so a larger size changes nothing.
         return [Setting(False, 10_000, pipelined) for pipelined in (False, True)]

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, Window, functions
@@ -25,8 +25,11 @@ def kind(request: Request, pickled: bool) -> str:
         "COGROUP": f"cogrouped applyIn{library}",
         "TABLE": "pickle UDTF" if pickled else "Arrow-optimised UDTF",
     }
+    named["PARTITIONS"] = named["TABLE"]
     udf = "pandas UDF" if request.view == "PANDAS" else "Arrow UDF"
-    if request.shape in ("AGGREGATE", "WINDOW"):
+    if request.shape == "NESTED":
+        return f"aggregating {udf} of {'a pickle' if pickled else 'an Arrow-optimised'} UDF"
+    if request.shape in ("AGGREGATE", "WINDOW", "RANGE"):
         return f"aggregating {udf}"
     if request.view == "VALUES":
         udf = "pickle UDF" if pickled else "Arrow-optimised UDF"
@@ -40,6 +43,9 @@ def query(rows: DataFrame, request: Request, pickled: bool) -> DataFrame:
     if request.shape == "TABLE":
         table = functions.udtf(_table_class(function), returnType=returns, useArrow=not pickled)
         return rows.lateralJoin(table(*(functions.col(name).outer() for name in columns))).drop(*columns)
+    if request.shape == "PARTITIONS":
+        table = functions.udtf(cast(type, function), returnType=returns, useArrow=not pickled)
+        return table(rows.asTable().partitionBy(key).orderBy(others[0]))
     if request.shape in ("MAP", "GROUPED_MAP", "COGROUP"):
         return _of_tables(rows, request, function, returns)
     if request.view == "PANDAS":
@@ -50,9 +56,15 @@ def query(rows: DataFrame, request: Request, pickled: bool) -> DataFrame:
         udf = _arrow_udf(request, function, returns)
     if request.shape == "AGGREGATE":
         return rows.groupBy(key).agg(udf(*others))
-    if request.shape == "WINDOW":
-        week = Window.partitionBy(key).orderBy(others[0]).rowsBetween(-6, 0)
-        return rows.withColumn("result", udf(*others[1:]).over(week))
+    if request.shape == "NESTED":
+        halve = functions.udf(pkgutil.resolve_name("wide_functions:halve"), "double", useArrow=not pickled)
+        return rows.groupBy(key).agg(udf(halve(*others)))
+    if request.shape in ("WINDOW", "RANGE"):
+        ordered = Window.partitionBy(key).orderBy(others[0])
+        window = ordered.rowsBetween(-6, 0) if request.shape == "WINDOW" else ordered.rangeBetween(-1, 0)
+        return rows.withColumn("result", udf(*others[1:]).over(window))
+    if request.shape == "CHAIN":
+        return rows.select(udf(udf(*columns)).alias("result"))
     return rows.select(udf(*columns).alias("result"))
 
 

@@ -1,4 +1,4 @@
-"""The functions of `bench --wide`. None changes its arguments, or depends on the order within a group."""
+"""The functions of `bench --wide`. None changes its arguments, and only a table class depends on the order of its rows."""
 
 import zlib
 from collections.abc import Callable, Iterator
@@ -87,6 +87,24 @@ def tokens(text: str) -> Iterator[tuple[int, str]]:
 
 def entries(tags: dict[str, int]) -> Iterator[tuple[str, int]]:
     yield from sorted(tags.items())
+
+
+def halve(value: float) -> float:
+    return value / 2
+
+
+class Climbs:
+    """Counts the rows of a partition whose value is higher than the one before."""
+
+    def __init__(self) -> None:
+        self.key, self.last, self.climbs = 0, 0.0, 0
+
+    def eval(self, row: Any) -> None:
+        self.climbs += row.double2 > self.last
+        self.key, self.last = row.key0, row.double2
+
+    def terminate(self) -> Iterator[tuple[int, int]]:
+        yield self.key, self.climbs
 
 
 def total(prices: list[Decimal]) -> Decimal:

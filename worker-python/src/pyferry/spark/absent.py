@@ -32,17 +32,19 @@ class _Absent(type):
         if owner in _SESSIONS:
             raise NeedsSpark(
                 f"This code starts or uses a {owner}, but pyferry runs PySpark functions without Spark.",
-                'Move that under `if __name__ == "__main__":`, or into a module of its own.'
+                'Move that under `if __name__ == "__main__":`, or into a module of its own.',
             )
         advice = "Compute the value in plain Python, or move the call to code that only Spark runs."
         if cls.__module__.endswith(".functions"):
             raise NeedsSpark(
                 f"{cls.__module__}.{cls.__qualname__} builds an expression for Spark to evaluate, "
-                "and pyferry runs PySpark functions without Spark.", advice
+                "and pyferry runs PySpark functions without Spark.",
+                advice,
             )
         raise NeedsSpark(
             f"{cls.__module__}.{cls.__qualname__} is not among the parts of PySpark that pyferry has: "
-            "the decorators of functions, the types, Row, VariantVal, the vectors and TaskContext.", advice
+            "the decorators of functions, the types, Row, VariantVal, the vectors and TaskContext.",
+            advice,
         )
 
 

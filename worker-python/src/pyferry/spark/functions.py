@@ -132,7 +132,7 @@ class _Definition:
     def __call__(self, *columns: Any, **named: Any) -> NoReturn:
         raise NeedsSpark(
             f"Calling the UDF {self.__name__} builds an expression for Spark to evaluate.",
-            f"To call it on values, use {self.__name__}.func(...)."
+            f"To call it on values, use {self.__name__}.func(...).",
         )
 
 

@@ -95,7 +95,9 @@ class SparseVector(Vector):
         self.indices, self.values = np.asarray(entries[0], np.int32), np.asarray(entries[1], np.float64)
         bounded = np.concatenate([[-1], self.indices, [self.size]])
         if len(self.indices) != len(self.values) or (np.diff(bounded) <= 0).any():
-            raise ValueError(f"a sparse vector needs a value for each index, and indices that rise from 0 to below {size}")
+            raise ValueError(
+                f"a sparse vector needs a value for each index, and indices that rise from 0 to below {size}"
+            )
 
     def toArray(self) -> Any:
         array = np.zeros(self.size)

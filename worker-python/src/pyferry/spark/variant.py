@@ -78,7 +78,11 @@ class _Bytes:
 
     def numbers(self, start: int, size: int, count: int) -> bytes | list[int]:
         data = self.take(start, size * count)
-        return data if size == 1 else [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
+        return (
+            data
+            if size == 1
+            else [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
+        )
 
 
 def decode(value: bytes, metadata: bytes) -> Any:
@@ -168,7 +172,10 @@ def _container(ids: list[int] | None, offsets: list[int], items: list[bytes]) ->
         header, listed = (large << 2 | offset_size - 1) << 2 | _ARRAY, b""
     else:
         id_size = _size_of(max(ids, default=0))
-        header, listed = (large << 4 | (id_size - 1) << 2 | offset_size - 1) << 2 | _OBJECT, _packed(ids, id_size)
+        header, listed = (
+            (large << 4 | (id_size - 1) << 2 | offset_size - 1) << 2 | _OBJECT,
+            _packed(ids, id_size),
+        )
     count = _packed([len(items)], 4 if large else 1)
     return b"".join([bytes([header]), count, listed, _packed(offsets, offset_size), *items])
 

@@ -13,8 +13,8 @@ import os
 import sys
 from typing import Any
 
-from pyferry.worker.spark import stand_in
 from pyferry.worker import importer, pins, resident, system
+from pyferry.worker.spark import stand_in
 
 _ADOPT = """
 import json, mmap

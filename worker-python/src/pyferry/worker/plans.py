@@ -114,6 +114,7 @@ def _planned(entry: Json, request: Json, targets: Targets) -> PlanFunction:
             if role == "table" and not (packs or signature.iterates):
                 given[place] = Hint(frame=True)
         if entry["view"] == "pandas":
+            arguments = list(map(spark.without_vectors, arguments))
             # Nor does a hint decide whether a struct is a frame.
             given = [Hint(name="Series" if request["shape"] in ("aggregate", "window") else "")] * len(given)
             if not packs:  # Spark names each Series by its position.

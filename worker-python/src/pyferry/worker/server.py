@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from pyferry.worker.spark import stand_in
 from pyferry.worker import frames, logs, process, shapes, sources, system, tasks
 from pyferry.worker.connection import Connection, Parts
 from pyferry.worker.errors import Cancelled, Failed, Forked, described, unusable
@@ -17,6 +16,7 @@ from pyferry.worker.guard import Guard
 from pyferry.worker.handlers import Broken, Handler, Turn
 from pyferry.worker.plans import read_plan
 from pyferry.worker.profiles import Profiles
+from pyferry.worker.spark import stand_in
 from pyferry.worker.targets import Targets
 
 _OF_CALLS = frozenset({frames.DATA, frames.END, frames.CANCEL, frames.RESUME})

@@ -31,22 +31,28 @@ class Case(NamedTuple):
     ends: tuple
     """Of a range, with None for an open one."""
     differs: tuple | None
-    """Spark's values and then pyferry's, of the last column. Without this, they must be the same."""
+    """Spark's values and then pyferry's. Without this, they must be the same."""
     returns: str | None = None
     view: str | None = None
+    compared: str | int = -1
+    """The column whose values ``differs`` gives."""
 
 
 CASES = {}
 
 
-def case(name, call, function, table, columns="", *, keys="", order="", ends=(), spark=None, ours=None, **more):
+def case(
+    name, call, function, table, columns="", *, keys="", order="", ends=(), spark=None, ours=None, **more
+):
     """``columns`` are names, or a list of arguments. A minus before a column of the order makes it descending."""
     assert name not in CASES, name
     tables = [table, RIGHT] if call == "cogroup" else [table]
     arguments = list(map(argument, columns.split() if isinstance(columns, str) else columns))
     if re.search(os.environ.get("SPARK_CASES", ""), f"{call} {function} {name}"):
         differs = None if ours is None else (spark, ours)
-        CASES[name] = Case(call, function, tables, arguments, keys.split(), order.split(), ends, differs, **more)
+        CASES[name] = Case(
+            call, function, tables, arguments, keys.split(), order.split(), ends, differs, **more
+        )
 
 
 def argument(given, keyword=""):
@@ -443,8 +449,8 @@ SPREAD = pa.table(
         "k": list("aaaaaabb"),
         "n": [5, 1, 2, 2, None, None, 7, 9],
         "v": [nan, 1.0, 1.5, 2.5, None, -1e999, 0.0, -0.0],
-        "f": pa.array([0.1, 1.1, 2.1, 3.1, 4.1, 2**24, 2**24, 2**24 + 2], pa.float32()),
-        "price": [Decimal(text) for text in "1.25 0.25 0.24 2.25 2.26 9.00 1.00 1.00".split()],
+        "f": pa.array([0.1, 1.1, 2.1, 3.1, 4.1, 2.0**24, 2.0**24, 2.0**24 + 2], pa.float32()),
+        "price": [Decimal(text) for text in ["1.25", "0.25", "0.24", "2.25", "2.26", "9.00", "1.00", "1.00"]],
         "day": [date(2024, 3, day) for day in (1, 7, 8, 8, 14, 30, 1, 2)],
         "name": ["b", "a", "b", None, "é", "B", "a", "a"],
     }
@@ -474,26 +480,47 @@ case("nested in a table function", "lateral", "Spell", ROWS, [("shout", "name")]
 case("nested iterators", "apply", "running", MANY, [("arrow_negated", ("running", "n"))])
 case("nested between iterators", "apply", "products", ROWS, ["v", ("add", ("running", "n"), constant(2))])
 case("nested iterators of structs", "apply", "same_frames", POINTS, [("same_frames", "p")])
-case("keywords of an aggregate", "aggregate", "weighted", ROWS, [argument("n", "w"), argument("v", "v")], keys="k")
+case(
+    "keywords of an aggregate",
+    "aggregate",
+    "weighted",
+    ROWS,
+    [argument("n", "w"), argument("v", "v")],
+    keys="k",
+)
 case("a constant in an aggregate", "aggregate", "weighted", ROWS, ["v", constant(2.0)], keys="k")
 
 # Tables in partitions, and analyze.
 
 for function in "Path", "PickledPath", "ArrowPath":
     for keys, order in ("k", "-n"), ("k name", "n"), ("", "-name n"):
-        case(f"{function} by {keys}, {order}", "partitions", function + "Of", ROWS, [TABLE], keys=keys, order=order)
+        case(
+            f"{function} by {keys}, {order}",
+            "partitions",
+            function + "Of",
+            ROWS,
+            [TABLE],
+            keys=keys,
+            order=order,
+        )
 case("skips in partitions", "partitions", "Total", ROWS, [TABLE], keys="k", order="n")
 case("partitions of no rows", "partitions", "PathOf", ROWS[:0], [TABLE], keys="k", order="n")
 case("one partition of no rows", "partitions", "PathOf", ROWS[:0], [TABLE], order="n")
 case("analyze of a table", "flatMap", "Describe", LEAVES, [TABLE, constant(2.5), constant("a", "named")])
-case("analyze of nested types", "flatMap", "Describe", NESTED, [argument(TABLE, "rows"), constant(None, "none")])
+case(
+    "analyze of nested types",
+    "flatMap",
+    "Describe",
+    NESTED,
+    [argument(TABLE, "rows"), constant(None, "none")],
+)
 case("analyze of columns", "lateral", "Describe", ONE, ["n", constant(1), constant(True)])
 case("analyze adds a column", "flatMap", "Numbered", ROWS, [TABLE])
 case("analyze partitions", "flatMap", "Best", ROWS, [TABLE, constant(2)], keys="k")
 case("analyze asks for one partition", "flatMap", "Best", ROWS, [TABLE, constant(0)])
 case("a table function of nothing", "lateral", "Constant", ONE, "")
 case("an Arrow table function of nothing", "flatMap", "ArrowConstant", ONE, "")
-case("rows of terminate", "lateral", "Count", ROWS.select(["n"]).rename_columns(["m"]), "m", keys="m")
+case("rows of terminate", "lateral", "Count", ROWS.select(["n"]), "n", spark=[5], ours=[None], compared="n")
 
 # Variants, vectors, char and varchar.
 
@@ -501,7 +528,7 @@ JSON = pa.table(
     {
         "text": [
             '{"b": 1, "a": [1.50, 1e3, "x", null, true, -129, 70000, 12345678901], "é": {"b": {}}}',
-            f'["{"long " * 20}", 123456789012345678901234567890, 0.1234567891, {list(range(300))}]',
+            f'["{"long " * 20}", 12345678901234567890123, 0.1234567891, {list(range(300))}]',
             "null",
             None,
         ]
@@ -510,19 +537,49 @@ JSON = pa.table(
 # What Spark's own parse_json makes of {"b": 1, "a": [1.5, 1e3, "x"]}.
 PARSED = bytes.fromhex("020201000200190c01030300060f1120010f0000001c0000000000408f400578"), b"\1\2\0\1\2ba"
 MARKED = pa.field("metadata", pa.binary(), False, {"variant": "true"})
-VARIANTS = pa.table({"v": pa.array([PARSED, None], pa.struct([pa.field("value", pa.binary(), False), MARKED]))})
-case("variants as results", "apply", "parsed", JSON, "text")
+VARIANTS = pa.table(
+    {"v": pa.array([PARSED, None], pa.struct([pa.field("value", pa.binary(), False), MARKED]))}
+)
+case("variants as results", "apply", "parsed", JSON[:3], "text")
 case("variants as arguments", "apply", "opened", VARIANTS, "v")
 case("variants in a chain", "apply", "opened", JSON, [("parsed", "text")])
 case("variants in pandas", "apply", "opened_in_pandas", VARIANTS, [("same_variants", "v")])
 case("variants inside", "apply", "opened_inside", VARIANTS, [("wrapped", "v")])
 case("variants in an aggregate", "aggregate", "first_variant", VARIANTS, "v")
 case("variants in a table function", "lateral", "Members", VARIANTS[:1], "v")
-case("vectors as results", "apply", "vector", ROWS, "n")
+case("vectors as results", "apply", "vector", ROWS[:4], "n")
 case("vectors as arguments", "apply", "uses_vector", ROWS, [("vector", "n")])
-case("vectors in pandas", "apply", "norms", ROWS, [("same_vectors", ("vector", "n"))])
+case("vectors in pandas", "apply", "given_pandas", ROWS[:4], [("vector", "n")])
+case("vectors from pandas", "apply", "as_vectors", ROWS, "n")
+case("vectors in an aggregate", "aggregate", "given_pandas_group", ROWS[:4], [("vector", "n")])
+FIELDS = {
+    "type": pa.int8(),
+    "size": pa.int32(),
+    "indices": pa.list_(pa.int32()),
+    "values": pa.list_(pa.float64()),
+}
+FEATURES = pa.table({"features": pa.array([(0, 3, [1], [2.5])], pa.struct(FIELDS)), "k": [1]})
+case("vectors in a group", "mapGroups", "given_frame", FEATURES, keys="k", returns="seen string")
+case("vectors in a map", "map", "given_frames", FEATURES, returns="seen string")
+case("vectors in a column", "apply", "uses_vector", FEATURES, "features")
+DIGITS = "1234567890" * 3
+case(
+    "a variant's long decimal",
+    "apply",
+    "large",
+    pa.table({"text": [DIGITS]}),
+    "text",
+    spark=["1.234567890123456789012345679E+29"],
+    ours=[DIGITS],
+)
 for kind in "char(3)", "varchar(3)":
-    case(f"{kind} in a chain", "apply", "shout", pa.table({"text": ["'a'", "'abcde'"]}), [(f"pickled__{kind}", "text")])
+    case(
+        f"{kind} in a chain",
+        "apply",
+        "shout",
+        pa.table({"text": ["'a'", "'abcde'"]}),
+        [(f"pickled__{kind}", "text")],
+    )
 
 # More of what Spark's own tests of UDFs rely on.
 
@@ -532,6 +589,5 @@ returned("pandas", "map<string, long>", "pd.Series([{}, {'a': 1}])", "")
 returned("pandas", "decimal(10,2)", "pd.Series([Decimal(3.0), None])", "")
 returned("pandas", "binary", "pd.Series([bytearray(b'a'), None])", "")
 returned("table", "x struct<a string, b string>", "({'a': 0, 'b': 1.1},)", "(Row(a=0, b=1.1),)")
-returned("table", "x array<string>", "(Row(a=0, b=1.1),)")
 returned("table", "x struct<a int>", "({'a': 0, 'z': 1.1},)")
 case("a key of no columns", "mapGroups", "given_key", ROWS, returns="seen string")

@@ -29,6 +29,9 @@ def difference(answers, name, stream, error):
     spark = pickle.loads(Path(answers).read_bytes())[name]
     ours = error or pa.ipc.open_stream(stream).read_all()
     if case.differs:
+        spark, ours = (
+            each if isinstance(each, str) else each.select([case.compared]) for each in (spark, ours)
+        )
         sides = zip(["Spark", "pyferry"], [spark, ours], case.differs)
         wrong = [
             f"{side} gave {_last(got)}, not {wanted}" for side, got, wanted in sides if not _is(got, wanted)

@@ -10,15 +10,17 @@ from pathlib import Path
 
 from calls import CASES, ZONE
 from pyspark import cloudpickle
+from pyspark.ml.linalg import VectorUDT
 from pyspark.sql import SparkSession, Window
-from pyspark.sql.functions import col, lit
+from pyspark.sql.functions import col, lit, udf, unix_date
 from pyspark.sql.pandas.types import from_arrow_schema
 
 
 def frame(spark, table):
-    return spark.createDataFrame(table, from_arrow_schema(table.schema, prefer_timestamp_ntz=True)).coalesce(
-        1
-    )
+    rows = spark.createDataFrame(table, from_arrow_schema(table.schema, prefer_timestamp_ntz=True))
+    if "features" in rows.columns:  # Arrow does not say that a struct is a vector.
+        rows = rows.withColumn("features", udf(lambda v: VectorUDT().deserialize(v), VectorUDT())("features"))
+    return rows.coalesce(1)
 
 
 def expression(udfs, argument, table, outer):
@@ -34,7 +36,9 @@ def expression(udfs, argument, table, outer):
 
 def call(udfs, function, arguments, table=None, outer=False):
     given = [(each["keyword"], expression(udfs, each, table, outer)) for each in arguments]
-    return function(*(each for word, each in given if not word), **{word: each for word, each in given if word})
+    return function(
+        *(each for word, each in given if not word), **{word: each for word, each in given if word}
+    )
 
 
 def query(spark, udfs, case):
@@ -54,6 +58,8 @@ def query(spark, udfs, case):
         case "sliding":
             return rows.withColumn("result", called().over(window.rowsBetween(-1, 0)))
         case "range":
+            if case.order == ["day"]:  # Only Spark's SQL can measure a range along dates.
+                window = window.orderBy(unix_date("day"))
             open_ends = Window.unboundedPreceding, Window.unboundedFollowing
             ends = (limit if end is None else end for end, limit in zip(case.ends, open_ends))
             return rows.withColumn("result", called().over(window.rangeBetween(*ends)))
@@ -61,7 +67,9 @@ def query(spark, udfs, case):
             return called(rows.asTable())
         case "partitions":
             table = rows.asTable()
-            return called((table.partitionBy(*case.keys) if case.keys else table.withSinglePartition()).orderBy(*order))
+            return called(
+                (table.partitionBy(*case.keys) if case.keys else table.withSinglePartition()).orderBy(*order)
+            )
         case "map":
             return getattr(rows, f"mapIn{suffix}")(function, case.returns)
         case "mapGroups" if not case.returns:

@@ -23,9 +23,9 @@ from pyspark.sql.functions import (
     AnalyzeResult,
     ArrowUDFType,
     OrderingColumn,
+    PandasUDFType,
     PartitioningColumn,
     SelectedColumn,
-    PandasUDFType,
     SkipRestOfInputTableException,
     arrow_udf,
     arrow_udtf,
@@ -601,7 +601,10 @@ parsed = udf(lambda text: text and T.VariantVal.parseJson(text), T.VariantType()
 opened = udf(open_variant, "array<string>")
 same_variants = pandas_udf(lambda v: v, "variant")
 opened_in_pandas = pandas_udf(lambda v: v.map(open_variant), "array<string>")
-wrapped = udf(lambda v: (v, [v], {"k": v}), "one variant, many array<variant>, named map<string, variant>")
+wrapped = udf(
+    lambda v: Row(one=v, many=[v], named={"k": v}),
+    "one variant, many array<variant>, named map<string, variant>",
+)
 opened_inside = udf(lambda p: [str(p.one), str(p.many[0]), str(p.named["k"])], "array<string>")
 first_variant = pandas_udf(lambda v: v[0], "variant", PandasUDFType.GROUPED_AGG)
 
@@ -628,5 +631,5 @@ def uses_vector(v):
     return list(map(str, [*facts, repr(v), 2 * other - v.toArray(), other.tolist(), list(v)]))
 
 
-same_vectors = pandas_udf(lambda v: v, VectorUDT())
-norms = pandas_udf(lambda v: v.map(lambda each: each and f"{type(each).__name__} {each.norm(2)}"), "string")
+as_vectors = pandas_udf(lambda n: n.map(lambda each: Vectors.dense(each, 1)), VectorUDT())
+large = udf(lambda text: str(T.VariantVal.parseJson(text).toPython()))

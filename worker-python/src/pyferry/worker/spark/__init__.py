@@ -10,7 +10,7 @@ from itertools import repeat
 from types import FunctionType
 from typing import Any
 
-from pyferry.worker.types import SparkRules, Type
+from pyferry.worker.types import VECTOR, SparkRules, Type
 
 _OWN = ("pyspark.", "pyferry.spark.")
 zone = "UTC"
@@ -32,6 +32,12 @@ def rules(view: str, shape: str, pickled: bool) -> SparkRules:
 def dialect(kind: Type, spark: SparkRules) -> Type:
     """The same type, whose values are converted as PySpark converts them."""
     return kind._replace(spark=spark, children=tuple(dialect(child, spark) for child in kind.children))
+
+
+def without_vectors(kind: Type) -> Type:
+    """Spark gives pandas the fields of a vector, as it does those of any struct."""
+    detail = "" if kind.detail == VECTOR else kind.detail
+    return kind._replace(detail=detail, children=tuple(map(without_vectors, kind.children)))
 
 
 @cache

@@ -43,7 +43,9 @@ def hidden_definition(module: ModuleType, name: str) -> str:
         if is_guard or isinstance(statement, ast.FunctionDef):
             for node in ast.walk(statement):
                 if node is not statement and name in _binds(node):
-                    place = "the script's main block" if isinstance(statement, ast.If) else f"{statement.name}()"
+                    place = (
+                        "the script's main block" if isinstance(statement, ast.If) else f"{statement.name}()"
+                    )
                     return f" Line {getattr(node, 'lineno', 0)} defines it inside {place}. Move it to the top level."
     return ""
 

@@ -9,12 +9,16 @@ from typing import Any
 
 from pyferry.spark import variant
 from pyferry.worker import hints
-from pyferry.worker.values import hinted
 from pyferry.worker.errors import mismatch
 from pyferry.worker.types import VARIANT, Type
+from pyferry.worker.values import hinted
 from pyferry.worker.values.place import Place, plain
 
 _SPARSE, _DENSE = 0, 1
+
+
+class _Fields(tuple[Any, ...]):
+    """A snapshot. An aggregate takes one of it again, and must not encode it as an array."""
 
 
 def reader(kind: Type, hint: Any) -> Callable[[dict[str, Any]], Any]:
@@ -54,11 +58,13 @@ def writer(place: Place) -> Callable[[Any], Any]:
     names = [child.name for child in place.type.children]
 
     def write(given: Any) -> Any:
+        if type(given) is _Fields:
+            return given
         try:
             fields = fields_of(given)
         except (ValueError, TypeError, OverflowError, RecursionError) as error:
             raise place.refuse(given, str(error)) from None
-        return fields and tuple(map(fields.get, names))
+        return fields and _Fields(map(fields.get, names))
 
     return write
 

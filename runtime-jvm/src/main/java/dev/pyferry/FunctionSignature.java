@@ -21,7 +21,8 @@ public record FunctionSignature(
         List<Parameter> parameters,
         boolean takesTable,
         boolean pure,
-        boolean isClass, boolean analyzes) {
+        boolean isClass,
+        boolean analyzes) {
 
     /**
      * One parameter.

@@ -1,6 +1,5 @@
 package dev.pyferry;
 
-import dev.pyferry.internal.vectors.Term;
 import dev.pyferry.internal.binding.Binder;
 import dev.pyferry.internal.binding.Values;
 import dev.pyferry.internal.plan.Library;
@@ -15,6 +14,7 @@ import dev.pyferry.internal.vectors.Grouped;
 import dev.pyferry.internal.vectors.OneBatch;
 import dev.pyferry.internal.vectors.Readers;
 import dev.pyferry.internal.vectors.Stages;
+import dev.pyferry.internal.vectors.Term;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
@@ -206,8 +206,12 @@ public final class PythonPool implements AutoCloseable {
 
     private ArrowReader grouped(ArrowReader input, Shape shape, Window window, List<Term.Named> terms) {
         return Readers.open(
-                () -> Stages.before(library, input, terms, (rows, plain) -> new Grouped(library, window.partitions.by, List.of(rows))
-                        .aggregate(shape, plain, window.bounds)),
+                () -> Stages.before(
+                        library,
+                        input,
+                        terms,
+                        (rows, plain) -> new Grouped(library, window.partitions.by, List.of(rows))
+                                .aggregate(shape, plain, window.bounds)),
                 input);
     }
 

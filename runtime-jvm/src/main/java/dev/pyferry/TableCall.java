@@ -1,8 +1,5 @@
 package dev.pyferry;
 
-import java.util.stream.Stream;
-import org.apache.arrow.vector.types.pojo.Field;
-import dev.pyferry.internal.vectors.Stages;
 import dev.pyferry.internal.columns.Ddl;
 import dev.pyferry.internal.plan.Library;
 import dev.pyferry.internal.plan.TableUse;
@@ -11,12 +8,15 @@ import dev.pyferry.internal.vectors.Analyzer;
 import dev.pyferry.internal.vectors.Grouped;
 import dev.pyferry.internal.vectors.Readers;
 import dev.pyferry.internal.vectors.RowStream;
+import dev.pyferry.internal.vectors.Stages;
 import dev.pyferry.internal.vectors.Term;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** A call of a table function. If the function has an {@code analyze} method, that settles the rest of the call first. */
@@ -70,7 +70,8 @@ final class TableCall {
     private ArrowReader start(ArrowReader input, boolean lateral) {
         if (spec.needsAnalysis()) {
             VectorSchemaRoot root = Readers.root(input);
-            List<Term.Named> all = Term.references(root.getSchema().getFields().stream().map(Field::getName).toList());
+            List<Term.Named> all = Term.references(
+                    root.getSchema().getFields().stream().map(Field::getName).toList());
             changeTables(fields -> fields.isEmpty() ? all : fields);
             follow(analyze(root, input));
         }
@@ -110,7 +111,10 @@ final class TableCall {
     private void changeTables(UnaryOperator<List<Term.Named>> change) {
         arguments = arguments.stream()
                 .map(argument -> argument.term() instanceof Term.Struct table && table.isTable()
-                        ? new Term.Named(new Term.Struct(change.apply(table.fields()), true), argument.name(), argument.keyword())
+                        ? new Term.Named(
+                                new Term.Struct(change.apply(table.fields()), true),
+                                argument.name(),
+                                argument.keyword())
                         : argument)
                 .toList();
     }
@@ -125,11 +129,14 @@ final class TableCall {
         return Stream.concat(
                         fields.stream().filter(field -> field.name().equals(unquoted(named))),
                         fields.stream().filter(field -> field.name().equalsIgnoreCase(unquoted(named))))
-                .flatMap(field -> field.term() instanceof Term.Reference found ? Stream.of(found.column()) : Stream.of())
+                .flatMap(
+                        field -> field.term() instanceof Term.Reference found ? Stream.of(found.column()) : Stream.of())
                 .findFirst()
-                .orElseThrow(() -> new BindingException("The analyze method of " + spec.function().label()
-                        + " asks for \"" + named + "\", but the columns of its table are "
-                        + fields.stream().map(Term.Named::name).toList() + ". Only Spark can evaluate an expression here."));
+                .orElseThrow(() -> new BindingException(
+                        "The analyze method of " + spec.function().label()
+                                + " asks for \"" + named + "\", but the columns of its table are "
+                                + fields.stream().map(Term.Named::name).toList()
+                                + ". Only Spark can evaluate an expression here."));
     }
 
     private static String unquoted(String name) {

@@ -153,7 +153,8 @@ public final class Udf {
                         .toList(),
                 hinted.frame(),
                 spec.isPure(),
-                hinted.stateful(), spec.needsAnalysis());
+                hinted.stateful(),
+                spec.needsAnalysis());
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.pyferry.benchmarks;
 
+import dev.pyferry.Expression;
 import dev.pyferry.Groups;
 import dev.pyferry.PythonPool;
 import dev.pyferry.Udf;
@@ -17,11 +18,13 @@ final class ArrowRunner implements Runner {
         ArrowReader get() throws E;
     }
 
+    private final PythonPool pool;
     private final Job job;
     private final Udf function;
     private final Input input;
 
     ArrowRunner(PythonPool pool, Request request) throws IOException {
+        this.pool = pool;
         job = request.job();
         function = udf(pool, job);
         input = new Input(Path.of(request.input()));
@@ -33,7 +36,7 @@ final class ArrowRunner implements Runner {
     }
 
     /** The call that a job's shape stands for. */
-    static <E extends Exception> ArrowReader call(Udf function, Job job, Rows<E> rows) throws E {
+    static <E extends Exception> ArrowReader call(PythonPool pool, Udf function, Job job, Rows<E> rows) throws E {
         String[] columns = job.namesFrom(0);
         Groups groups = Groups.by(columns[0]);
         return switch (job.shape()) {
@@ -48,6 +51,19 @@ final class ArrowRunner implements Runner {
             case WINDOW ->
                 function.window(
                         rows.get(), Window.over(groups.orderBy(columns[1])).rows(-6, 0), "result", job.namesFrom(2));
+            case RANGE ->
+                function.window(
+                        rows.get(), Window.over(groups.orderBy(columns[1])).range(-1, 0), "result", job.namesFrom(2));
+            case PARTITIONS -> function.flatMap(rows.get(), groups.orderBy(columns[1]), Expression.table());
+            case NESTED ->
+                pool.aggregate(
+                        rows.get(),
+                        groups,
+                        function.of(pool.udf("wide_functions:halve").of(columns[1])));
+            case CHAIN -> {
+                Udf each = function.parallel(Pools.WORKERS);
+                yield pool.select(rows.get(), each.of(each.of(columns)));
+            }
         };
     }
 
@@ -73,7 +89,7 @@ final class ArrowRunner implements Runner {
     }
 
     private ArrowReader results() {
-        return call(function, job, () -> input.head(job.rows()));
+        return call(pool, function, job, () -> input.head(job.rows()));
     }
 
     @Override

@@ -26,7 +26,15 @@ public record Job(String function, Shape shape, View view, Mode mode, String ret
         COGROUP,
         AGGREGATE,
         /** Each row and the six before it, in the order of the second column. */
-        WINDOW
+        WINDOW,
+        /** Each row and those whose second column is the same or one less. */
+        RANGE,
+        /** A table class over each group, in the order of the second column. */
+        PARTITIONS,
+        /** An aggregate of what the row function {@code wide_functions:halve} makes of the second column. */
+        NESTED,
+        /** An iterator function of its own results. */
+        CHAIN
     }
 
     static final Job CUBE = scalar("row_functions:cube", View.VALUES, "long", 4_000_000, "long");

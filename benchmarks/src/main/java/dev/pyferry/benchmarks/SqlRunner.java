@@ -21,10 +21,12 @@ final class SqlRunner implements Runner {
     private final BufferAllocator allocator = new RootAllocator();
     private final Connection connection;
     private final PythonSql sql;
+    private final PythonPool pool;
     private final Job job;
     private final Udf function;
 
     SqlRunner(PythonPool pool, Request request) throws IOException, SQLException {
+        this.pool = pool;
         job = request.job();
         function = ArrowRunner.udf(pool, job);
         connection = DriverManager.getConnection("jdbc:duckdb:");
@@ -58,7 +60,9 @@ final class SqlRunner implements Runner {
             String filter = job.shape() == Job.Shape.FILTERED ? " WHERE #1 % 100 = 0" : "";
             sql.execute(before + "SELECT f(" + String.join(", ", job.names()) + ") FROM input" + filter + after);
         } else {
-            execute(before + "FROM results" + after, ArrowRunner.call(function, job, () -> sql.query("FROM input")));
+            execute(
+                    before + "FROM results" + after,
+                    ArrowRunner.call(pool, function, job, () -> sql.query("FROM input")));
         }
     }
 

@@ -108,7 +108,9 @@ final class Calls {
                 && !struct.fields().isEmpty()) {
             List<Pending> fields =
                     struct.fields().stream().map(field -> field(field, hint)).toList();
-            return rows -> struct.isTable() ? Expression.table(first(fields, rows), rest(fields, rows)) : Expression.struct(first(fields, rows), rest(fields, rows));
+            return rows -> struct.isTable()
+                    ? Expression.table(first(fields, rows), rest(fields, rows))
+                    : Expression.struct(first(fields, rows), rest(fields, rows));
         }
         throw new UsageException("An argument cannot have two keywords, or be an empty struct or table.");
     }

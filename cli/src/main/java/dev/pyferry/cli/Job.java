@@ -1,6 +1,5 @@
 package dev.pyferry.cli;
 
-import dev.pyferry.Order;
 import static dev.pyferry.cli.Calls.first;
 import static dev.pyferry.cli.Calls.rest;
 import static dev.pyferry.cli.FunctionOptions.RESULT;
@@ -8,6 +7,7 @@ import static dev.pyferry.cli.ShapeOptions.refuse;
 
 import dev.pyferry.Groups;
 import dev.pyferry.OnError;
+import dev.pyferry.Order;
 import dev.pyferry.PythonPool;
 import dev.pyferry.Shape;
 import dev.pyferry.Udf;
@@ -84,9 +84,14 @@ final class Job {
 
         calls = new Calls(pool, options, input);
         grouping.keys.forEach(key -> calls.column(input.column(key, "Check --group-by."), Optional.empty()));
-        order = grouping.order.stream().map(text -> ShapeOptions.order(text, input)).toList();
+        order = grouping.order.stream()
+                .map(text -> ShapeOptions.order(text, input))
+                .toList();
         order.forEach(each -> calls.column(each.column(), Optional.empty()));
-        yieldsAlone = shape == Shape.TABLE && (grouping.partitions() || udf.signature().takesBatches() || given.stream().anyMatch(Job::isTable));
+        yieldsAlone = shape == Shape.TABLE
+                && (grouping.partitions()
+                        || udf.signature().takesBatches()
+                        || given.stream().anyMatch(Job::isTable));
         if (shape == Shape.MAP || shape == Shape.GROUPED_MAP) {
             if (grouping.second != null && !arguments.isEmpty()) {
                 throw new UsageException("A cogroup gets all columns of both files, so --args cannot choose any.");
@@ -168,7 +173,8 @@ final class Job {
     }
 
     Rows read(Format destination, BufferAllocator allocator) throws IOException {
-        boolean passesThrough = shape != Shape.MAP && shape != Shape.GROUPED_MAP && shape != Shape.AGGREGATE && !yieldsAlone;
+        boolean passesThrough =
+                shape != Shape.MAP && shape != Shape.GROUPED_MAP && shape != Shape.AGGREGATE && !yieldsAlone;
         // A line of JSON can be extended only by keys that are known before it is read, so a table needs columns.
         Format form = shape == Shape.TABLE && destination == Format.JSON_LINES ? Format.ARROW : destination;
         return input.read(

@@ -1,18 +1,18 @@
 package dev.pyferry.cli;
 
-import dev.pyferry.Order;
-import dev.pyferry.cli.files.Input;
-import java.util.stream.IntStream;
 import dev.pyferry.Groups;
+import dev.pyferry.Order;
 import dev.pyferry.Shape;
 import dev.pyferry.Udf;
 import dev.pyferry.Window;
+import dev.pyferry.cli.files.Input;
 import dev.pyferry.cli.files.UsageException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -31,7 +31,11 @@ final class ShapeOptions {
     @Option(names = "--group-by", split = ",", paramLabel = "COL", description = "The keys of the groups.")
     List<String> keys = new ArrayList<>();
 
-    @Option(names = "--order-by", split = ",", paramLabel = "COL", description = "The order within a group. COL:desc is descending.")
+    @Option(
+            names = "--order-by",
+            split = ",",
+            paramLabel = "COL",
+            description = "The order within a group. COL:desc is descending.")
     List<String> order = new ArrayList<>();
 
     @Option(
@@ -69,7 +73,8 @@ final class ShapeOptions {
 
     /** @param takesColumns whether the function is given, or has parameters named like, columns of the input */
     Shape choose(Udf udf, Shape hinted, boolean takesColumns) {
-        Shape chosen = shape == null ? infer(hinted, takesColumns, udf.signature().isClass()) : shape;
+        Shape chosen =
+                shape == null ? infer(hinted, takesColumns, udf.signature().isClass()) : shape;
         refuse(span != null && chosen != Shape.WINDOW, "--window", chosen);
         refuse(range != null && chosen != Shape.WINDOW, "--range", chosen);
         if (range != null && (span != null || order.isEmpty())) {

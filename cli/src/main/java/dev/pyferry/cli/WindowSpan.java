@@ -59,7 +59,8 @@ record WindowSpan(UnaryOperator<Window> bounds) {
             Matcher ends = WHOLE.matcher(text);
             return of(
                     ends.matches()
-                            ? window -> window.rows(whole(ends.group(1), Window.FIRST), whole(ends.group(2), Window.LAST))
+                            ? window ->
+                                    window.rows(whole(ends.group(1), Window.FIRST), whole(ends.group(2), Window.LAST))
                             : null,
                     text,
                     "a span of rows, such as -6:0, :0 or :");
@@ -79,7 +80,8 @@ record WindowSpan(UnaryOperator<Window> bounds) {
             } else if (ends.usePattern(TIMES).matches()) {
                 bounds = window -> window.range(time(ends.group(1)), time(ends.group(2)));
             }
-            return of(bounds, text, "a range from low to high, such as -0.5:0.5, -7d:0 or :0. Times are in d, h, m or s");
+            return of(
+                    bounds, text, "a range from low to high, such as -0.5:0.5, -7d:0 or :0. Times are in d, h, m or s");
         }
     }
 }

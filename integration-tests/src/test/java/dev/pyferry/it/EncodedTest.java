@@ -61,7 +61,9 @@ class EncodedTest extends ShapeTest {
     }
 
     private static List<String> shown(Udf show, ArrowReader results) throws IOException {
-        return lines(show.returns("string").apply(results, "result")).stream().skip(1).toList();
+        return lines(show.returns("string").apply(results, "result")).stream()
+                .skip(1)
+                .toList();
     }
 
     @ParameterizedTest
@@ -77,7 +79,8 @@ class EncodedTest extends ShapeTest {
     void aVariantFollowsTheHintAndTheView() throws IOException {
         Udf variants = f("evaluate").returns("variant");
         String texts = "t=[\"{'kind': 'click'}\"]";
-        assertThat(shown(f("show_event"), variants.apply(tables.of(texts), "t"))).containsExactly("Event(kind='click')");
+        assertThat(shown(f("show_event"), variants.apply(tables.of(texts), "t")))
+                .containsExactly("Event(kind='click')");
         ArrowReader again = f("same_series").returns("variant").apply(variants.apply(tables.of(texts), "t"), "result");
         assertThat(shown(f("show_series"), again)).containsExactly("{'kind': 'click'}");
     }

@@ -56,11 +56,17 @@ class StagesTest extends ShapeTest {
     @Test
     void aScalarCallMayBeTheArgumentOfAnyShape() throws IOException {
         Expression squares = f("total").of(f("square").of("n"));
-        assertThat(lines(POOL.aggregate(tables.of(ROWS), Groups.by("k"), squares, f("total").of("n").as("plain"))))
+        assertThat(lines(POOL.aggregate(
+                        tables.of(ROWS),
+                        Groups.by("k"),
+                        squares,
+                        f("total").of("n").as("plain"))))
                 .containsExactly("k total plain", "a 10 4", "b 4 2");
-        assertThat(lines(POOL.window(tables.of(ROWS), Window.over(Groups.by().orderBy("n")).range(-1, 0), squares)))
+        assertThat(lines(POOL.window(
+                        tables.of(ROWS), Window.over(Groups.by().orderBy("n")).range(-1, 0), squares)))
                 .containsExactly("k n total", "a 1 1", "b 2 5", "a 3 13");
-        assertThat(lines(f("shown").lateral(tables.of("n=[3]"), table(), f("square").of("n"))))
+        assertThat(lines(f("shown")
+                        .lateral(tables.of("n=[3]"), table(), f("square").of("n"))))
                 .containsExactly("n result", "3 ['n']9");
     }
 
@@ -77,11 +83,15 @@ class StagesTest extends ShapeTest {
 
     @Test
     void appendingKeepsDictionariesAndReplacesOnlyAtTheEnd() throws IOException {
-        try (ArrowReader out = POOL.append(tables.of(ROWS), f("running").of("n").as("n"), f("square").of("n"))) {
+        try (ArrowReader out = POOL.append(
+                tables.of(ROWS), f("running").of("n").as("n"), f("square").of("n"))) {
             assertThat(out.loadNextBatch()).isTrue();
-            assertThat(out.getVectorSchemaRoot().contentToTSVString())
-                    .isEqualTo("k\tn\tsquare\n0\t1\t1\n1\t3\t4\n");
-            long id = out.getVectorSchemaRoot().getVector("k").getField().getDictionary().getId();
+            assertThat(out.getVectorSchemaRoot().contentToTSVString()).isEqualTo("k\tn\tsquare\n0\t1\t1\n1\t3\t4\n");
+            long id = out.getVectorSchemaRoot()
+                    .getVector("k")
+                    .getField()
+                    .getDictionary()
+                    .getId();
             assertThat(out.lookup(id).getVector().getObject(1)).hasToString("b");
         }
     }
@@ -95,13 +105,18 @@ class StagesTest extends ShapeTest {
 
     @Test
     void errorsNameTheInputsOwnRowsAndColumns() throws IOException {
-        assertThatThrownBy(() -> lines(POOL.aggregate(tables.of(ROWS), Groups.by(), f("total").of(f("inverse").of("n")))))
+        assertThatThrownBy(() -> lines(POOL.aggregate(
+                        tables.of(ROWS), Groups.by(), f("total").of(f("inverse").of("n")))))
                 .hasMessageContaining("inverse raised ZeroDivisionError for row 2");
         try (ArrowReader rows = tables.of(ROWS)) {
             assertThatThrownBy(() -> POOL.aggregate(
-                            rows, Groups.by(), f("total").of(f("square").of("n")), f("total").of(column("z")).as("z")))
+                            rows,
+                            Groups.by(),
+                            f("total").of(f("square").of("n")),
+                            f("total").of(column("z")).as("z")))
                     .hasMessageEndingWith("Its columns are [k, n].");
-            assertThatThrownBy(() -> POOL.aggregate(rows, Groups.by("z"), f("total").of(f("square").of("n"))))
+            assertThatThrownBy(() -> POOL.aggregate(
+                            rows, Groups.by("z"), f("total").of(f("square").of("n"))))
                     .hasMessageEndingWith("Its columns are [k, n].");
         }
     }

@@ -1,7 +1,5 @@
 package dev.pyferry.it.spark;
 
-import dev.pyferry.Expression;
-import dev.pyferry.Order;
 import static dev.pyferry.Expression.column;
 import static dev.pyferry.Expression.constant;
 import static dev.pyferry.Expression.table;
@@ -9,7 +7,9 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.pyferry.Expression;
 import dev.pyferry.Groups;
+import dev.pyferry.Order;
 import dev.pyferry.PyFerryException;
 import dev.pyferry.PythonPool;
 import dev.pyferry.Udf;
@@ -132,7 +132,8 @@ class DifferentialTest {
         Udf f = pool.udf("udfs:" + each.function);
         f = each.returns == null ? f : f.returns(each.returns);
         f = each.view == null ? f : f.view(each.view);
-        List<Expression> arguments = each.arguments.stream().map(this::expression).toList();
+        List<Expression> arguments =
+                each.arguments.stream().map(this::expression).toList();
         Expression called = call(f, arguments).as("result");
         Groups groups = groups(each);
         return switch (each.call) {
@@ -160,16 +161,25 @@ class DifferentialTest {
         List<Order> order = each.order.stream()
                 .map(name -> name.startsWith("-") ? Order.descending(name.substring(1)) : Order.ascending(name))
                 .toList();
-        return order.isEmpty() ? groups : groups.orderBy(order.get(0), order.stream().skip(1).toArray(Order[]::new));
+        return order.isEmpty()
+                ? groups
+                : groups.orderBy(order.get(0), order.stream().skip(1).toArray(Order[]::new));
     }
 
     private Expression expression(Argument argument) {
         Expression value = switch (argument.kind) {
             case "column" -> column(argument.name);
             // Spark's literals are ints.
-            case "constant" -> constant(argument.value instanceof Number number && !(number instanceof Double) ? (Object) number.intValue() : argument.value);
+            case "constant" ->
+                constant(
+                        argument.value instanceof Number number && !(number instanceof Double)
+                                ? (Object) number.intValue()
+                                : argument.value);
             case "table" -> table();
-            default -> call(pool.udf("udfs:" + argument.name), argument.parts.stream().map(this::expression).toList());
+            default ->
+                call(
+                        pool.udf("udfs:" + argument.name),
+                        argument.parts.stream().map(this::expression).toList());
         };
         return value.keyword(argument.keyword);
     }

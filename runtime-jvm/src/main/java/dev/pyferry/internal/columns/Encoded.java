@@ -27,6 +27,8 @@ public final class Encoded {
 
     /** The name of such a type in DDL, or empty for any other type. */
     public static String nameOf(Type type) {
-        return type.detail().equals(VARIANT.detail()) ? "variant" : type.detail().equals(VECTOR.detail()) ? "vector" : "";
+        return type.detail().equals(VARIANT.detail())
+                ? "variant"
+                : type.detail().equals(VECTOR.detail()) ? "vector" : "";
     }
 }

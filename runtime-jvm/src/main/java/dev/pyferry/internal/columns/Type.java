@@ -180,10 +180,12 @@ public record Type(
             case FIXED_LIST -> "array<" + item() + ", " + size + ">";
             case MAP ->
                 "map<" + item().item().nullable(true) + ", " + item().children.get(1) + ">";
-            case STRUCT -> !Encoded.isRecord(this) ? Encoded.nameOf(this) :
-                children.stream()
-                        .map(field -> quoted(field.name) + ": " + field)
-                        .collect(Collectors.joining(", ", "struct<", ">"));
+            case STRUCT ->
+                !Encoded.isRecord(this)
+                        ? Encoded.nameOf(this)
+                        : children.stream()
+                                .map(field -> quoted(field.name) + ": " + field)
+                                .collect(Collectors.joining(", ", "struct<", ">"));
             default -> kind.ddl;
         };
         return nullable ? text : text + " not null";

@@ -1,9 +1,7 @@
 package dev.pyferry.internal.vectors;
 
-import dev.pyferry.internal.columns.Encoded;
-import java.util.Set;
-import java.util.stream.Collectors;
 import dev.pyferry.BindingException;
+import dev.pyferry.internal.columns.Encoded;
 import dev.pyferry.internal.columns.Kind;
 import dev.pyferry.internal.columns.Type;
 import dev.pyferry.internal.columns.Utf8;
@@ -13,6 +11,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.DateUnit;
@@ -136,7 +136,10 @@ public final class ArrowTypes {
     private static boolean isVariant(Field field) {
         List<Field> parts = field.getChildren();
         return parts.size() == 2
-                && parts.stream().map(Field::getName).collect(Collectors.toSet()).equals(Set.of("value", "metadata"))
+                && parts.stream()
+                        .map(Field::getName)
+                        .collect(Collectors.toSet())
+                        .equals(Set.of("value", "metadata"))
                 && (VARIANT.equals(field.getMetadata().get(ArrowType.ExtensionType.EXTENSION_METADATA_KEY_NAME))
                         || parts.stream().anyMatch(part -> part.getMetadata().containsKey(SPARK_VARIANT)));
     }
@@ -179,7 +182,9 @@ public final class ArrowTypes {
         return new Field(
                 type.name(),
                 new FieldType(type.nullable(), arrow, null, metadata),
-                type.children().stream().map(child -> toField(child, type.detail().equals(Encoded.VARIANT.detail()))).toList());
+                type.children().stream()
+                        .map(child -> toField(child, type.detail().equals(Encoded.VARIANT.detail())))
+                        .toList());
     }
 
     static Dictionary dictionary(Field field, DictionaryProvider dictionaries) {

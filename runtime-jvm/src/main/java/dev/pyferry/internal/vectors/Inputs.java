@@ -169,7 +169,8 @@ final class Inputs {
             Type type = constant.value().type().named(named.name());
             return new Input(type, root -> repeat(constant.value(), type, root.getRowCount()));
         } else if (named.term() instanceof Term.Struct struct) {
-            List<Input> parts = struct.fieldsOf(this).stream().map(this::resolve).toList();
+            List<Input> parts =
+                    struct.fieldsOf(this).stream().map(this::resolve).toList();
             Type type = Type.struct(parts.stream().map(Input::type).toList()).named(named.name());
             return new Input(
                     type,
@@ -183,7 +184,8 @@ final class Inputs {
     private Input reference(String column, String name) {
         int position = find(column);
         if (position < 0) {
-            throw new BindingException("The input has no column \"" + column + "\". Its columns are " + names().stream().filter(each -> !Stages.isHidden(each)).toList() + ".");
+            throw new BindingException("The input has no column \"" + column + "\". Its columns are "
+                    + names().stream().filter(each -> !Stages.isHidden(each)).toList() + ".");
         }
         positions.add(position);
         Type type = ArrowTypes.toType(fields.get(position), dictionaries)

@@ -1,6 +1,5 @@
 package dev.pyferry.internal.vectors;
 
-import org.jspecify.annotations.Nullable;
 import dev.pyferry.internal.plan.Library;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,6 +12,7 @@ import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Calls that cannot share a trip to Python with the call that takes their results: an iterator function, and any argument
@@ -75,7 +75,8 @@ public final class Stages {
 
     private ArrowReader select(List<Term.Named> terms, boolean append) {
         List<String> names = Projection.names(terms);
-        List<String> results = terms.stream().map(term -> stage(Projection.call(term))).toList();
+        List<String> results =
+                terms.stream().map(term -> stage(Projection.call(term))).toList();
         Inputs staged = Readers.inputs(latest());
         List<Selection.Pick> picks = append ? visible() : new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
@@ -102,7 +103,8 @@ public final class Stages {
     }
 
     private Term.Call withPlainArguments(Term.Call call) {
-        return new Term.Call(call.spec(), call.arguments().stream().map(this::plain).toList());
+        return new Term.Call(
+                call.spec(), call.arguments().stream().map(this::plain).toList());
     }
 
     private Term.Named plain(Term.Named named) {
@@ -110,7 +112,8 @@ public final class Stages {
         if (term instanceof Term.Call call) {
             term = new Term.Reference(stage(call));
         } else if (term instanceof Term.Struct struct) {
-            term = new Term.Struct(struct.fieldsOf(original).stream().map(this::plain).toList(), struct.isTable());
+            term = new Term.Struct(
+                    struct.fieldsOf(original).stream().map(this::plain).toList(), struct.isTable());
         }
         return new Term.Named(term, named.name(), named.keyword());
     }
@@ -168,7 +171,9 @@ public final class Stages {
         boolean fitsOneTrip() {
             return !hasCallInStruct
                     && (calls.size() == 1
-                            || calls.stream().noneMatch(call -> call.spec().function().signature().iterates()));
+                            || calls.stream()
+                                    .noneMatch(call ->
+                                            call.spec().function().signature().iterates()));
         }
     }
 }
