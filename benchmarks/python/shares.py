@@ -105,7 +105,7 @@ def _groups(request: Request, table: pa.Table, function: Callable[..., Any], ind
         inner = [partial(_each_row, pkgutil.resolve_name("wide_functions:halve"), values[0].to_pylist())]
         values = [pa.array(inner[0]())]
     arguments = zip(*(_split(request.view, array, spans, views.column) for array in values))
-    calls = [*inner, *(partial(function, *each) for each in arguments)]
+    calls: list[Callable[[], Any]] = [*inner, *(partial(function, *each) for each in arguments)]
     return Share(calls, lambda results, schema: collect(results[len(inner) :], schema))
 
 

@@ -1,4 +1,4 @@
-"""The functions of `bench --wide`. None changes its arguments, and only a table class depends on the order of its rows."""
+"""The functions of `bench --wide`. None changes its arguments, and only ``Climbs`` needs ordered rows."""
 
 import zlib
 from collections.abc import Callable, Iterator

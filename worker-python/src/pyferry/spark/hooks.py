@@ -1,4 +1,4 @@
-"""The two things that this package needs from the worker that serves it. The worker sets them before any use."""
+"""What this package needs from the worker that serves it. The worker sets both before any use."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple

@@ -21,7 +21,7 @@ class Vector:
         return self.size
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.toArray())
+        yield from self.toArray()
 
     def __getitem__(self, index: Any) -> Any:
         return self.toArray()[index]

@@ -1,7 +1,7 @@
 """Python values to and from the binary form of a variant, which Parquet's "Variant Binary Encoding" defines.
 
-A variant is two strings of bytes. The *metadata* lists every key once. The *value* starts with a header byte, whose
-two low bits say what follows, and whose other six give its details::
+A variant is two strings of bytes. The *metadata* lists every key once. The *value* starts with a header
+byte, whose two low bits say what follows, and whose other six give its details::
 
     primitive     code                           | the bytes of that kind of value
     short string  length                         | UTF-8
@@ -64,7 +64,7 @@ _FIXED: dict[int, tuple[int, Callable[[bytes], Any]]] = {
 
 
 class _Bytes:
-    """Reads each byte at most once in total. Offsets that shared a value could make a small variant unfold without end."""
+    """Reads no more bytes than there are. Offsets that share a value could make a small variant huge."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data
@@ -86,7 +86,7 @@ class _Bytes:
 
 
 def decode(value: bytes, metadata: bytes) -> Any:
-    """Raises ValueError, LookupError, OverflowError or RecursionError for what is damaged or Python cannot hold."""
+    """Raises ValueError, LookupError, OverflowError or RecursionError for what cannot be read."""
     names, data = _Bytes(metadata), _Bytes(value)
     header = names.take(0, 1)[0]
     if header & 15 != 1:

@@ -44,7 +44,7 @@ CASES = {}
 def case(
     name, call, function, table, columns="", *, keys="", order="", ends=(), spark=None, ours=None, **more
 ):
-    """``columns`` are names, or a list of arguments. A minus before a column of the order makes it descending."""
+    """``columns`` are names, or a list of arguments. A minus in the order means descending."""
     assert name not in CASES, name
     tables = [table, RIGHT] if call == "cogroup" else [table]
     arguments = list(map(argument, columns.split() if isinstance(columns, str) else columns))

@@ -1,4 +1,4 @@
-"""How the worker treats PySpark functions. ``pyferry.spark`` is what they import, and it knows nothing of this.
+"""How the worker treats PySpark functions. ``pyferry.spark`` is what those functions import.
 
 Spark's ways with values are a mark on a function's types, so every shape, view and mode follows them.
 """

@@ -1,4 +1,4 @@
-"""Explains what to change in a whole PySpark script, whose driver code runs as soon as the file is imported."""
+"""Explains what to change in a whole PySpark script, whose driver code runs when it is imported."""
 
 import ast
 import linecache
@@ -32,7 +32,7 @@ def explain(error: BaseException) -> str | None:
     driver, needed = _driver_code(statements, top.lineno)
     fix = f'Move {_lines(statements, driver) or "it"} to the end, under `if __name__ == "__main__":`.'
     if needed:
-        fix += f" The functions use {', '.join(needed)} too, so pass such a value with Udf.with or compute it without Spark."
+        fix += f" The functions use {', '.join(needed)} too. Make that a plain Python value."
     return f"{top.filename}, line {top.lineno}, is driver code: `{top.line}`. {reason} {fix}"
 
 
@@ -44,9 +44,10 @@ def hidden_definition(module: ModuleType, name: str) -> str:
             for node in ast.walk(statement):
                 if node is not statement and name in _binds(node):
                     place = (
-                        "the script's main block" if isinstance(statement, ast.If) else f"{statement.name}()"
+                        f"{statement.name}()" if isinstance(statement, ast.FunctionDef) else "the main block"
                     )
-                    return f" Line {getattr(node, 'lineno', 0)} defines it inside {place}. Move it to the top level."
+                    line = getattr(node, "lineno", 0)
+                    return f" Line {line} defines it inside {place}. Move it to the top level."
     return ""
 
 
@@ -58,7 +59,7 @@ def _statements(file: str) -> list[ast.stmt]:
 
 
 def _driver_code(statements: list[ast.stmt], line: int) -> tuple[list[ast.stmt], list[str]]:
-    """The statement at a line and those that depend on Spark after it; and their values that functions use."""
+    """The statement at a line and later ones that depend on it; and their values that functions use."""
     driver: list[ast.stmt] = []
     of_spark = set(_NOTEBOOK_NAMES)
     for statement in statements:

@@ -1,4 +1,4 @@
-"""Serves ``pyferry.spark`` to code that imports ``pyspark``, ahead of a real package, which would start a JVM."""
+"""Serves ``pyferry.spark`` to code that imports ``pyspark``. A real one would start a JVM."""
 
 import sys
 from collections.abc import Callable, Iterator

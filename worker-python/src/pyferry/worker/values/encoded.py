@@ -1,7 +1,7 @@
-"""Variants and Spark ML's vectors. Each travels as a struct, which only encodes it, and is one value to a function.
+"""Variants and Spark ML's vectors. Each is one value to a function, though it travels as a struct.
 
-A PySpark function gets Spark's own classes. Any other gets plain Python values for a variant, and a numpy array for a
-vector.
+A PySpark function gets Spark's own classes. Any other gets plain Python values for a variant, and a numpy
+array for a vector.
 """
 
 from collections.abc import Callable

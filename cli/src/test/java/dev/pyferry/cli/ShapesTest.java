@@ -202,7 +202,7 @@ class ShapesTest extends CommandTest {
             2 | total in.csv --window 1:0                         | -6:0
             2 | total in.csv --range -1:0                         | --range needs --order-by
             2 | total in.csv --order-by day --range -1w:0         | d, h, m or s
-            2 | total in.csv --order-by day --range -1d:0         | cannot be measured along "day" (long) in durations
+            2 | total in.csv --order-by day --range -1d:0         | an order column of type long in durations
             2 | total in.csv --skip-nulls                         | --skip-nulls
             2 | scale in.csv --shape scalar --group-by shop       | --group-by does not go with
             2 | dear in.csv --as x                                | --as does not go with

@@ -103,7 +103,7 @@ class RangeTest extends ShapeTest {
     void aRangeThatHasNoMeaningIsRefused() {
         assertThatThrownBy(() -> windows("['a']", BY_X.range(-1, 0)))
                 .isInstanceOf(BindingException.class)
-                .hasMessageContaining("cannot be measured along \"x\" (string)");
+                .hasMessageContaining("cannot be measured along an order column of type string");
         assertThatThrownBy(() -> windows("[1]", BY_X.range(Duration.ofDays(-1), null)))
                 .hasMessageContaining("in durations");
         assertThatThrownBy(() -> windows("[1]", Window.over(Groups.by()).range(-1, 0)))

@@ -101,7 +101,7 @@ public record WindowBounds(
         String type = column.kind() == Kind.STRING && !column.detail().isEmpty()
                 ? column.detail() + " as text"
                 : column.nullable(true).toString();
-        throw new BindingException("A range cannot be measured along \"" + column.name() + "\" (" + type + ") in "
+        throw new BindingException("A range cannot be measured along an order column of type " + type + " in "
                 + (unit == Unit.SECONDS ? "durations" : "numbers")
                 + ". Give numbers for a column of numbers, durations for one of times, or either for dates.");
     }
