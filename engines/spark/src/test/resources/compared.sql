@@ -27,7 +27,7 @@ select id, members(id) over (partition by store order by price range between 1.5
 from sales;
 
 -- name: times
-select id, members(id) over (order by at range between interval 1 day preceding and interval 30 minutes following) daily,
+select id, members(id) over (order by at range between interval 1 day preceding and interval 1 day following) daily,
        members(id) over (partition by store order by day range between 6 preceding and current row) weekly,
        members(id) over (order by day range between interval 1 month preceding and current row) monthly
 from sales;
@@ -40,6 +40,9 @@ select store, middle(price) + max(price) total, count(distinct day) days from sa
 
 -- name: cogroup
 select * from reconcile(table(sales) partition by store, table(refunds) partition by store);
+
+-- name: variant
+select wrapped(parse_json(to_json(struct(id, note)))) wrapped from sales;
 
 -- name: constants
 select * from words('a,b c', separator => ',');
@@ -54,7 +57,7 @@ select id, word from sales left join lateral words(note) where id < 2;
 select * from range(0, 6, 1, 2), lateral seen(id);
 
 -- name: partitions
-select * from path(table(sales) partition by (store, id % 3) order by id desc, '>');
+select * from path(table(sales) partition by (store, id % 3) order by (id desc), '>');
 
 -- name: single
 select * from path(separator => ' ', row => table(select id, price from sales) with single partition order by (price, id));

@@ -1,8 +1,9 @@
 """Prints real PySpark's answers to compared.sql, in the form in which ComparedJob prints pyferry's."""
 
 import re
-import sys
+import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 from pyspark.ml import Pipeline
 from pyspark.ml.feature import SQLTransformer, VectorAssembler
@@ -10,11 +11,10 @@ from pyspark.sql import SparkSession
 
 here = Path(__file__).parent
 spark = SparkSession.builder.master("local[1]").getOrCreate()
-spark.sparkContext.addPyFile(str(here / "udfs" / "compared.py"))
-sys.path.append(str(here / "udfs"))
-compared = __import__("compared")
+# Functions of no module travel by value. A worker could not import this one, which needs a session.
+compared = SimpleNamespace(**runpy.run_path(str(here / "udfs" / "compared.py")))
 
-for function in ("doubled", "members", "middle"):
+for function in ("doubled", "backwards", "wrapped", "members", "middle"):
     spark.udf.register(function, getattr(compared, function))
 for table in ("Words", "Seen", "Path", "Latest"):
     spark.udtf.register(table.lower(), getattr(compared, table))
@@ -50,5 +50,6 @@ for statement in (here / "compared.sql").read_text().split(";\n")[:-1]:
 stages = [
     SQLTransformer(statement="select id, doubled(price) twice from __THIS__ where price is not null"),
     VectorAssembler(inputCols=["id", "twice"], outputCol="features"),
+    SQLTransformer(statement="select backwards(features) backwards from __THIS__"),
 ]
 show("pipeline", Pipeline(stages=stages).fit(spark.table("sales")).transform(spark.table("sales")))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import pandas as pd
+from pyspark.ml.linalg import Vectors, VectorUDT
 from pyspark.sql.functions import (
     AnalyzeResult,
     OrderingColumn,
@@ -12,7 +13,7 @@ from pyspark.sql.functions import (
     udf,
     udtf,
 )
-from pyspark.sql.types import LongType, StringType, StructType
+from pyspark.sql.types import LongType, StringType, StructType, VariantVal
 
 RECONCILED = "store long, sold long, returned long"
 
@@ -20,6 +21,16 @@ RECONCILED = "store long, sold long, returned long"
 @udf("double")
 def doubled(price):
     return None if price is None else 2 * price
+
+
+@udf(VectorUDT())
+def backwards(vector):
+    return Vectors.dense(vector.toArray()[::-1])
+
+
+@udf("variant")
+def wrapped(variant):
+    return VariantVal.parseJson(f"[{variant.toJson()}]")
 
 
 @pandas_udf("string")

@@ -82,7 +82,7 @@ class ClusterTest {
         String output = cluster.run(variable + submit + " " + resources).finish();
 
         List<String> expected = answers(judge.finish());
-        assertThat(expected).hasSize(15).noneMatch(answer -> answer.endsWith("[]"));
+        assertThat(expected).hasSize(16).noneMatch(answer -> answer.endsWith("[]"));
         assertThat(answers(output)).hasSameElementsAs(expected);
         assertThat(output).contains("counters {rows=60}");
     }

@@ -196,7 +196,7 @@ class ColumnTest extends Local {
         refused(() -> cube.with("x", Optional.empty()), "not Serializable");
         refused(() -> ids.select(cube.apply(col("id"), col("id"))), "shapes:cube");
         refused(() -> ids.select(python.udf("values:same").apply(col("id"))), "returns(");
-        refused(() -> ids.select(cube.apply(expr("array(parse_json('1'))"))), "the type variant");
+        refused(() -> ids.select(cube.apply(expr("array(make_ym_interval(1))"))), "the type interval year");
         refused(() -> ids.select(cube.apply(expr("struct(id, id)"))), "two fields of one name");
         refused(() -> ids.select(cube.returns("decimal(50,2)").apply(col("id"))), "Spark does not have");
     }

@@ -18,6 +18,10 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.ml.linalg.Vectors;
+import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -121,6 +125,31 @@ class ValuesTest extends Local {
                     input.withColumn("x", python.udf("shapes:cube").apply(col("id")));
 
             assertThat(text(output)).isEqualTo(text(input.withColumn("x", expr("id * id * id"))));
+        }
+    }
+
+    @Test
+    void variantsAndVectorsArePythonValuesFromRowsAndFromColumns() {
+        Dataset<Row> rows = spark.createDataFrame(
+                        List.of(
+                                RowFactory.create("{\"a\":[1,null]}", Vectors.dense(1, 2)),
+                                RowFactory.create("2.5", Vectors.sparse(2, new int[] {1}, new double[] {3})),
+                                RowFactory.create(null, null)),
+                        new StructType().add("json", "string").add("vector", SQLDataTypes.VectorType()))
+                .selectExpr("parse_json(json) variant", "vector")
+                .coalesce(1);
+        String file = directory.resolve("rows").toString();
+        rows.write().parquet(file);
+        SparkUdf same = python.udf("values:same");
+        SparkUdf show = python.udf("values:show");
+
+        for (Dataset<Row> input : List.of(rows, spark.read().parquet(file))) {
+            assertThat(text(input.select(show.apply(col("variant")), show.apply(col("vector")))))
+                    .containsExactly("{'a': [1, None]} array([1., 2.])", "Decimal('2.5') array([0., 3.])", "None None");
+            assertThat(text(input.select(
+                            same.returns("variant").apply(col("variant")),
+                            same.returns("vector").apply(col("vector")))))
+                    .containsExactly("{\"a\":[1,null]} [1.0,2.0]", "2.5 [0.0,3.0]", "null null");
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.pyferry.spark.internal.catalyst;
 
+import java.util.stream.Stream;
+
 import static dev.pyferry.spark.internal.catalyst.Scala.list;
 import static dev.pyferry.spark.internal.catalyst.Scala.seq;
 
@@ -131,8 +133,9 @@ public final class PythonExec extends SparkPlan {
         return !isGrouped()
                 && trip.shape() != Shape.TABLE
                 && child().supportsColumnar()
-                && list(kept).stream()
-                        .allMatch(column -> Types.obstacle(column.dataType()).isEmpty());
+                && Stream.of(inputs.apply(0), kept, results)
+                        .flatMap(columns -> list(columns).stream())
+                        .allMatch(column -> Types.isPlain(column.dataType()));
     }
 
     /** A table function's partitions are not among these, since {@link TableArgument} has arranged them already. */

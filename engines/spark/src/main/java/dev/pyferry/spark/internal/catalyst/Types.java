@@ -1,5 +1,8 @@
 package dev.pyferry.spark.internal.catalyst;
 
+import scala.runtime.AbstractPartialFunction;
+import org.apache.spark.sql.types.VariantType;
+
 import dev.pyferry.BindingException;
 import java.time.ZoneId;
 import java.util.List;
@@ -41,7 +44,22 @@ final class Types {
             TimestampNTZType.class,
             DayTimeIntervalType.class);
 
+    /** Spark ML need not be on the class path, so its type of vectors is known by name. */
+    private static final String VECTOR = "org.apache.spark.ml.linalg.VectorUDT";
+
+    private static final String VECTOR_FIELDS = "struct<type:tinyint,size:int,indices:array<int>,values:array<double>>";
+
     private Types() {}
+
+    /** Whether Spark's columnar batches and Arrow's hold a type alike. */
+    static boolean isPlain(DataType type) {
+        return obstacle(type).isEmpty() && !type.existsRecursively(Types::isEncoded);
+    }
+
+    /** Whether a type is one value in Python, but a struct in Arrow. */
+    private static boolean isEncoded(DataType type) {
+        return type instanceof VariantType || type.getClass().getName().equals(VECTOR);
+    }
 
     /** The part of a type, if any, that Python could not be given as what it is. */
     static Optional<String> obstacle(DataType type) {
@@ -56,7 +74,7 @@ final class Types {
             }
             children = Stream.of(struct.fields()).map(field -> field.dataType());
         } else {
-            return PLAIN.stream().anyMatch(plain -> plain.isInstance(type))
+            return isEncoded(type) || PLAIN.stream().anyMatch(plain -> plain.isInstance(type))
                     ? Optional.empty()
                     : Optional.of("the type " + type.simpleString());
         }
@@ -70,7 +88,21 @@ final class Types {
 
     /** The field must be its own {@link #nearest}. */
     static DataType toSpark(Field field) {
-        return ArrowUtils.fromArrowField(field).asNullable();
+        return ArrowUtils.fromArrowField(field).asNullable().transformRecursively(new AbstractPartialFunction<>() {
+            @Override
+            public boolean isDefinedAt(DataType type) {
+                return type.catalogString().equals(VECTOR_FIELDS);
+            }
+
+            @Override
+            public DataType apply(DataType type) {
+                try {
+                    return (DataType) Class.forName(VECTOR).getConstructor().newInstance();
+                } catch (ReflectiveOperationException e) {
+                    throw new BindingException("A function that returns a vector needs spark-mllib.", e);
+                }
+            }
+        });
     }
 
     /** The nearest type that Spark has. When a result is declared as that, the library checks that each value fits. */
