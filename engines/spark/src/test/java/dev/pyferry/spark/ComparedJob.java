@@ -37,7 +37,8 @@ public final class ComparedJob {
         try (SparkSession spark = SparkSession.builder().getOrCreate()) {
             SparkPython python =
                     SparkPython.builder(spark).path(resources.resolve("udfs")).build();
-            for (String name : List.of("doubled", "backwards", "wrapped", "members", "middle", "Words", "Seen", "Path", "Latest")) {
+            for (String name : List.of(
+                    "doubled", "backwards", "wrapped", "members", "middle", "Words", "Seen", "Path", "Latest")) {
                 python.udf("compared:" + name).register(name.toLowerCase(Locale.ROOT));
             }
             SparkUdf reconcile = python.udf("compared:reconcile").returns("store long, sold long, returned long");
@@ -101,7 +102,7 @@ public final class ComparedJob {
         PipelineStage[] stages = {
             new SQLTransformer().setStatement("select id, doubled(price) twice from __THIS__ where price is not null"),
             new VectorAssembler().setInputCols(new String[] {"id", "twice"}).setOutputCol("features"),
-new SQLTransformer().setStatement("select backwards(features) backwards from __THIS__")
+            new SQLTransformer().setStatement("select backwards(features) backwards from __THIS__")
         };
         String saved = Path.of("pipeline").toAbsolutePath().toString();
         new Pipeline().setStages(stages).fit(sales).write().overwrite().save(saved);

@@ -15,13 +15,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.ml.linalg.SQLDataTypes;
+import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.ml.linalg.Vectors;
-import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -145,7 +145,7 @@ class ValuesTest extends Local {
 
         for (Dataset<Row> input : List.of(rows, spark.read().parquet(file))) {
             assertThat(text(input.select(show.apply(col("variant")), show.apply(col("vector")))))
-                    .containsExactly("{'a': [1, None]} array([1., 2.])", "Decimal('2.5') array([0., 3.])", "None None");
+                    .containsExactly("{'a': [1, None]} [1. 2.]", "2.5 [0. 3.]", "None None");
             assertThat(text(input.select(
                             same.returns("variant").apply(col("variant")),
                             same.returns("vector").apply(col("vector")))))

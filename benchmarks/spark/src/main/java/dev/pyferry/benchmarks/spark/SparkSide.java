@@ -8,10 +8,13 @@ import dev.pyferry.spark.SparkPython;
 import dev.pyferry.spark.SparkUdf;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.expressions.WindowSpec;
 import org.apache.spark.sql.functions;
 
 /** The peer's Spark job with pyferry in place of PySpark's workers. The harness gives Spark all of its settings. */
@@ -40,7 +43,20 @@ public final class SparkSide implements Runner {
                 input.groupBy(columns[0])
                         .agg(udf.aggregate(Arrays.copyOfRange(columns, 1, columns.length))
                                 .as("result"));
-            default -> throw new IllegalArgumentException("pyferry on Spark has no " + job.shape());
+            case TABLE -> udf.flatMap(input, columns);
+            case PARTITIONS -> udf.flatMapTable(input, List.of(columns[0]), List.of(columns[1]));
+            case COGROUP -> udf.cogroup(input, input, job.names().get(0));
+            case WINDOW, RANGE -> {
+                WindowSpec ordered = Window.partitionBy(columns[0]).orderBy(columns[1]);
+                yield input.withColumn(
+                        "result",
+                        udf.aggregate(Arrays.copyOfRange(columns, 2, columns.length))
+                                .over(
+                                        job.shape() == Job.Shape.WINDOW
+                                                ? ordered.rowsBetween(-6, 0)
+                                                : ordered.rangeBetween(-1, 0)));
+            }
+            default -> throw new IllegalArgumentException("No case on Spark has the shape " + job.shape());
         };
     }
 

@@ -1,7 +1,5 @@
 package dev.pyferry.spark.internal.catalyst;
 
-import java.util.stream.Stream;
-
 import static dev.pyferry.spark.internal.catalyst.Scala.list;
 import static dev.pyferry.spark.internal.catalyst.Scala.seq;
 
@@ -10,6 +8,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;

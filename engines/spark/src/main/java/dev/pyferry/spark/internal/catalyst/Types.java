@@ -1,8 +1,5 @@
 package dev.pyferry.spark.internal.catalyst;
 
-import scala.runtime.AbstractPartialFunction;
-import org.apache.spark.sql.types.VariantType;
-
 import dev.pyferry.BindingException;
 import java.time.ZoneId;
 import java.util.List;
@@ -28,7 +25,9 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimeType;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
+import org.apache.spark.sql.types.VariantType;
 import org.apache.spark.sql.util.ArrowUtils;
+import scala.runtime.AbstractPartialFunction;
 
 /** Spark's types to Arrow's and back. Spark has the mapping; this keeps it to the types whose values it preserves. */
 final class Types {
@@ -97,7 +96,10 @@ final class Types {
             @Override
             public DataType apply(DataType type) {
                 try {
-                    return (DataType) Class.forName(VECTOR).getConstructor().newInstance();
+                    return Class.forName(VECTOR)
+                            .asSubclass(DataType.class)
+                            .getConstructor()
+                            .newInstance();
                 } catch (ReflectiveOperationException e) {
                     throw new BindingException("A function that returns a vector needs spark-mllib.", e);
                 }
