@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.countDistinct;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.rank;
+import static org.apache.spark.sql.functions.unix_date;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -80,7 +81,7 @@ public final class ComparedJob {
                 "week",
                 sales.select(
                         col("id"),
-                        members.over(Window.orderBy("day").rangeBetween(-6, 0)).as("week")));
+                        members.over(Window.orderBy(unix_date(col("day"))).rangeBetween(-6, 0)).as("week")));
         print(
                 "mixed",
                 sales.groupBy("store")
