@@ -81,7 +81,8 @@ public final class ComparedJob {
                 "week",
                 sales.select(
                         col("id"),
-                        members.over(Window.orderBy(unix_date(col("day"))).rangeBetween(-6, 0)).as("week")));
+                        members.over(Window.orderBy(unix_date(col("day"))).rangeBetween(-6, 0))
+                                .as("week")));
         print(
                 "mixed",
                 sales.groupBy("store")
