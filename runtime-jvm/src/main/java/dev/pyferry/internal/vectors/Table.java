@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Field;
 
@@ -64,6 +65,9 @@ record Table(List<Type> columns) {
     void load(List<List<Slice>> contents, int rows, VectorSchemaRoot output) {
         output.getFieldVectors().forEach(FieldVector::clear);
         for (int i = 0; i < columns.size(); i++) {
+            if (output.getVector(i) instanceof NullVector) {
+                continue; // It has only a length, and Arrow 18 throws when asked for its allocator.
+            }
             try (Buffers buffers = new Buffers(output.getVector(i).getAllocator())) {
                 buffers.join(columns.get(i), contents.get(i));
                 buffers.loadInto(output.getVector(i));
