@@ -36,8 +36,8 @@ class Server:
         self._lone_plans: dict[int, tuple[Callable[[int, bytes], Parts], tasks.Facts | None]] = {}
         self._objects: dict[int, range] = {}
         """The ids of each created object's plans."""
-        self._opened = 0, 0
-        """The latest call, and its flags. They apply to the DATA that follows its OPEN."""
+        self._opened = 0, 0, 0
+        """The latest call, its flags and its series. They apply to the DATA that follows its OPEN."""
         self._fault: BaseException | None = None
         self.answer: Callable[[Json], Json] = self._request
         """Gives the reply to a request. A template puts its own in front."""
@@ -82,7 +82,7 @@ class Server:
         if not call and kind != frames.RELEASE and kind != frames.ERROR:
             raise ProtocolError(f"frame type {kind} is not allowed for call 0")
         if kind == frames.OPEN:
-            self._open(call, flags, *frames.NUMBER.unpack(payload))
+            self._open(call, flags, *frames.opened(payload))
         elif kind in _OF_CALLS:
             parts, done = self._turn(kind, flags, call, payload)
             if self._fault is not None:
@@ -104,7 +104,7 @@ class Server:
             raise ProtocolError(f"frame type {kind} cannot come from the host now")
         return True
 
-    def _open(self, call: int, flags: int, plan: int) -> None:
+    def _open(self, call: int, flags: int, plan: int, series: int) -> None:
         if call in self._calls:
             raise ProtocolError(f"call {call} is already open")
         try:
@@ -115,7 +115,7 @@ class Server:
         # A call counts as begun before its input is read, since reading that can run out of memory.
         if handler.awaits or self._guard.journal.begin(call, flags):
             self._calls[call] = handler
-            self._opened = call, flags
+            self._opened = call, flags, series
             if "callbacks" in self._plan_requests[plan]:
                 self._connection.relay().open(call)
         else:
@@ -137,7 +137,8 @@ class Server:
         try:
             if body is not None:
                 (rows,) = frames.NUMBER.unpack_from(payload)
-                self._guard.journal.reset(call, self._opened[1] if call == self._opened[0] else 0, rows)
+                _, opened_with, series = self._opened if call == self._opened[0] else (call, 0, 0)
+                self._guard.journal.reset(call, opened_with, rows, series)
                 return handler.data(call, body, rows, bool(flags & frames.LAST))
             if kind != frames.CANCEL:
                 return handler.end(call) if kind == frames.END else handler.resume(call)
@@ -215,6 +216,8 @@ def _hello(guard: Guard) -> Json:
     capabilities = [
         "pickle",
         "packed",
+        "sparse",
+        "series",
         "values",
         "drop",
         "exceptions",
