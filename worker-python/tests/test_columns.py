@@ -1,3 +1,4 @@
+import enum
 import pickle
 import random
 
@@ -57,3 +58,11 @@ def test_a_memo_of_large_results_stays_small_and_is_emptied_when_full():
 )
 def test_a_memo_is_used_only_if_repeats_save_more_than_it_costs(distinct, nanos, pays):
     assert repeats.Memo().pays(lambda: [row % distinct for row in range(3000)], 3000, nanos) == pays
+
+
+def test_a_column_of_a_few_objects_keeps_each_in_its_rows():
+    size = enum.Enum("Size", ["SMALL", "LARGE"])
+    members = from_python_for(Place(Type.of({"kind": "string", "detail": "enum"})))
+    assert members([size.LARGE, None, size.SMALL] * 30) == ["LARGE", None, "SMALL"] * 30
+    flags = from_python_for(Place(Type.of({"kind": "boolean"})))
+    assert flags(list(np.arange(90) % 3 == 0)) == [True, False, False] * 30

@@ -10,6 +10,7 @@ from array import array
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from itertools import chain, repeat
+from operator import itemgetter
 from types import NoneType
 from typing import Any
 
@@ -135,7 +136,7 @@ def _nested(place: Place, packs: frozenset[str]) -> FromPython:
             raise place.refuse(None)
         if is_struct:
             sizes = len(values) if whole else [None if value is None else 1 for value in values]
-            return [sizes, *(part([row[i] for row in present]) for i, part in enumerate(parts))]
+            return [sizes, *(part(list(map(itemgetter(i), present))) for i, part in enumerate(parts))]
         sizes = (
             list(map(len, values)) if whole else [None if value is None else len(value) for value in values]
         )
@@ -181,7 +182,7 @@ def _leaves(place: Place, convert: Convert, native: type, bulk: FromPython) -> F
         present = [value for value in values if value is not None]
         column = ready(present)
         if column is None:
-            values = converted(values)
+            values = _once_for_each_object(converted, values)
         elif column is not present:
             values = spread(column, values)
         if not place.type.nullable and None in values:
@@ -189,6 +190,17 @@ def _leaves(place: Place, convert: Convert, native: type, bulk: FromPython) -> F
         return values
 
     return from_python
+
+
+def _once_for_each_object(convert: FromPython, values: list[Any]) -> Column:
+    """The members of an enum, and numpy's booleans, are a few objects that fill whole columns."""
+    sample = values[:64]
+    if len(values) < _MIN_PACKED_ROWS or 2 * len(set(map(id, sample))) > len(sample):
+        return convert(values)
+    values = list(values)  # A tensor makes new objects each time that it is read, and their ids would recur.
+    objects = {id(value): value for value in values}
+    converted = dict(zip(objects, convert(list(objects.values()))))
+    return [converted[id(value)] for value in values]
 
 
 def _is_number(value: Any) -> bool:

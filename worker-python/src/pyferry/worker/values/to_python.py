@@ -122,7 +122,9 @@ def _maps(kind: Type, wanted: tuple[Any, ...]) -> ToPython:
 
 
 def _dicts(kind: type, names: list[str], parts: list[list[Any]], count: int) -> list[Any]:
-    """Filling them a column at a time takes half as long as a row at a time."""
+    """Filling them a column at a time takes half as long as a row at a time, unless the rows are few."""
+    if parts and count < 8:
+        return [kind(zip(names, row)) for row in zip(*parts)]
     rows = list(starmap(kind, repeat((), count)))
     for name, part in zip(names, parts):
         any(map(setitem, rows, repeat(name), part))

@@ -7,6 +7,7 @@ type. If converting a small group by itself is costly, it can also have ``split`
 
 import importlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -49,13 +50,11 @@ class View:
 
     def split(self, arrays: list[Any], spans: list[Span]) -> Iterator[list[Any]]:
         """The arguments for each span, just as if it had been converted by itself."""
-        if hasattr(self._module, "split") and len(spans) > 1 and self._module.splits(self._planned, arrays):
-            try:
-                each: Iterator[list[Any]] = self._module.split(self.arguments(arrays), spans)
-                return each
-            except Failed:
-                pass  # The slow way tells which span is at fault.
-        return (self.arguments([array[start:end] for array in arrays]) for start, end in spans)
+        each: Iterator[list[Any]] | None = None
+        if hasattr(self._module, "split") and len(spans) > 1:
+            with suppress(Failed):  # The slow way tells which span is at fault.
+                each = self._module.split(self._planned, self.arguments, arrays, spans)
+        return each or (self.arguments([array[start:end] for array in arrays]) for start, end in spans)
 
     def length(self, value: Any) -> int:
         return results.check_rows(value, None)

@@ -1,9 +1,10 @@
 """The pandas view. A function owns what it is given: it may write to it, or keep it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from pyferry.worker.plans import PlanFunction
 from pyferry.worker.types import CODES, NESTED, Type
 from pyferry.worker.values.exact import zone_named
 from pyferry.worker.values.place import Place
-from pyferry.worker.views import pandas_internals
+from pyferry.worker.views import Span, pandas_internals
 
 Convert = Callable[[Any], Any]
 
@@ -224,20 +225,57 @@ def _unwrapped(values: Any, kind: Type) -> Any:
     return np.asarray(values, object)
 
 
-def splits(planned: PlanFunction, arrays: list[Any]) -> bool:
-    """Whether a slice of the whole has the dtypes that its rows alone would get, and shares no object."""
-    return not any(
-        kind.children or (array.null_count and not planned.masked and _is_number(kind))
-        for kind, array in zip(planned.arguments, arrays)
-    )
+def split(
+    planned: PlanFunction, convert: Callable[[list[Any]], list[Any]], arrays: list[Any], spans: list[Span]
+) -> Iterator[list[Any]] | None:
+    """Converts many spans at once and slices them apart. It returns None where each has to go by itself.
 
-
-def split(arguments: list[Any], spans: list[tuple[int, int]]) -> Iterator[list[Any]]:
+    A span must get the dtypes that its rows alone would, so only spans that agree in them go together.
+    """
+    if any(kind.children for kind in planned.arguments):
+        return None
     # Windows that slide have rows in common, and a write through ``.array`` gets past copy-on-write.
     overlap = any(end > start for (_, end), (start, _) in pairwise(spans))
+    causes = [] if planned.masked else list(chain(*map(_dtype_causes, planned.arguments, arrays)))
+    if not causes:
+        return _slices(convert(arrays), spans, overlap)
+    if overlap:
+        return None
+    starts, ends = np.array(spans).T
+    totals = (np.concatenate([[0], np.cumsum(rows)]) for rows in causes)
+    labels = list(zip(*((total[ends] > total[starts]).tolist() for total in totals)))
+    members = defaultdict(list)
+    for position, label in enumerate(labels):
+        members[label].append(position)
+
+    def gathered(positions: list[int]) -> Iterator[list[Any]]:
+        sizes = ends[positions] - starts[positions]
+        new_ends = np.cumsum(sizes)
+        rows = pa.array(np.repeat(ends[positions] - new_ends, sizes) + np.arange(new_ends[-1]))
+        whole = convert([array.take(rows) for array in arrays])
+        return _slices(whole, list(pairwise([0, *new_ends.tolist()])), copies=False)
+
+    sets = {label: gathered(positions) for label, positions in members.items()}
+    return (next(sets[label]) for label in labels)
+
+
+def _dtype_causes(kind: Type, array: Any) -> list[Any]:
+    """For each thing that ``_numbers`` looks for when it picks a column's dtype, the rows that have it."""
+    if not array.null_count or not _is_number(kind):
+        return []
+    is_null = np.asarray(array.is_null())
+    if kind.kind in ("float", "double"):
+        is_nan = np.isnan(array.fill_null(0).to_numpy())
+        return [is_null, is_nan] if is_nan.any() else []
+    if kind.spark_zone and kind.kind != "boolean":
+        return [is_null, np.abs(array.fill_null(0).to_numpy().astype(float)) >= 2**53]
+    return [is_null]
+
+
+def _slices(arguments: list[Any], spans: list[Span], copies: bool) -> Iterator[list[Any]]:
     for start, end in spans:
         parts = [pandas_internals.rows(whole, start, end) for whole in arguments]
-        yield [part.copy() for part in parts] if overlap else parts
+        yield [part.copy() for part in parts] if copies else parts
 
 
 class _Kept:

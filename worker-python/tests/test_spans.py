@@ -1,0 +1,37 @@
+import random
+from itertools import accumulate, pairwise
+from types import SimpleNamespace
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from pyferry.worker import spark
+from pyferry.worker.arrow.types import arrow_type
+from pyferry.worker.types import SparkRules, Type
+from pyferry.worker.views import pandas as view
+
+VALUES = {
+    "int64": [1, 2, 3, 4, 5, None, 2**53, -(2**53), 2**53 - 1],
+    "double": [0.5, 1.5, 2.5, 3.5, None, float("nan")],
+    "boolean": [True, False, True, False, None],
+    "string": ["a", "é", None],
+}
+
+
+@pytest.mark.parametrize("caller", ["plain", "pure", "spark"])
+@pytest.mark.parametrize("seed", range(6))
+def test_groups_that_are_converted_together_get_what_each_would_alone(caller, seed):
+    draw = random.Random(seed)
+    kinds = [Type.of({"kind": name, "name": name}) for name in draw.sample(list(VALUES), 3)]
+    if caller == "spark":
+        kinds = [spark.dialect(kind, SparkRules("UTC", "pandas", "grouped_map", False)) for kind in kinds]
+    planned = SimpleNamespace(
+        arguments=kinds, result=kinds[0], masked=False, pure=caller == "pure", packs_arguments=True
+    )
+    spans = list(pairwise(accumulate((draw.randint(0, 4) for _ in range(25)), initial=0)))
+    arrays = [pa.array(draw.choices(VALUES[kind.kind], k=spans[-1][1]), arrow_type(kind)) for kind in kinds]
+    convert = view.arguments(planned)
+    for [together], (start, end) in zip(view.split(planned, convert, arrays, spans), spans, strict=True):
+        [alone] = convert([array[start:end] for array in arrays])
+        pd.testing.assert_frame_equal(together, alone, check_exact=True, check_index_type=True)
