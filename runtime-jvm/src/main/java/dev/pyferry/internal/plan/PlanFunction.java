@@ -222,7 +222,8 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                 .with("perBatch", (shape == Shape.MAP && !isStateful(shape)) ? true : null)
                 .with(
                         "roles",
-                        roles.isEmpty()
+                        // Only a call with a table or an analysis needs them, so other plans suit any worker.
+                        !spec.table().analyzing() && !roles.contains(TableUse.Role.TABLE)
                                 ? null
                                 : roles.stream().map(PlanFunction::wire).toList())
                 .with("analyze", spec.table().analyzing() ? true : null)
