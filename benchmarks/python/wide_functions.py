@@ -97,14 +97,16 @@ class Climbs:
     """Counts the rows of a partition whose value is higher than the one before."""
 
     def __init__(self) -> None:
-        self.key, self.last, self.climbs = 0, 0.0, 0
+        self.key, self.last, self.climbs = -1, 0.0, 0
 
     def eval(self, row: Any) -> None:
         self.climbs += row.double2 > self.last
         self.key, self.last = row.key0, row.double2
 
     def terminate(self) -> Iterator[tuple[int, int]]:
-        yield self.key, self.climbs
+        # Spark also terminates the object of a task that has no rows, and fails if that yields one.
+        if self.key >= 0:
+            yield self.key, self.climbs
 
 
 def total(prices: list[Decimal]) -> Decimal:
