@@ -15,7 +15,7 @@ from pyferry import udf
 
 def reach(stage, trap):
     if os.path.basename(trap) == str(stage):
-        os.mkdir(trap)  # Windows could not delete a file in the moment that it is open.
+        open(trap, "w").close()
         while True:
             time.sleep(0.001)
 

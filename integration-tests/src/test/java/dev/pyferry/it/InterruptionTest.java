@@ -1,6 +1,5 @@
 package dev.pyferry.it;
 
-import static dev.pyferry.it.Support.awaitFile;
 import static dev.pyferry.it.Support.eventually;
 import static dev.pyferry.it.Support.pool;
 import static dev.pyferry.it.Tables.lines;
@@ -15,7 +14,6 @@ import dev.pyferry.Udf;
 import dev.pyferry.Window;
 import dev.pyferry.WorkerCrashedException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -152,8 +150,8 @@ class InterruptionTest {
         FutureTask<List<String>> reading = new FutureTask<>(() -> lines(out));
         Thread caller = new Thread(reading);
         caller.start();
-        awaitFile(file.toString());
-        Files.delete(file);
+        // Windows refuses while the function still has the file open.
+        eventually("the function has made its file", file.toFile()::delete);
         action.accept(caller);
         return assertThatThrownBy(reading::get)
                 .cause()
