@@ -136,7 +136,7 @@ class LoadingTest {
                 .hasMessageContainingAll("no function 'tripple'", "double, add");
         assertThatThrownBy(() -> POOL.udf(directory + "/none.py:f")).hasMessageContaining("There is no file");
         assertThatThrownBy(() -> POOL.udf(Source.text("import not_installed"), "f"))
-                .hasMessageContaining("python -m pip install not_installed");
+                .hasMessageContaining(Support.PYTHON.getFileName() + " -m pip install not_installed");
         assertThatThrownBy(() -> POOL.udf("plain")).hasMessageContaining("module:name");
     }
 
