@@ -87,6 +87,12 @@ class ClusterTest {
         assertThat(output).contains("counters {rows=60}");
     }
 
+    @Test
+    void theManualsSqlIsAmongTheComparedQueries() throws Exception {
+        assertThat(Files.readAllLines(location(ComparedJob.class).resolve("compared.sql")))
+                .containsAll(block("sql").lines().toList());
+    }
+
     private static List<String> answers(String output) {
         return output.lines().filter(line -> line.startsWith("= ")).toList();
     }
