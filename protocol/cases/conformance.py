@@ -1,7 +1,18 @@
 """The functions that the cases call, for a worker that runs Python. SPEC.md defines them."""
 
+import logging
+import os
+import sys
+import threading
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
+
+_LOADED_IN = os.getpid()
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
 
 
 def identity(x: Any) -> Any:
@@ -49,9 +60,69 @@ def apply_twice(x: int, f: Callable[[int], int]) -> int:
     return f(f(x))
 
 
+def held(gate: str) -> int:
+    if not os.path.exists(gate):
+        _say("held")
+    while not os.path.exists(gate):
+        time.sleep(0.002)
+    return 1
+
+
+async def async_held(gate: str) -> int:
+    import asyncio  # It is slow to import, and most workers that load this module never need it.
+
+    while not os.path.exists(gate):
+        await asyncio.sleep(0.002)
+    return 1
+
+
+def trickle(gate: str) -> Iterator[int]:
+    try:
+        yield 0
+        yield held(gate)
+    finally:
+        _say("closed")
+
+
+def counted(x: int) -> int:
+    import pyferry  # A worker without the capability "counters" need not have this package.
+
+    pyferry.counter("total").add(x)
+    return x
+
+
+def logged(x: int) -> int:
+    logging.getLogger("conformance").info("about to warn")
+    logging.getLogger("conformance").warning("got %d", x)
+    return x
+
+
+def inherited(x: int) -> bool:
+    return os.getpid() != _LOADED_IN
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.rows = 0
+
+    def eval(self, column: Any) -> None:
+        self.rows += len(column)
+
+    def terminate(self) -> Iterator[list[tuple[int]]]:
+        yield [(self.rows,)]
+
+
+class Threaded:
+    def __init__(self) -> None:
+        threading.Thread(target=threading.Event().wait, daemon=True).start()
+
+
 class Total:
     def __init__(self, start: int) -> None:
-        self.total = start
+        self.total = checked(start)
+
+    def close(self) -> None:
+        _say(f"closed at {self.total}")
 
     def add(self, x: int) -> int:
         self.total += x

@@ -102,7 +102,7 @@ def _planned(entry: Json, request: Json, targets: Targets) -> PlanFunction:
         for kind, hint in zip(arguments, given):
             if not hint.view and hints.ddl(hint.value):
                 raise unusable(
-                    f"It takes one value where it is given the column {kind.name!r}. Pass it by with()."
+                    f"It takes one value where it is given the column {kind.name!r}.", remedy="pass_constant"
                 )
     result = Type.of(entry["result"])
     if signature.is_spark(request["shape"]):

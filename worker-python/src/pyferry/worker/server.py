@@ -221,13 +221,19 @@ def _hello(guard: Guard) -> Json:
         "values",
         "drop",
         "exceptions",
+        "remedies",
         "json",
         "objects",
         "callbacks",
         "range",
         "partitions",
+        "interrupts",
+        "logs",
+        "counters",
         *shapes.MODULES,
     ]
+    if sys.platform == "linux":
+        capabilities.append("fork")
     if guard.journal.is_shared:
         capabilities.append("journal")
     if has("pyarrow") and has("numpy"):

@@ -18,12 +18,12 @@ final class Call {
         Column decode(Frame.Result result) throws IOException;
     }
 
-    /** So that a false count of rows cannot exhaust the harness's memory. */
+    /** A FAILURE counts for at most this many rows, so that a false count cannot exhaust the harness's memory. */
     private static final int MOST_FAILED_ROWS = 1 << 20;
 
     final long id;
     final List<Json> errors = new ArrayList<>();
-    /** The DATA frames for which no CREDIT has come. */
+    /** The number of DATA frames for which no CREDIT has come. */
     long unreturned;
 
     boolean paused;
@@ -31,7 +31,7 @@ final class Call {
     boolean done;
 
     private final boolean scalar;
-    /** Null for a row that failed. */
+    /** The value of each row that has been answered, as text. It is null for a row that failed. */
     private final List<@Nullable String> values = new ArrayList<>();
 
     Call(long id, boolean scalar) {
@@ -59,12 +59,22 @@ final class Call {
                     "a FAILURE with LAST and 0 rows",
                     "one of " + failure.rows() + " rows" + (failure.last() ? "" : " without LAST"));
         }
-        // Where a worker cuts its frames is its own affair, so rows are counted from the start.
+        // A worker may cut its answer into frames anywhere, so a case counts rows from the first that it has not
+        // checked.
         Json error = failure.error();
         long row = error.has("row") ? error.number("row") : 0;
         errors.add(
                 scalar && (error.has("row") || failure.rows() == 1) ? error.with("row", values.size() + row) : error);
         values.addAll(Collections.nCopies(Math.min(failure.rows(), MOST_FAILED_ROWS), null));
+    }
+
+    /** Whether a step that awaits this frame can stop reading. One that awaits DONE stops only when the call is done. */
+    boolean hasReached(String frame) {
+        return switch (frame) {
+            case "CREDIT" -> unreturned == 0;
+            case "RESULT" -> !values.isEmpty();
+            default -> false;
+        };
     }
 
     boolean hasErrorsOf(Json step) {
@@ -89,6 +99,7 @@ final class Call {
         }
     }
 
+    /** Discards the answers that a step has checked. */
     void forget() {
         values.clear();
         errors.clear();

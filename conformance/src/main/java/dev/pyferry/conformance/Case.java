@@ -14,9 +14,9 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * One case, as docs/conformance.md describes it.
+ * One case, as protocol/cases/README.md describes it.
  *
- * @param fields its own, over the {@code defaults} of its file
+ * @param fields the case's own fields, and the {@code defaults} of its file for those that it leaves out
  */
 record Case(String name, Json fields) {
     private static final List<String> ENCODINGS = List.of("pickle", "packed", "arrow");
@@ -50,6 +50,7 @@ record Case(String name, Json fields) {
         }
     }
 
+    /** Returns the fields of both objects. Where both have a field, the second one wins. */
     static Json overlay(Json base, Json over) {
         Json both = base;
         for (var field : over.fields().entrySet()) {
@@ -77,22 +78,31 @@ record Case(String name, Json fields) {
         return Ddl.parse(fields.text("result"));
     }
 
+    boolean needsTemplate() {
+        return fields.flag("template") || fields.flag("forked");
+    }
+
+    /** Whether the case needs a new process, which no later case can use. */
+    boolean needsOwnHandshake() {
+        return needsTemplate() || fields.has("welcome") || fields.flag("tcp") || fields.flag("noWelcome");
+    }
+
     String shape() {
         return fields.text("shape", "scalar");
     }
 
-    /** Those that the plan calls, as the case gives them. */
+    /** Returns the functions that the plan calls, as the case gives them. */
     List<Json> functions() {
         return fields.has("function")
                 ? List.of(Json.EMPTY.with("function", fields.text("function")))
                 : fields.list("functions", Json.class);
     }
 
-    /** The plan request, without its id, for functions that have been loaded. The last one gives the result. */
+    /** Makes the plan request, without its id, for functions that have been loaded. The last function gives the result. */
     Json plan(List<Json> functions, Json hello) {
         Json more = fields.object("plan");
         List<Type> columns = columns();
-        // What a function receives of each source. A grouped column is a list of that.
+        // These are the types that functions receive. In a frame of groups, an input column is a list of that type.
         List<Type> sources = new ArrayList<>();
         int keys = more.has("keys") ? (int) more.number("keys") : 0;
         for (Type column : columns) {
@@ -142,7 +152,7 @@ record Case(String name, Json fields) {
         return overlay(request, more);
     }
 
-    /** What the case needs that the worker has not declared. */
+    /** Returns what the case needs and the worker has not declared in its HELLO. */
     List<String> lacking(Json hello) {
         List<String> needs = new ArrayList<>(fields.list("needs", String.class));
         List<String> has = new ArrayList<>(hello.list("capabilities", String.class));

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Columns from the JSON values of a case, and as text that can be compared. */
+/** Builds columns from the JSON values in a case, and turns columns into text so that they can be compared. */
 final class Columns {
     private Columns() {}
 
@@ -25,7 +25,7 @@ final class Columns {
         return (List<?>) step.fields().getOrDefault("values", List.of());
     }
 
-    /** A case's {@code type} and {@code value}, as a request carries them. */
+    /** Encodes a case's {@code type} and {@code value} in the form that a request carries. */
     static Json pickled(Json given) {
         Type type = Ddl.parse(given.text("type"));
         Column row = of(type, Collections.singletonList(given.fields().get("value")), Json.EMPTY);
@@ -35,7 +35,7 @@ final class Columns {
                 .with("pickle", Base64.getEncoder().encodeToString(pickle));
     }
 
-    /** The values, as many {@code times} as the step says. */
+    /** Builds a column that repeats the values as many {@code times} as the step says. */
     static Column of(Type type, List<?> values, Json step) {
         int times = step.has("times") ? (int) step.number("times") : 1;
         ColumnBuilder out = new ColumnBuilder(type, values.size() * times);

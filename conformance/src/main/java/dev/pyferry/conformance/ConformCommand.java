@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** {@code pyferry conform}. */
+/** The command {@code pyferry conform}, which runs the cases against a worker and prints a verdict for each. */
 @Command(name = "conform", description = "Test a worker, in any language, against the protocol.", sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class ConformCommand implements Callable<Integer> {
@@ -67,6 +67,9 @@ public final class ConformCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
+    /** The test of the suite's coverage replaces this, to learn which frames the cases exchange. */
+    Host.Observer observer = (sender, frame) -> {};
+
     @Override
     public Integer call() {
         require(timeout > 0 && startTimeout > 0, "A time limit must be at least 1 second.");
@@ -106,7 +109,8 @@ public final class ConformCommand implements Callable<Integer> {
                 this::command,
                 directory.toAbsolutePath().normalize(),
                 Duration.ofSeconds(startTimeout),
-                Duration.ofSeconds(timeout))) {
+                Duration.ofSeconds(timeout),
+                observer)) {
             for (Case test : cases) {
                 Verdict verdict = harness.run(test);
                 verdicts.add(verdict);

@@ -7,7 +7,9 @@ import dev.pyferry.internal.trace.Literals;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -23,20 +25,34 @@ final class Harness implements AutoCloseable {
     private final Duration startLimit;
     private final Duration limit;
     private final List<String> trace = new ArrayList<>();
-    private @Nullable Subject subject;
+    private final Host.Observer observer;
+
+    /** The processes that are running. A fork comes after its template, and the last one is under test. */
+    private final Deque<Subject> subjects = new ArrayDeque<>();
+
+    /** The connection to the process under test, once it has connected. */
     private @Nullable Host host;
+
+    /** The latest HELLO. It lets a case be skipped without starting a process. */
     private @Nullable Json hello;
+
     /** Why the current case is skipped, if it is. */
     private List<String> lacking = List.of();
 
-    Harness(Function<Path, List<String>> command, Path modules, Duration startLimit, Duration limit) {
+    Harness(
+            Function<Path, List<String>> command,
+            Path modules,
+            Duration startLimit,
+            Duration limit,
+            Host.Observer observer) {
         this.command = command;
         this.modules = modules;
         this.startLimit = startLimit;
         this.limit = limit;
+        this.observer = observer;
     }
 
-    /** Whether the worker has ever said a proper HELLO. */
+    /** Whether the worker has ever sent a valid HELLO. */
     boolean hasStarted() {
         return hello != null;
     }
@@ -49,52 +65,86 @@ final class Harness implements AutoCloseable {
         return new Verdict(test.name(), failure, lacking, System.nanoTime() - started);
     }
 
-    /** Returns the account of a failure, or nothing. */
+    /** Returns the account of a failure, or an empty string if the case passed or was skipped. */
     private String play(Case test) throws IOException {
-        Json fields = test.fields();
-        boolean ownHandshake = fields.has("welcome") || fields.flag("tcp") || fields.flag("noWelcome");
-        if (ownHandshake) {
+        if (test.needsOwnHandshake()) {
             discard();
         }
-        Subject worker = subject != null ? subject : new Subject(work, command, fields.flag("tcp"));
-        subject = worker;
-        Script script = null;
+        if (subjects.isEmpty()) {
+            subjects.add(Subject.start(work, command, test));
+        }
         boolean reusable = false;
         try {
-            if (host == null) {
-                worker.allow(startLimit);
-                host = new Host(new Wire(worker.accept()), trace);
-                host.awaitHello(worker.secret);
-                hello = host.hello;
-                if (!fields.flag("noWelcome")) {
-                    host.welcome(modules, fields.object("welcome"));
-                }
-            }
-            worker.allow(limit);
-            script = new Script(test, worker, host);
-            lacking = test.lacking(host.hello);
-            reusable = (!lacking.isEmpty() || script.run()) && !ownHandshake;
-            if (script.refused) {
-                lacking = List.of(fields.text("optional"));
-            }
+            Host connection = host != null ? host : greet(test, 0);
+            lacking = test.lacking(connection.hello);
+            reusable = (!lacking.isEmpty() || runSteps(test, connection)) && !test.needsOwnHandshake();
             return "";
         } catch (Mismatch e) {
-            return account(e, worker);
+            return account(e);
         } catch (ProtocolException | IOException e) {
-            String actual = e instanceof IOException ? worker.fate() : "a breach of the protocol: " + e.getMessage();
-            return account(new Mismatch(script == null ? "HELLO" : script.wanted, actual), worker);
+            String actual = e instanceof IOException
+                    ? subjects.getLast().fate()
+                    : "a breach of the protocol: " + e.getMessage();
+            return account(new Mismatch(host == null ? "HELLO" : host.wanted, actual));
         } catch (RuntimeException e) {
             throw new IOException("The case " + test.name() + " cannot be run: " + e, e);
         } finally {
-            worker.relax();
-            if (!reusable || worker.isLate()) {
+            subjects.forEach(Subject::relax);
+            if (!reusable || subjects.getLast().isLate()) {
                 discard();
             }
         }
     }
 
-    private String account(Mismatch mismatch, Subject worker) throws IOException {
-        return mismatch.getMessage() + section("trace", trace) + section("the worker's output", worker.output());
+    /** Accepts the connection of the newest process, and goes through the handshake with it. */
+    private Host greet(Case test, long lastId) throws IOException {
+        Subject worker = subjects.getLast();
+        worker.allow(startLimit);
+        host = null;
+        Host connection = new Host(new Wire(worker.accept()), trace, observer, lastId);
+        host = connection;
+        connection.awaitHello(worker.secret);
+        hello = connection.hello;
+        if (!test.fields().flag("noWelcome")) {
+            connection.welcome(modules, test.fields().object("welcome"));
+        }
+        return connection;
+    }
+
+    /** Returns whether the worker can serve another case. */
+    private boolean runSteps(Case test, Host connection) throws IOException {
+        Script script = script(test, connection);
+        try {
+            List<Json> functions = script.requests.loadAll();
+            if (test.fields().flag("forked")) {
+                Json pipes = script.requests.fork();
+                subjects.getLast().relax();
+                subjects.add(Subject.fork(work, pipes, test, startLimit));
+                script = script(test, greet(test, connection.nextId()));
+            }
+            if (!script.run(functions)) {
+                return false;
+            }
+        } catch (Refusal refusal) {
+            lacking = List.of(String.valueOf(refusal.getMessage()));
+        }
+        // A fork takes no loads, and a case may have spoiled its template on purpose.
+        if (!test.needsTemplate()) {
+            script.requests.settle();
+        }
+        return true;
+    }
+
+    private Script script(Case test, Host connection) throws IOException {
+        subjects.getLast().allow(limit);
+        connection.wanted = "the worker to read what it is sent";
+        return new Script(test, subjects.getLast(), connection);
+    }
+
+    private String account(Mismatch mismatch) throws IOException {
+        return mismatch.getMessage()
+                + section("trace", trace)
+                + section("the worker's output", subjects.getLast().output());
     }
 
     private static String section(String title, List<String> lines) {
@@ -109,10 +159,9 @@ final class Harness implements AutoCloseable {
     }
 
     private void discard() {
-        if (subject != null) {
-            subject.close();
+        while (!subjects.isEmpty()) {
+            subjects.removeLast().close();
         }
-        subject = null;
         host = null;
     }
 

@@ -12,23 +12,42 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The harness's end of one connection. It traces every frame, and holds the worker to the state table. */
 final class Host {
+    /** Is shown every well-formed frame, in both directions. */
+    interface Observer {
+        void see(Sender sender, Frame frame);
+    }
+
     private final Conversation conversation = new Conversation(Sender.HOST);
     private final Wire wire;
     private final List<String> lines;
     private final Trace trace;
 
-    private long lastId;
-    private SharedFile memory = new SharedFile(Json.EMPTY);
+    private final Observer observer;
+
+    /** The total of each counter in the COUNTS frames that have come. */
+    final Map<String, Long> counts = new TreeMap<>();
+
+    /** What the harness is waiting for. A failure gives this if the worker falls silent or breaks the protocol. */
+    String wanted = "HELLO";
+
     Json hello = Json.EMPTY;
 
-    Host(Wire wire, List<String> lines) {
+    private long lastId;
+    private SharedFile memory = new SharedFile(Json.EMPTY);
+
+    /** @param lastId ids start after this one, so that a fork's do not collide with those of its template's loads */
+    Host(Wire wire, List<String> lines, Observer observer, long lastId) {
         this.wire = wire;
         this.lines = lines;
+        this.observer = observer;
+        this.lastId = lastId;
         trace = new Trace(lines::add, true);
     }
 
@@ -37,7 +56,7 @@ final class Host {
     }
 
     void awaitHello(String secret) throws IOException {
-        hello = ((Frame.Message) receive()).fields(); // The state table allows nothing else.
+        hello = ((Frame.Message) receive()).fields(); // The state table allows no other frame before HELLO.
         if (hello.number("protocol") != Frame.VERSION) {
             throw new Mismatch("HELLO with protocol " + Frame.VERSION, "protocol " + hello.number("protocol"));
         } else if (!hello.text("secret").equals(secret)) {
@@ -62,7 +81,7 @@ final class Host {
     void send(boolean split, Frame... frames) throws IOException {
         for (Frame frame : frames) {
             conversation.sent(frame);
-            trace.see(Sender.HOST, frame, memory::read);
+            see(Sender.HOST, frame);
         }
         byte[] bytes = Wire.bytes(frames);
         if (!split) {
@@ -71,13 +90,13 @@ final class Host {
         }
         for (byte each : bytes) {
             wire.write(new byte[] {each});
-            LockSupport.parkNanos(100_000); // So that the worker is likely to read it alone.
+            LockSupport.parkNanos(100_000); // The pause makes it likely that the worker reads this byte alone.
         }
     }
 
     /** Sends a frame that the state table does not allow. */
     void force(Frame frame) throws IOException {
-        trace.see(Sender.HOST, frame, memory::read);
+        see(Sender.HOST, frame);
         wire.write(Wire.bytes(frame));
     }
 
@@ -86,24 +105,32 @@ final class Host {
         wire.write(HexFormat.of().parseHex(hex.replace(" ", "")));
     }
 
-    /** The next frame that is not about memory or counters. */
+    /** Returns the next frame other than RELEASE and COUNTS, which are dealt with here. */
     Frame receive() throws IOException {
         while (true) {
             Frame frame = wire.read();
             if (frame == null) {
                 throw new IOException("the stream has ended");
             }
-            trace.see(Sender.WORKER, frame, memory::read);
+            see(Sender.WORKER, frame);
             conversation.received(frame);
             if (frame instanceof Frame.Release release) {
                 memory.released(release.offset());
-            } else if (frame.type() != FrameType.COUNTS) {
+            } else if (frame instanceof Frame.Message message && message.type() == FrameType.COUNTS) {
+                Json added = message.fields();
+                added.fields().keySet().forEach(name -> counts.merge(name, added.number(name), Long::sum));
+            } else {
                 return frame;
             }
         }
     }
 
-    /** Returns the first frame but ERROR that comes before the connection ends, if any does. */
+    private void see(Sender sender, Frame frame) {
+        trace.see(sender, frame, memory::read);
+        observer.see(sender, frame);
+    }
+
+    /** Waits for the connection to end. If the worker sends any frame other than ERROR before that, this returns it. */
     @Nullable
     Frame awaitEnd() {
         try {
@@ -114,6 +141,7 @@ final class Host {
         }
     }
 
+    /** Puts a body in shared memory if there is room, and otherwise leaves it to travel in its frame. */
     Frame.Body place(Bytes body) throws IOException {
         return memory.place(body);
     }

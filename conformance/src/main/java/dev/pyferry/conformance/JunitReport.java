@@ -11,7 +11,7 @@ import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
 
-/** Verdicts as JUnit XML. A failure's text is already printable, and the writer escapes the rest. */
+/** Writes verdicts as JUnit XML. A failure's text is already printable, and the writer escapes the rest. */
 final class JunitReport {
     private JunitReport() {}
 

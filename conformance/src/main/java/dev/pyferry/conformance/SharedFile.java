@@ -18,17 +18,17 @@ final class SharedFile {
 
     private long end;
 
-    /** @param offer HELLO's {@code sharedMemory}; empty if none was agreed */
+    /** @param offer HELLO's {@code sharedMemory}, or an empty object if none was agreed */
     SharedFile(Json offer) {
         this.offer = offer;
     }
 
-    /** The host has the first half. */
+    /** Returns the offset at which the host's half ends and the worker's begins. */
     long half() {
         return offer.has("bytes") ? offer.number("bytes") / 2 : 0;
     }
 
-    /** In the file while there is room, and else in the frame. */
+    /** Writes a body to the file while there is room. After that, bodies travel in their frames. */
     Frame.Body place(Bytes body) throws IOException {
         if (end + body.size() > half()) {
             return new Frame.Inline(body.toBuffer());

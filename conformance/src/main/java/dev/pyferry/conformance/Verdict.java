@@ -3,10 +3,10 @@ package dev.pyferry.conformance;
 import java.util.List;
 
 /**
- * How a case went.
+ * The outcome of one case.
  *
- * @param failure what was wanted, what came and the trace; or empty
- * @param lacking the capabilities for want of which it was skipped
+ * @param failure what was wanted, what came and the trace. It is empty unless the case failed
+ * @param lacking what the case needs and the worker does not have. It is empty unless the case was skipped
  */
 record Verdict(String name, String failure, List<String> lacking, long nanos) {
     boolean failed() {

@@ -11,7 +11,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** Frames over a blocking socket. Unlike the pool's link, it sends whatever it is given. */
+/** Reads and writes frames on a blocking socket. Unlike the pool's link, it sends even what the protocol forbids. */
 public final class Wire {
     private final SocketChannel socket;
     private final FrameDecoder decoder = new FrameDecoder();
@@ -31,7 +31,7 @@ public final class Wire {
         return out.toByteArray();
     }
 
-    /** Null at the end of the stream. */
+    /** Returns the next frame, or null at the end of the stream. */
     public @Nullable Frame read() throws IOException {
         while (frames.isEmpty() && socket.read(buffer.clear()) >= 0) {
             decoder.decode(buffer.flip(), frames::add);

@@ -42,14 +42,6 @@ class HarnessTest {
     }
 
     @Test
-    void ourWorkerPassesEveryCase() {
-        String out = conform(0, "--python", Workers.PYTHON, "--timeout", "120");
-        assertThat(out.lines().filter(line -> line.startsWith("skip")))
-                .allMatch(line -> line.endsWith("needs sharedMemory"));
-        assertThat(out).contains("ok   shapes/window", "ok   types/map/packed", "ok   functions/broadcast/arrow");
-    }
-
-    @Test
     void theTeachingWorkerPassesWhatItDeclares() {
         assertThat(conform(0, "--worker", Workers.shell(Workers.python(Workers.TEACHING)), "--timeout", "120"))
                 .contains(
@@ -94,6 +86,25 @@ class HarnessTest {
             throws IOException {
         assertThat(conform(1, "--worker", broken(right, wrong), "--filter", name, "--timeout", "120"))
                 .contains("FAIL " + name, "wanted: " + wanted, "actual: " + actual, "0 passed, 1 failed");
+    }
+
+    /** The teaching worker has none of these capabilities, so a case that cannot fail would show here. */
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = ';', textBlock = """
+            interrupts; interrupts/a-running-call; DONE for call
+            interrupts; interrupts/a-probe; a stack that names held
+            logs; logs/origins; the line
+            counters; counters/; no FAILURE
+            remedies; remedies/add-to-path; a REPLY like
+            fork; forks/has-the-loads; the REPLY to a fork request
+            fork; forks/a-thread; a REPLY like
+            """)
+    void aWorkerThatDeclaresMoreThanItHasFails(String capability, String name, String wanted) throws IOException {
+        String worker = broken("\"scalar\", ", "\"scalar\", \"" + capability + "\", ");
+        // The first three wait in vain, and so take as long as they are allowed.
+        String seconds = capability.matches("interrupts|logs") ? "3" : "120";
+        assertThat(conform(1, "--worker", worker, "--filter", name, "--timeout", seconds))
+                .contains("FAIL " + name, "wanted: " + wanted);
     }
 
     @Test

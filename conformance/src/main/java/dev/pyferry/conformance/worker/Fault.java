@@ -47,7 +47,7 @@ public enum Fault {
     BAD_FAILURE,
     BAD_COUNTS,
     FALSE_RELEASE,
-    /** Like the next, this offers shared memory if it is named on the command line. */
+    /** This fault and the next also make HELLO offer shared memory, if they are named on the command line. */
     OUTSIDE_MEMORY,
     SHRUNK_MEMORY;
 
@@ -63,7 +63,7 @@ public enum Fault {
         this.spoils = spoils;
     }
 
-    /** What is sent in place of a frame. */
+    /** Returns the bytes that the worker sends in place of a correct frame. */
     byte[] spoil(Frame frame, Path memory) throws IOException {
         if (frame instanceof Frame.Message hello && hello.type() == FrameType.HELLO && name().endsWith("_MEMORY")) {
             Files.write(memory, new byte[MEMORY_BYTES]);
@@ -137,7 +137,7 @@ public enum Fault {
         };
     }
 
-    /** One string, which claims to end far beyond its buffer. */
+    /** Makes a body with one string, whose offset claims that it ends far beyond its buffer. */
     private static Frame.Body farOffsets() {
         int length = 0x1234;
         ColumnBuilder out = new ColumnBuilder(Type.of(Kind.STRING), 1);

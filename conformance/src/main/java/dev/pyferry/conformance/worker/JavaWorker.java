@@ -36,7 +36,7 @@ public final class JavaWorker {
     private final Conversation conversation = new Conversation(FrameType.Sender.WORKER);
     private final Map<Long, Json> plans = new HashMap<>();
     private final Map<Long, Json> calls = new HashMap<>();
-    private final Path memory = Path.of(variable("PYFERRY_DIRECTORY"), "memory");
+    private final Path memory = Path.of(variable("PYFERRY_DIRECTORY"), "offered");
     private @Nullable Fault fault;
 
     private JavaWorker(Wire wire, @Nullable Fault fault) {
@@ -91,7 +91,7 @@ public final class JavaWorker {
             send(new Frame.Message(FrameType.REPLY, call, answer(request.fields())));
         } else if (frame instanceof Frame.Open open) {
             calls.put(call, plans.getOrDefault((long) open.plan(), Json.EMPTY));
-        } else if (plan != null) { // Else the frame crossed our DONE.
+        } else if (plan != null) { // Otherwise the host sent this frame before it read our DONE.
             if (frame instanceof Frame.Data data) {
                 run(plan, data);
             }

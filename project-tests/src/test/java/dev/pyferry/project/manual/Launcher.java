@@ -23,8 +23,11 @@ public final class Launcher {
         if (command.equals("tax") && !words.contains("--seconds")) {
             words.add("--seconds=0.002");
         }
-        if (command.equals("conform") && !words.contains("--filter") && !words.contains("--cases")) {
-            words.add("--filter=two-columns"); // The harness's own tests run all cases on each worker.
+        // The harness's own tests run all cases on each of our workers, but not on one that a page writes in mine/.
+        if (command.equals("conform")
+                && !words.contains("--filter")
+                && words.stream().noneMatch(word -> word.contains("mine"))) {
+            words.add("--filter=two-columns");
         }
         Main.main(words.toArray(String[]::new));
     }

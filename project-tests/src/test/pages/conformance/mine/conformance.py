@@ -1,1 +1,0 @@
-../../../../../../protocol/cases/conformance.py

@@ -1,0 +1,1 @@
+../../../../../../../../protocol/cases/conformance.py
