@@ -109,7 +109,7 @@ class ShapesTest extends Local {
 
     @Test
     void aSettingThatDoesNotApplyIsRefusedOnTheDriver() {
-        refused(() -> sales.select(python.udf("shapes:evens").apply(col("store"))), "a whole Dataset, with map(...)");
+        refused(() -> sales.select(python.udf("shapes:median").apply(col("price"))), "or mapGroups(...)");
         refused(() -> sales.select(python.udf("shapes:cube").masked().apply(col("store"))), "masked does not apply");
         refused(() -> python.udf("shapes:rank").pure().mapGroups(sales, "store"), "pure does not apply");
         refused(() -> python.udf("shapes:evens").skipNulls().map(spark.range(1)), "skipNulls");
