@@ -127,6 +127,14 @@ public final class Pool implements AutoCloseable {
         }
     }
 
+    /** Has one of Netty's threads ask the scheduler to place waiting work. With no worker, there is nowhere to place it. */
+    public void placeSoon() {
+        for (Connection any : connections.values()) {
+            any.link.execute(() -> event(scheduler -> {}));
+            return;
+        }
+    }
+
     private void perform(Action action, @Nullable Trip trip) {
         if (action instanceof Action.Complete complete && trip != null) {
             trip.complete(complete.from(), complete.to(), complete.workerNanos());

@@ -33,7 +33,8 @@ final class Gathering {
 
     void woke() {
         if (asleep.decrementAndGet() == 0 && heldBack) {
-            pool.event(scheduler -> {}); // Any event has the scheduler look at the chunk again.
+            // Another thread sends the chunk, so that this last caller also has the time to join it.
+            pool.placeSoon();
         }
     }
 

@@ -229,9 +229,12 @@ final class Catalog {
         return failures;
     }
 
-    /** @param death null if the worker died before it began the request, which is then not to blame */
-    void unanswered(Definition definition, @Nullable PyFerryException death) {
-        if (death != null) {
+    /**
+     * Handles a request whose worker died. One that the worker had not begun is not to blame, and goes to another worker.
+     * That is not repeated for ever, since every new worker may be dying at the same point.
+     */
+    void unanswered(Definition definition, boolean begun, PyFerryException death) {
+        if (begun || (!definition.proven && ++definition.refusals > Recovery.MAX_REFUSALS)) {
             abort(definition, death);
         } else if (!definition.proven && !definition.withdrawn) {
             unproven.add(definition);

@@ -37,6 +37,9 @@ public abstract class Definition {
     /** Whether all workers may be told. A load first has to succeed on one. */
     boolean proven;
 
+    /** How many workers died before they began its first try. */
+    int refusals;
+
     /** Whether a caller has been told that the pool can serve it at full size. */
     boolean promised;
 

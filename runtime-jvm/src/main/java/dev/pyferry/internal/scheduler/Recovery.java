@@ -26,7 +26,7 @@ final class Recovery {
      * How often a job is sent again after its worker died without beginning it. There is a limit because merely reading
      * a huge input can kill a worker, by running it out of memory.
      */
-    private static final int MAX_REFUSALS = 12;
+    static final int MAX_REFUSALS = 12;
 
     private final State state;
     private final Placement placement;

@@ -458,7 +458,7 @@ public final class Scheduler {
             Objects.requireNonNull(templates).lost(worker, cause);
         }
         if (worker.asked != null) {
-            catalog.unanswered(worker.asked, progress != null && progress.begun() < worker.lastCall ? null : cause);
+            catalog.unanswered(worker.asked, progress == null || progress.begun() >= worker.lastCall, cause);
         }
         if (state.closed) {
             sources.refuseAll(source -> true, Scheduler::closed);

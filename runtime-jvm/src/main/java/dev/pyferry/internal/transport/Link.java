@@ -22,6 +22,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -117,6 +118,15 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
                 show(FrameType.Sender.HOST, frame);
                 FrameEncoder.encode(frame, outbox::add);
             }
+        }
+    }
+
+    /** Runs a task on Netty's thread, unless that has been stopped. */
+    public void execute(Runnable task) {
+        try {
+            channel.eventLoop().execute(task);
+        } catch (RejectedExecutionException e) {
+            // The pool is closing, and has stopped that thread.
         }
     }
 

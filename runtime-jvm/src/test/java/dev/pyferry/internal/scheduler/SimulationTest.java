@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pyferry.Health;
 import dev.pyferry.PyFerryException;
+import dev.pyferry.WorkerCrashedException;
 import dev.pyferry.internal.scheduler.JobSource.Kind;
 import dev.pyferry.internal.scheduler.Rows.Fate;
 import dev.pyferry.internal.scheduler.World.Thing;
@@ -541,6 +542,18 @@ class SimulationTest {
 
         world.runFor(20 * SECOND);
         assertThat(world.workers.values()).hasSize(3).allMatch(worker -> worker.knows.contains(code));
+    }
+
+    @Test
+    void aLoadFailsIfEveryWorkerDiesBeforeItBeginsIt() {
+        world = new World(1, 2, Long.MAX_VALUE, false, false);
+        world.diesOnConnecting = true;
+        Thing load = new Thing("code", Definition.Kind.LOAD, List.of(), null);
+        List<PyFerryException> outcomes = new ArrayList<>();
+        world.awaited.put(load, outcomes::add);
+        world.tell(() -> "load", scheduler -> scheduler.define(load));
+        world.runFor(10 * SECOND);
+        assertThat(outcomes).singleElement().isInstanceOf(WorkerCrashedException.class);
     }
 
     @Test

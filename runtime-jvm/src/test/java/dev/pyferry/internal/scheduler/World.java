@@ -60,6 +60,7 @@ final class World {
     long now;
     long events;
     boolean journals = true;
+    boolean diesOnConnecting;
 
     /** Until then no worker starts, or no worker can build its objects. */
     long shortageEnds;
@@ -207,6 +208,9 @@ final class World {
             fake.knows.addAll(inherited);
             workers.put(worker, fake);
             tell(() -> fake + " connects", each -> each.connected(worker, fake.pid, journals));
+            if (diesOnConnecting) {
+                fake.die("dies at once", false);
+            }
         });
     }
 }
