@@ -68,6 +68,11 @@ def count(values: pa.Array) -> int:
     return len(values)
 
 
+def total(values: pa.Array) -> int:
+    """Raises if a value is null."""
+    return sum(values.to_pylist())
+
+
 def words(text: str | None) -> Iterator[tuple[int, str]]:
     yield from enumerate((text or "").split())
 

@@ -3,8 +3,8 @@ package dev.pyferry;
 import dev.pyferry.internal.metrics.Counters;
 
 /**
- * The cost of some calls, such as those of one request or task, apart from that of a function's other callers. Give it to
- * {@link Udf#tally}. It is safe to share between threads.
+ * Measures chosen calls, such as those of one request or task, separately from the other calls of the same function.
+ * Pass it to {@link Udf#tally}. It is safe to share between threads.
  */
 public final class Tally {
     final Counters counters = new Counters();

@@ -48,7 +48,9 @@ public final class SparkPython {
         return new SparkPythonBuilder(spark);
     }
 
-    /** This comes before any use of Spark's planner, whose classes change with each minor release. */
+    /**
+     * Must run before any use of Spark's planner, whose classes change with each minor release and may fail to link.
+     */
     static void checkVersion(String version) {
         if (!version.startsWith(SUPPORTED + ".")) {
             throw new BindingException("This is Spark " + version

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings of a {@link SparkPython}. All are optional, and a bad one is rejected where it is given. */
 public final class SparkPythonBuilder {
-    /** Never built: it is here to reject what the executors' builders would. */
+    /** This builder is never built. It rejects a bad setting on the driver, before an executor would. */
     private final PoolBuilder check = PythonPool.builder();
 
     private final SparkSession spark;

@@ -6,6 +6,7 @@ import dev.pyferry.Shape;
 import dev.pyferry.Udf;
 import dev.pyferry.View;
 import dev.pyferry.spark.internal.catalyst.Queries;
+import dev.pyferry.spark.internal.catalyst.Types;
 import dev.pyferry.spark.internal.pools.Definition;
 import java.io.NotSerializableException;
 import java.io.Serializable;
@@ -44,7 +45,7 @@ public final class SparkUdf {
 
     /** Declares the return type. */
     public SparkUdf returns(DataType type) {
-        return returns(type.sql());
+        return returns(Types.ddl(type));
     }
 
     /** Sets the view, for a function whose hints do not. */

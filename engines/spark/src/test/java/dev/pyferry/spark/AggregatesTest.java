@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -28,7 +29,8 @@ class AggregatesTest extends Local {
                 "(partition by store order by id rows between 3 preceding and 2 preceding)",
                 "(partition by id % 2 order by price desc nulls first, id % 3)",
                 "(order by price desc range between 2 preceding and unbounded following)",
-                "(order by at range between interval 1 day preceding and current row)"
+                "(order by at range between interval 1 day preceding and current row)",
+                "(order by at desc range between interval 5 hours preceding and interval 1 hour following)"
             })
     void aWindowHoldsTheRowsThatSparksHolds(String window) {
         spark.conf().set("spark.sql.session.timeZone", "Europe/Oslo");
@@ -65,5 +67,17 @@ class AggregatesTest extends Local {
                 .containsExactly("399");
         assertThat(text(spark.sql("select size_of(id), count(distinct price), count(distinct id % 2) from sales")))
                 .containsExactly("200 22 2");
+    }
+
+    @Test
+    void anAggregateBesideTwoDistinctOnesSeesOnlyTheInputsRows() {
+        python.udf("shapes:total").register("total");
+        sales.createOrReplaceTempView("sales");
+        String distinct = "count(distinct price), count(distinct id % 2)";
+
+        for (String rest : List.of(distinct + " from sales", "max(id), " + distinct + " from sales group by store")) {
+            assertThat(text(spark.sql("select total(id), " + rest)))
+                    .containsExactlyInAnyOrderElementsOf(text(spark.sql("select sum(id), " + rest)));
+        }
     }
 }

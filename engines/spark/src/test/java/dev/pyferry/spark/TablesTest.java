@@ -90,5 +90,7 @@ class TablesTest extends Local {
         refused(
                 () -> latest.flatMapTable(noted, List.of(col("id")), List.of(), lit("last"), lit(1)),
                 "says how to partition");
+        Dataset<Row> stream = spark.readStream().format("rate").load();
+        refused(() -> path.flatMapTable(stream, List.of(col("value")), List.of(), lit("")), "foreachBatch");
     }
 }

@@ -148,9 +148,11 @@ class ValuesTest extends Local {
                     .containsExactly("{'a': [1, None]} [1. 2.]", "2.5 [0. 3.]", "None None");
             assertThat(text(input.select(
                             same.returns("variant").apply(col("variant")),
-                            same.returns("vector").apply(col("vector")))))
+                            same.returns(SQLDataTypes.VectorType()).apply(col("vector")))))
                     .containsExactly("{\"a\":[1,null]} [1.0,2.0]", "2.5 [0.0,3.0]", "null null");
         }
+        assertThat(text(rows.select(same.returns("vector").apply(col("vector")))))
+                .containsExactly("[1.0,2.0]", "[0.0,3.0]", "null");
     }
 
     @Test

@@ -4,7 +4,7 @@ import dev.pyferry.FunctionStatistics;
 import java.time.Duration;
 import java.util.List;
 
-/** The running totals of one function. They are updated once per job, not per row. */
+/** The running totals of one function or one {@code Tally}. They are updated once per job, not per row. */
 public final class Counters {
     /** The bytes and nanoseconds of one job, or a sum of them. */
     public static final class Cost {
@@ -35,7 +35,7 @@ public final class Counters {
         this.shares = shares;
     }
 
-    /** Counters that add both to these and to the others. */
+    /** Returns counters that pass every addition on to both {@code this} and {@code others}. */
     public Counters and(Counters others) {
         return new Counters(List.of(this, others));
     }

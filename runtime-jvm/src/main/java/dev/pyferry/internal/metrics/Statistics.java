@@ -18,12 +18,14 @@ import java.util.function.Consumer;
 /** What a pool has measured of its functions, by label. */
 public final class Statistics {
     private final Map<String, Counters> counters = new ConcurrentHashMap<>();
-    /** Its monitor also guards additions to the counters, so that each listener hears of each function once. */
+    /**
+     * The list's monitor also guards additions to {@link #counters}, so that each listener hears of each function once.
+     */
     private final List<Consumer<String>> listeners = new ArrayList<>();
 
     private final Pool pool;
 
-    /** For each label, the sources of code that would have it, with the number that tells each apart. */
+    /** For each wanted label, the sources of code that have claimed it, each with the number that tells it apart. */
     private final Map<String, Map<Object, Claim>> claims = new HashMap<>();
 
     private final Map<String, BitSet> numbers = new HashMap<>();
@@ -49,7 +51,7 @@ public final class Statistics {
         return label;
     }
 
-    /** The label may then go to another source, whose totals continue these. */
+    /** Undoes one {@link #claim}. After the last, another source may get the label, and then continues its totals. */
     public void release(String wanted, Object source) {
         synchronized (claims) {
             Map<Object, Claim> sources = Objects.requireNonNull(claims.get(wanted));

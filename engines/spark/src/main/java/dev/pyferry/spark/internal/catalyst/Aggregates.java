@@ -16,14 +16,20 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDAF;
 import org.apache.spark.sql.catalyst.expressions.SessionWindow;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.planning.PhysicalAggregation;
 import org.apache.spark.sql.catalyst.plans.Inner$;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.LeftOuter$;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -32,6 +38,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.DataTypes;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
@@ -51,7 +58,10 @@ final class Aggregates extends Rule<LogicalPlan> {
             return new Parts(list(parts._1()), list(parts._2()), parts._3());
         }
 
-        /** Those that are no Python functions of ours are one kind. */
+        /**
+         * The aggregates, in one list for each pool. All that pyferry does not run, such as Spark's own, share one more
+         * list.
+         */
         Collection<List<AggregateExpression>> kinds() {
             Map<Optional<Call.Pool>, List<AggregateExpression>> kinds = new LinkedHashMap<>();
             for (AggregateExpression aggregate : aggregates) {
@@ -91,7 +101,7 @@ final class Aggregates extends Rule<LogicalPlan> {
                 || list(expression.children()).stream().anyMatch(Aggregates::hasCall);
     }
 
-    /** The Python function of an aggregate, in a group or over a window. */
+    /** Returns the Python function of an aggregate, in a group or over a window. It refuses DISTINCT and FILTER. */
     static Expression function(AggregateExpression aggregate) {
         if (aggregate.isDistinct() || aggregate.filter().isDefined()) {
             throw new BindingException(
@@ -114,7 +124,10 @@ final class Aggregates extends Rule<LogicalPlan> {
         return new ProjectExec(parts.results, Operators.of(parts.keys, functions, List.of(), seq(results), child));
     }
 
-    /** A subquery is optimised alone first. It is split only with its query, so that no other rule sees the parts. */
+    /**
+     * Spark optimises a subquery alone first, and then again as part of its query. This rule splits it only the second
+     * time, since other rules could change the parts so that they no longer share one shuffle.
+     */
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
         return plan instanceof Subquery
@@ -125,19 +138,29 @@ final class Aggregates extends Rule<LogicalPlan> {
 
     private static LogicalPlan split(Aggregate node) {
         Parts parts = Parts.of(node);
-        if (parts.kinds().size() == 1) {
+        Optional<Expression> original = originalRows(node);
+        if (parts.kinds().size() == 1 && original.isEmpty()) {
             return node;
         }
         parts.checkKeys();
         List<Attribute> keys = Operators.attributes(parts.keys);
         LogicalPlan keyed = new Project(Operators.distinct(list(node.child().output()), parts.keys), node.child());
         LogicalPlan shuffled = Tables.shuffled(keyed, keys);
-        LogicalPlan joined = null;
-        for (List<AggregateExpression> kind : parts.kinds()) {
-            if (joined == null) {
-                joined = part(keys, keys, kind, shuffled);
-                continue;
-            }
+        List<List<AggregateExpression>> kinds = new ArrayList<>(parts.kinds());
+        LogicalPlan input = shuffled;
+        if (original.isPresent()) {
+            // Only the first part sees Spark's copies of the rows, so it must have no Python function.
+            kinds.removeIf(kind -> call(kind.get(0)).isEmpty());
+            kinds.add(
+                    0,
+                    parts.aggregates.stream()
+                            .filter(each -> call(each).isEmpty())
+                            .toList());
+            input = new Filter(original.get(), shuffled);
+        }
+        JoinType type = original.isPresent() ? LeftOuter$.MODULE$ : Inner$.MODULE$;
+        LogicalPlan joined = part(keys, keys, kinds.get(0), shuffled);
+        for (List<AggregateExpression> kind : kinds.subList(1, kinds.size())) {
             List<Alias> renamed =
                     keys.stream().map(key -> Operators.alias(key, key.name())).toList();
             Expression sameKeys = IntStream.range(0, keys.size())
@@ -145,13 +168,33 @@ final class Aggregates extends Rule<LogicalPlan> {
                             i -> new EqualNullSafe(keys.get(i), renamed.get(i).toAttribute()))
                     .reduce(And::new)
                     .orElse(null);
-            LogicalPlan part = part(keys, renamed, kind, shuffled);
-            joined = new Join(joined, part, Inner$.MODULE$, Option.apply(sameKeys), JoinHint.NONE());
+            joined = new Join(joined, part(keys, renamed, kind, input), type, Option.apply(sameKeys), JoinHint.NONE());
         }
         return new Project(parts.results, joined);
     }
 
-    /** A node that gives each aggregate's value as the attribute by which the results know it. */
+    /**
+     * The condition that selects the input's own rows, if Spark has added copies of them below this node.
+     *
+     * <p>For several {@code DISTINCT} aggregates, Spark copies each row once for each of them, with nulls in the other
+     * aggregates' arguments. It numbers the copies in a last key called {@code gid}, and reads the other aggregates
+     * only where that is 0. A Python function must not be called on the copies, since it may raise on their nulls.
+     */
+    private static Optional<Expression> originalRows(Aggregate node) {
+        Literal zero = new Literal(0, DataTypes.IntegerType);
+        if (node.child() instanceof Expand expand
+                && node.groupingExpressions().nonEmpty()
+                && node.groupingExpressions().last() instanceof Attribute key
+                && key.name().equals("gid")) {
+            int place = Layout.place(key, expand.output());
+            if (expand.projections().head().apply(place).equals(zero)) {
+                return Optional.of(new EqualTo(key, zero));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Makes one part of a split node. Each aggregate's value keeps the id by which the node's results refer to it. */
     private static LogicalPlan part(
             List<Attribute> keys,
             List<? extends NamedExpression> keysInOutput,

@@ -29,14 +29,14 @@ abstract class Batcher implements Input.Filler {
     /** How many rows may be written between two looks at the size of a batch with values of varying size. */
     private static final int MAX_STRIDE = 64;
 
-    /** Those of the batch's columns. */
+    /** The types of the batch's columns. */
     final List<DataType> types;
 
     ColumnWriter[] writers = {};
     private final int capacity;
-    /** That of the last batch. */
+    /** The file block of the last batch. */
     private FileBlock block = FileBlock.current();
-    /** The one that the input had reached when the last batch ended, which may be the next. */
+    /** The file block that the input had reached when the last batch ended. It may be the one after {@link #block}. */
     private FileBlock reached = block;
 
     private Batcher(List<DataType> types) {
@@ -103,7 +103,10 @@ abstract class Batcher implements Input.Filler {
         return Scala.list(seq(columns.stream().map(BoundReference::dataType).toList(), more));
     }
 
-    /** The columns that pass through go as one, which holds them as an UnsafeRow. So they can be of any type. */
+    /**
+     * Reads rows. The columns that pass through are packed into one binary column as UnsafeRows, so they can be of any
+     * type.
+     */
     static final class OfRows extends Batcher {
         private final Iterator<InternalRow> rows;
         private final List<BoundReference> inputs;
@@ -143,7 +146,10 @@ abstract class Batcher implements Input.Filler {
         }
     }
 
-    /** The columns that pass through are copied too, since Spark writes its next batch over them. */
+    /**
+     * Reads columnar batches. It also copies the columns that pass through, since Spark writes its next batch over
+     * them.
+     */
     static final class OfBatches extends Batcher {
         private final Iterator<ColumnarBatch> batches;
         private final List<BoundReference> columns;

@@ -48,7 +48,12 @@ final class Binder {
         return bind(call, List.of(), values);
     }
 
-    /** @param keys those of a table function's table, which Spark's node has no other place for */
+    /**
+     * Checks the call, and asks the driver's pool for its result type.
+     *
+     * @param keys the PARTITION BY columns of a table function. They become the expression's first children, since
+     *     Spark's node has no other place for them.
+     */
     static Expression bind(Call given, List<Attribute> keys, List<Expression> values) {
         Definition function = given.function();
         values.forEach(value -> checkArgument(function, value));
@@ -92,8 +97,9 @@ final class Binder {
     }
 
     /**
-     * Spark allows only a scalar call or a table function to be nondeterministic. The others have an operator to themselves, which the
-     * optimiser neither copies nor moves a filter through.
+     * Makes the expression that PySpark would make for the shape. Spark allows only a scalar or a table function to be
+     * nondeterministic, so the other shapes are marked as deterministic. That is safe, since each has an operator to
+     * itself, which the optimiser neither copies nor moves a filter through.
      */
     private static Expression expression(Call call, DataType type, List<Expression> values, boolean pure) {
         String name = call.function().name();
@@ -123,7 +129,7 @@ final class Binder {
         return new PythonUDF(name, call, type, seq(values), kind, deterministic, NamedExpression.newExprId());
     }
 
-    /** The call's one column or, if it returns rows, a struct of their columns. */
+    /** The type of the call's result. For a call that returns rows, it is a struct of their columns. */
     private static Field result(PythonPool pool, Call call, List<Expression> values) {
         if (call.shape() == Shape.TABLE || call.cogroup() != null) {
             return new Trip(List.of(call), 0, null, 0)

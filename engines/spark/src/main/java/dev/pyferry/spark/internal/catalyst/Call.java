@@ -19,10 +19,11 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /**
- * A call of a function, which rides through Spark's plans in the place of a pickled PySpark function. Only PySpark's own
- * operators ask for what that interface offers, so its methods mean that {@link Planner} could not plan the call.
+ * A call of a function, which Spark's plans hold in the place of a pickled PySpark function. Only PySpark's own
+ * operators call the methods of {@link PythonFunction}. If one does, {@link Planner} could not plan the call, so they
+ * all throw.
  *
- * @param zone the session's when the call was analysed
+ * @param zone the session's time zone when the call was analysed
  * @param cogroup null unless the arguments are the columns of two tables
  */
 record Call(
@@ -41,7 +42,7 @@ record Call(
     /** @param left how many of the arguments are the left table's */
     record Cogroup(int left, List<String> keys) implements Serializable {}
 
-    /** Calls with equal pools can share an operator. */
+    /** Identifies the pool that runs a call. Calls with equal pools can share an operator. */
     record Pool(Shipment shipment, ZoneId zone) {
         Pools.Lease lease() {
             return Pools.lease(shipment, zone, Hosts::current);

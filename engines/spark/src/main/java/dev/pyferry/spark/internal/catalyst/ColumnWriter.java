@@ -123,7 +123,10 @@ abstract class ColumnWriter {
             }
         }
 
-        /** Never asks whether the source has a null, since Arrow would count them in all of it each time. */
+        /**
+         * Copies from another Arrow vector. It avoids {@code hasNull}, which would count the whole source's nulls each
+         * time.
+         */
         private void copy(BaseFixedWidthVector source, int from, int count, int at) {
             long start = source.getDataBufferAddress() + (long) width * from;
             Platform.copyMemory(null, start, null, data + (long) width * at, (long) width * count);
@@ -157,7 +160,7 @@ abstract class ColumnWriter {
         }
     }
 
-    /** Runs of bytes, end to end. */
+    /** Writes values of varying length, one after another in the vector's data buffer. */
     private abstract static class Runs extends ColumnWriter {
         final BaseVariableWidthVector vector;
         private final long offsets;

@@ -8,20 +8,20 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The rows of its partition that each row's window holds, in a form that travels to the tasks.
+ * Says which rows of a partition are in each row's window. Unlike {@link Window}, it can be serialised for the tasks.
  *
- * @param from {@link Window#FIRST} for an open start; otherwise a number of rows, which is 0 in a range
+ * @param from {@link Window#FIRST} for an open start. Otherwise it is an offset in rows, or 0 if the unit is not ROWS.
  * @param to the same for the end, with {@link Window#LAST}
- * @param order how Spark has sorted each partition, if the unit needs that
+ * @param order how Spark has sorted each partition. It is empty if the unit is ROWS.
  */
 record Frame(Unit unit, long from, long to, List<Direction> order) implements Serializable {
     /** How the ends are given, which also decides the columns that follow the arguments in the trip's input. */
     enum Unit {
-        /** By a count of rows. No column follows. */
+        /** The ends are offsets in rows. No column follows the arguments. */
         ROWS,
-        /** By the rows that the order cannot tell from this one. The columns of the order follow. */
+        /** An end that is not open takes in all rows that tie with the current one. The ORDER BY columns follow. */
         PEERS,
-        /** By values of the one column of the order. That column follows, and then the values of the two ends. */
+        /** The ends are values of the one ORDER BY column. That column follows, and then one column for each end. */
         VALUES
     }
 

@@ -16,7 +16,7 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerApplicationEnd;
 import org.apache.spark.util.Utils;
 
-/** The driver or executor that this JVM is. */
+/** Asks Spark about the driver or executor that runs in this JVM. */
 final class Hosts {
     private static final Pattern CORES = Pattern.compile(" --cores (\\d+)");
     private static final Set<SparkContext> WATCHED = Collections.newSetFromMap(new WeakHashMap<>());
@@ -46,7 +46,10 @@ final class Hosts {
         return given.find() ? Integer.parseInt(given.group(1)) : 1;
     }
 
-    /** A driver, unlike an executor, may live on after its application, whose end removes the pools' files. */
+    /**
+     * Closes the idle pools when the application ends. Spark removes their files at that point, and a driver's JVM,
+     * unlike an executor's, may go on to run another application.
+     */
     static synchronized void closePoolsWith(SparkContext context) {
         if (WATCHED.add(context)) {
             context.addSparkListener(new SparkListener() {

@@ -9,7 +9,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** A partition as the library reads it. */
+/** Presents a Spark partition as the {@link ArrowReader} that the library takes. */
 final class Input extends ArrowReader {
     interface Filler {
         /** Writes the next batch over the last, and returns its number of rows, which is 0 at the end. */

@@ -12,9 +12,11 @@ import org.apache.spark.sql.types.DataType;
 import scala.collection.immutable.Seq;
 
 /**
- * What a task needs of a {@link PythonExec}: its columns by their places in the children's rows.
+ * The part of a {@link PythonExec} that is sent to its tasks. Columns are given by their positions in the children's
+ * rows.
  *
- * @param inputs a list for each child
+ * @param inputs for each child, the columns that the trip reads
+ * @param kept the first child's columns that pass through
  */
 record Layout(
         Trip trip,
@@ -25,10 +27,17 @@ record Layout(
         implements Serializable {
 
     static List<BoundReference> bind(Seq<Attribute> columns, SparkPlan child) {
-        List<ExprId> places =
-                list(child.output()).stream().map(Attribute::exprId).toList();
+        List<ExprId> places = ids(child.output());
         return list(columns).stream()
                 .map(column -> new BoundReference(places.indexOf(column.exprId()), column.dataType(), true))
                 .toList();
+    }
+
+    static int place(Attribute column, Seq<Attribute> columns) {
+        return ids(columns).indexOf(column.exprId());
+    }
+
+    private static List<ExprId> ids(Seq<Attribute> columns) {
+        return list(columns).stream().map(Attribute::exprId).toList();
     }
 }

@@ -78,7 +78,7 @@ final class Operators {
         return columns.stream().map(NamedExpression::toAttribute).toList();
     }
 
-    /** The columns of both lists, each once. */
+    /** Joins two lists of columns, and drops any column that is repeated. */
     static Seq<NamedExpression> distinct(List<? extends NamedExpression> first, List<? extends NamedExpression> more) {
         Set<NamedExpression> all = new LinkedHashSet<>(first);
         all.addAll(more);

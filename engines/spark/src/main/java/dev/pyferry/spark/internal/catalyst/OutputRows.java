@@ -16,7 +16,10 @@ import org.apache.spark.unsafe.Platform;
 import scala.collection.AbstractIterator;
 import scala.collection.Iterator;
 
-/** Batches of results as rows, each after the columns that {@link Batcher.OfRows} has packed, if there are any. */
+/**
+ * Turns batches of results into Spark's rows. Each row starts with the columns that pass through, if there are any,
+ * which {@link Batcher.OfRows} has packed into the batch's first column.
+ */
 final class OutputRows extends AbstractIterator<InternalRow> {
     private final Iterator<ColumnarBatch> batches;
     private final UnsafeProjection output;
@@ -53,8 +56,8 @@ final class OutputRows extends AbstractIterator<InternalRow> {
             int start = Platform.getInt(null, keptOffsets + 4L * next);
             int end = Platform.getInt(null, keptOffsets + 4L * next + 4);
             kept.pointTo(null, keptData + start, end - start);
-            // A row that `terminate` yields is from no row. As in PySpark it joins the last, whose columns may not be
-            // null.
+            // A row that `terminate` yields has no input row. As in PySpark, it gets the columns of the partition's
+            // last row. Nulls would not do, since Spark may have planned those columns as not nullable.
             row = joined.apply(start == end ? input.lastKept() : kept, row);
         }
         next++;

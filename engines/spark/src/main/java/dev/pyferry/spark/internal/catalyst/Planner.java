@@ -49,7 +49,10 @@ final class Planner extends SparkStrategy {
         return seq(Stream.ofNullable(plan(node)).toList());
     }
 
-    /** A scalar function's rows keep their {@link FileBlock}, but the rows that a map or a table function returns are from no file. */
+    /**
+     * Refuses {@code input_file_name()} above a map or a table function, whose rows are from no file. A scalar function
+     * needs no check, since its rows keep their {@link FileBlock}.
+     */
     private static void checkFileNames(LogicalPlan node) {
         if (list(node.expressions()).stream().noneMatch(Planner::asksForFile)) {
             return;
@@ -76,7 +79,8 @@ final class Planner extends SparkStrategy {
 
     private @Nullable SparkPlan plan(LogicalPlan node) {
         if (node instanceof Project project && project.child() instanceof ArrowEvalPython scalars && isOurs(scalars)) {
-            // Spark's node passes every column through, even an argument that nothing else reads.
+            // Spark's node passes every column through, even an argument that nothing else reads. Planning it together
+            // with the projection leaves those columns out.
             return new ProjectExec(project.projectList(), scalars(scalars, project.references()));
         } else if (node instanceof ArrowEvalPython scalars && isOurs(scalars)) {
             return scalars(scalars, scalars.outputSet());
@@ -118,7 +122,7 @@ final class Planner extends SparkStrategy {
                 trip, inputs, List.of(), list(node.requiredChildOutput()), node.resultAttrs(), planLater(node.child()));
     }
 
-    /** One operator for each call, since each may have another pool. */
+    /** Makes one operator for each call, since the calls may belong to different pools. */
     private SparkPlan scalars(ArrowEvalPython node, AttributeSet wanted) {
         List<PythonUDF> udfs = list(node.udfs());
         SparkPlan plan = planLater(node.child());
@@ -133,7 +137,7 @@ final class Planner extends SparkStrategy {
     }
 
     private static SparkPlan scalar(PythonUDF udf, Attribute result, AttributeSet needed, SparkPlan child) {
-        // Spark leaves a call that is the only argument of another inside it.
+        // Spark does not extract a call that is the only argument of another, so it gets its own operator here.
         if (udf.children().size() == 1 && udf.children().apply(0) instanceof PythonUDF inner) {
             if (!Call.isIn(inner)) {
                 throw Call.in(udf).misplaced();

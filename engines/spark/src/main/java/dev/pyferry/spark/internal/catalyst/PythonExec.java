@@ -137,7 +137,9 @@ public final class PythonExec extends SparkPlan {
                         .allMatch(column -> Types.isPlain(column.dataType()));
     }
 
-    /** A table function's partitions are not among these, since {@link TableArgument} has arranged them already. */
+    /**
+     * Whether Spark must shuffle and sort the input by key. For a table function, {@link TableArgument} has done that.
+     */
     private boolean isGrouped() {
         return trip.shape() == Shape.GROUPED_MAP || trip.shape() == Shape.AGGREGATE || trip.shape() == Shape.WINDOW;
     }

@@ -41,7 +41,7 @@ import scala.Function1;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
-/** Puts calls into queries. */
+/** Makes the Columns, Datasets and SQL functions through which calls enter Spark's queries. */
 public final class Queries {
     /**
      * A Column is made before the types of its arguments are known. So it is a call of this hidden function, which the
@@ -57,7 +57,10 @@ public final class Queries {
 
     private Queries() {}
 
-    /** The active session is the one that is analysing, which may be a copy of the one that the function was loaded in. */
+    /**
+     * Binds a call once the analyser has resolved its arguments. It uses the active session, which is the one that is
+     * analysing, and may be a clone of the one that loaded the function.
+     */
     private record Deferred(Definition function, Shape shape) implements Function1<Seq<Expression>, Expression> {
         @Override
         public Expression apply(Seq<Expression> arguments) {
@@ -70,7 +73,10 @@ public final class Queries {
         }
     }
 
-    /** Names no class of ours, since the registry is shared with any copy of them in another class loader. */
+    /**
+     * Runs the {@link Deferred} in the first argument. It casts that to Scala's interface, not to our class, since a
+     * copy of this library in another class loader shares the registry.
+     */
     @SuppressWarnings("unchecked")
     private static Expression resolve(Seq<Expression> arguments) {
         List<Expression> all = list(arguments);
@@ -78,7 +84,7 @@ public final class Queries {
         return ((Function1<Seq<Expression>, Expression>) deferred).apply(seq(all.subList(1, all.size())));
     }
 
-    /** Prepares a session for running calls. Those that are cloned from it later inherit that. */
+    /** Prepares a session for running calls. A session that is cloned from it later needs no preparing. */
     public static void adopt(SparkSession spark) {
         Planner.install(classic(spark));
         Hosts.closePoolsWith(spark.sparkContext());
@@ -176,7 +182,7 @@ public final class Queries {
         });
     }
 
-    /** The input with more columns after its own, which Spark's analyser resolves now. */
+    /** Appends columns to the input, and has Spark's analyser resolve them at once, so that their types are known. */
     static Project withColumns(LogicalPlan input, List<Expression> more) {
         List<NamedExpression> added = more.stream()
                 .<NamedExpression>map(value -> new UnresolvedAlias(value, Option.empty()))

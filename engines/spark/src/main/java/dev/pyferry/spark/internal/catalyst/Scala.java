@@ -5,7 +5,7 @@ import java.util.List;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** Lists to Scala's sequences and back. */
+/** Converts between Java's lists and Scala's sequences. */
 final class Scala {
     private Scala() {}
 

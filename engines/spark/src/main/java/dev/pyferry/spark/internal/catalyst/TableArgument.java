@@ -54,7 +54,7 @@ record TableArgument(
         return single || !partitionBy.isEmpty();
     }
 
-    /** The table as a function's {@code analyze} method wants it. */
+    /** Applies the partitioning, order and columns that the function's {@code analyze} method has asked for. */
     TableArgument following(Definition function, Analysis analysis) {
         List<Selected> selected = analysis.select().stream()
                 .map(column -> new Selected(parse(column.column()), column.alias()))
@@ -63,7 +63,7 @@ record TableArgument(
             return new TableArgument(input, partitionBy, single, orderBy, selected);
         } else if (isPartitioned()) {
             throw new BindingException("The analyze method of " + function
-                    + " says how to partition its table, so call it" + " without a partitioning of your own.");
+                    + " says how to partition its table, so call it without a partitioning of your own.");
         }
         return new TableArgument(
                 input,

@@ -38,7 +38,7 @@ import scala.collection.immutable.Seq;
  * expression are then the table's keys, followed by the arguments, among which each column of the table counts as one.
  */
 final class TableFunctions {
-    /** One argument: a value, or else the table. */
+    /** One argument of a call. Its value is null if it is the {@code TABLE} argument. */
     record Given(String keyword, @Nullable Expression value) {
         static final Given TABLE = new Given("", null);
 
@@ -110,9 +110,12 @@ final class TableFunctions {
         }
         Optional<Analysis> analysis =
                 analyze(function, zone, given, list(table.input().output()));
-        TableArgument.Arranged arranged = analysis.map(asked -> table.following(function, asked))
-                .orElse(table)
-                .arrange();
+        TableArgument wanted =
+                analysis.map(asked -> table.following(function, asked)).orElse(table);
+        if (wanted.isPartitioned()) {
+            Tables.checkFinite(function, wanted.input());
+        }
+        TableArgument.Arranged arranged = wanted.arrange();
         arranged.keys().forEach(key -> Binder.checkKey(function, key));
         Definition analyzed = analysis.map(asked -> following(function, asked)).orElse(function);
         return generate(analyzed, zone, arranged, given, List.of());

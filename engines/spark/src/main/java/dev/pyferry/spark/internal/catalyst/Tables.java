@@ -89,7 +89,7 @@ final class Tables {
         return Binder.bind(new Call(function, shape, zone, Binder.columns(columns, ""), null), List.copyOf(columns));
     }
 
-    private static void checkFinite(Definition function, LogicalPlan input) {
+    static void checkFinite(Definition function, LogicalPlan input) {
         if (input.isStreaming()) {
             throw new BindingException(function + " cannot be given the groups of a stream, which never end. For the"
                     + " groups of each micro-batch, call it inside foreachBatch.");

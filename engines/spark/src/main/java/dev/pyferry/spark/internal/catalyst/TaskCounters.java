@@ -15,7 +15,10 @@ import java.util.concurrent.atomic.AtomicLong;
 final class TaskCounters implements AutoCloseable {
     private static final char END_OF_PREFIX = '\u001f';
     private static final AtomicLong NUMBERS = new AtomicLong();
-    /** By prefix. Its monitor is held while sums are handed out, so no task ends while another holds sums of it. */
+    /**
+     * The accumulators of the running tasks, by prefix. The map's monitor is held while sums are handed out, so that a
+     * task cannot end while another thread still has sums for it.
+     */
     private static final Map<String, Counts> RUNNING = new HashMap<>();
 
     final String prefix = Long.toString(NUMBERS.incrementAndGet()) + END_OF_PREFIX;
@@ -28,7 +31,10 @@ final class TaskCounters implements AutoCloseable {
         }
     }
 
-    /** A count from outside any call, as at an import, goes to this task. One of a task that has ended is dropped. */
+    /**
+     * Hands out the pool's sums. A count without a prefix, such as one made at an import, goes to this task. A count
+     * for a task that has already ended is dropped.
+     */
     @Override
     public void close() {
         synchronized (RUNNING) {

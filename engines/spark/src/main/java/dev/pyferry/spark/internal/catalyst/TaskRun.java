@@ -30,16 +30,16 @@ import scala.collection.AbstractIterator;
 import scala.collection.Iterator;
 
 /**
- * One partition's way through Python. It owns a lease of the pool, an allocator and the reader of the results, until the
+ * Runs one partition through Python. It owns a lease of the pool, an allocator and the reader of the results, until the
  * results or the task end. Closing the reader is what stops the Python work of a task that ends early.
  */
 final class TaskRun {
     private final Layout layout;
     private final Waiting waiting;
-    /** In the order of closing. */
+    /** What this run must close, newest first. */
     private final List<AutoCloseable> owned = new ArrayList<>();
 
-    /** Of each batch that a scalar function has been given, and whose results are still to come. */
+    /** The file block of each batch that a scalar function has been given, and whose results are still to come. */
     private final Deque<FileBlock> blocks = new ArrayDeque<>();
 
     TaskRun(Layout layout) {
@@ -68,7 +68,7 @@ final class TaskRun {
                 layout, batchers.get(0), run(batchers, layout.kept().isEmpty() ? 0 : 1));
     }
 
-    /** @param kept how many of the batcher's columns, its last, pass through */
+    /** @param kept how many columns at the end of each batch pass through */
     private Iterator<ColumnarBatch> run(List<? extends Batcher> batchers, int kept) {
         Call.Pool wanted = layout.trip().first().pool();
         ArrowReader output = waiting.forPython(() -> {
@@ -110,7 +110,10 @@ final class TaskRun {
         AutoCloseables.closeNoChecked(AutoCloseables.all(closing));
     }
 
-    /** Spark closes a batch when it has read it, but the vectors are the reader's, which loads the next into them. */
+    /**
+     * A batch that ignores being closed. Spark closes each batch that it has read, but the vectors belong to the
+     * reader, which loads the next batch into them.
+     */
     private static final class Lent extends ColumnarBatch {
         Lent(ColumnVector[] columns, int rows) {
             super(columns, rows);
@@ -141,7 +144,10 @@ final class TaskRun {
             checkTypes();
         }
 
-        /** Spark would read the memory of any other type as if it were the one that the driver has told it. */
+        /**
+         * Checks that the results have the types that the driver planned. Spark would read their memory as those types
+         * regardless.
+         */
         private void checkTypes() {
             List<DataType> planned = layout.results();
             List<Field> found = last(root.getSchema().getFields(), planned.size());

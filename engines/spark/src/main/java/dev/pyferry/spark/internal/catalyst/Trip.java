@@ -23,14 +23,17 @@ import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The library's side of an operator: from a reader of its input to a reader of its results.
+ * The library call that a {@link PythonExec} makes. It turns a reader of the operator's input into a reader of its
+ * results.
  *
  * <p>The input's columns are the keys, the arguments of each call, those that a window's frame needs, and then any that
  * only pass through. A cogroup has two inputs, whose keys are among their arguments.
  *
- * @param calls one, except for aggregates
+ * @param calls the calls, of which only aggregates can have several
+ * @param keys how many of the input's columns are keys
  * @param frame null unless the calls are aggregates over a window
- * @param identity tells apart the trips that must both be made even though all else is equal
+ * @param identity 0 for a deterministic call. Otherwise it is unique to the call, so that Spark does not reuse the
+ *     results of another that looks the same.
  */
 record Trip(List<Call> calls, int keys, @Nullable Frame frame, long identity) implements Serializable {
     static Trip of(
@@ -69,7 +72,7 @@ record Trip(List<Call> calls, int keys, @Nullable Frame frame, long identity) im
         return cogroup.keys().stream().map(names::indexOf).toList();
     }
 
-    /** Of a list with an item for each of the first call's arguments, the part that belongs to one input. */
+    /** Takes a list with an item for each of the first call's arguments, and returns the part for one input. */
     private <T> List<T> side(List<T> all, int side) {
         Call.Cogroup cogroup = first().cogroup();
         if (cogroup == null) {
@@ -106,7 +109,10 @@ record Trip(List<Call> calls, int keys, @Nullable Frame frame, long identity) im
                 .toArray(String[]::new);
     }
 
-    /** The columns that the call returns for arguments of these types, as a struct. It opens the trip, but runs nothing. */
+    /**
+     * The columns that the call returns for arguments of these types, as a struct. It opens the trip on empty inputs
+     * and reads only the schema, so the function does not run.
+     */
     Field rowType(PythonPool pool, List<DataType> types) {
         try (BufferAllocator allocator = TaskRun.newAllocator()) {
             List<ArrowReader> empty = IntStream.range(0, first().cogroup() == null ? 1 : 2)
@@ -122,9 +128,9 @@ record Trip(List<Call> calls, int keys, @Nullable Frame frame, long identity) im
     }
 
     /**
-     * The results are the reader's last columns.
+     * Starts the calls. Their results are the last columns of the reader that is returned.
      *
-     * @param kept how many of the input's columns, its last, must come just before them
+     * @param kept how many columns at the end of the input pass through. The reader has them just before the results.
      */
     ArrowReader open(PythonPool pool, List<ArrowReader> inputs, int kept) {
         ArrowReader input = inputs.get(0);
@@ -174,10 +180,10 @@ record Trip(List<Call> calls, int keys, @Nullable Frame frame, long identity) im
     }
 
     /**
-     * A call's arguments, of which the columns of its table make one.
+     * Makes the library's expressions for a call's arguments. All columns of its table become one argument.
      *
-     * @param from the place of the first in the input
-     * @param value gives the argument at a place, unless that belongs to the table
+     * @param from the position of the first argument among the input's columns
+     * @param value makes the argument for a position that is not in the table
      */
     List<Expression> arguments(Call call, int from, IntFunction<Expression> value) {
         List<Call.Argument> given = call.arguments();

@@ -29,8 +29,11 @@ import org.apache.spark.sql.types.VariantType;
 import org.apache.spark.sql.util.ArrowUtils;
 import scala.runtime.AbstractPartialFunction;
 
-/** Spark's types to Arrow's and back. Spark has the mapping; this keeps it to the types whose values it preserves. */
-final class Types {
+/**
+ * Converts between Spark's types and Arrow's. It uses Spark's own mapping, but only for types whose values that
+ * preserves.
+ */
+public final class Types {
     private static final List<Class<?>> PLAIN = List.of(
             NullType.class,
             BooleanType.class,
@@ -57,10 +60,14 @@ final class Types {
 
     /** Whether a type is one value in Python, but a struct in Arrow. */
     private static boolean isEncoded(DataType type) {
-        return type instanceof VariantType || type.getClass().getName().equals(VECTOR);
+        return type instanceof VariantType || isVector(type);
     }
 
-    /** The part of a type, if any, that Python could not be given as what it is. */
+    private static boolean isVector(DataType type) {
+        return type.getClass().getName().equals(VECTOR);
+    }
+
+    /** Describes the part of a type, if there is one, whose values cannot reach Python unchanged. */
     static Optional<String> obstacle(DataType type) {
         Stream<DataType> children;
         if (type instanceof ArrayType array) {
@@ -85,7 +92,9 @@ final class Types {
         return ArrowUtils.toArrowField(name, type.asNullable(), true, id, false, Metadata.empty(), false);
     }
 
-    /** The field must be its own {@link #nearest}. */
+    /**
+     * Converts a field that has been through {@link #nearest}. A struct with the fields of a vector becomes a vector.
+     */
     static DataType toSpark(Field field) {
         return ArrowUtils.fromArrowField(field).asNullable().transformRecursively(new AbstractPartialFunction<>() {
             @Override
@@ -95,16 +104,25 @@ final class Types {
 
             @Override
             public DataType apply(DataType type) {
-                try {
-                    return Class.forName(VECTOR)
-                            .asSubclass(DataType.class)
-                            .getConstructor()
-                            .newInstance();
-                } catch (ReflectiveOperationException e) {
-                    throw new BindingException("A function that returns a vector needs spark-mllib.", e);
-                }
+                return vector();
             }
         });
+    }
+
+    /** A type in the library's DDL. That is Spark's, except that Spark writes a vector as the struct that stores it. */
+    public static String ddl(DataType type) {
+        return type.existsRecursively(Types::isVector) ? type.sql().replace(vector().sql(), "vector") : type.sql();
+    }
+
+    private static DataType vector() {
+        try {
+            return Class.forName(VECTOR)
+                    .asSubclass(DataType.class)
+                    .getConstructor()
+                    .newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw new BindingException("A function that returns a vector needs spark-mllib.", e);
+        }
     }
 
     /** The nearest type that Spark has. When a result is declared as that, the library checks that each value fits. */

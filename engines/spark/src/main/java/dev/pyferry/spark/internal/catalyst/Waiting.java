@@ -19,12 +19,12 @@ final class Waiting {
         task.addTaskInterruptListener((TaskInterruptListener) (context, reason) -> interrupt());
     }
 
-    /** Runs what a kill may interrupt. */
+    /** Runs a call of the library, which is interrupted if the task is killed. */
     <T> T forPython(Supplier<T> work) {
         return run(work, Thread.currentThread(), null);
     }
 
-    /** Runs, in the midst of that, what it may not. */
+    /** Runs Spark's own code from inside {@link #forPython}, with no interrupt until it returns. */
     <T> T forSpark(Supplier<T> work) {
         return run(work, null, Thread.currentThread());
     }
@@ -38,7 +38,10 @@ final class Waiting {
         }
     }
 
-    /** Throws if the task has been killed, in place of whatever the interrupt has caused. */
+    /**
+     * Sets the thread that a kill interrupts. If the task has been killed already, this throws Spark's exception for
+     * that, which replaces any exception that the interrupt has caused.
+     */
     private synchronized void become(@Nullable Thread next) {
         waiter = null;
         if (interrupted) {

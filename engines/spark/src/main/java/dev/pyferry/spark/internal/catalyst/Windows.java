@@ -18,7 +18,7 @@ import org.apache.spark.sql.catalyst.expressions.RowFrame$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SpecialFrameBoundary;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
-import org.apache.spark.sql.catalyst.expressions.Subtract;
+import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
 import org.apache.spark.sql.catalyst.expressions.UnboundedFollowing$;
 import org.apache.spark.sql.catalyst.expressions.UnboundedPreceding$;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
@@ -125,7 +125,8 @@ final class Windows {
         if (distance instanceof SpecialFrameBoundary) {
             return column;
         }
-        Expression moved = order.get(0).isAscending() ? new Add(column, distance) : new Subtract(column, distance);
+        // Spark resolves the subtraction of an interval to a placeholder that only its optimiser makes runnable.
+        Expression moved = new Add(column, order.get(0).isAscending() ? distance : new UnaryMinus(distance));
         Project resolved = Queries.withColumns(
                 new LocalRelation(seq(List.of(column)), seq(), false, Option.empty()), List.of(moved));
         return (Expression) resolved.projectList().last();

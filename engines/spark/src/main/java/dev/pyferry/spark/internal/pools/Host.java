@@ -4,9 +4,9 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Spark says of the JVM in which a pool starts.
+ * Describes the driver or executor in which a pool starts.
  *
- * @param tasks how many it runs at once, which is none for the driver of a cluster
+ * @param tasks how many tasks it runs at once, which is 0 for the driver of a cluster
  * @param python the interpreter that Spark's settings name
  * @param scratch a directory that Spark removes, even after the JVM has been killed
  */

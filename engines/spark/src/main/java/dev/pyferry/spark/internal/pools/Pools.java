@@ -27,7 +27,7 @@ public final class Pools {
 
     private record Key(PoolSettings settings, String digest, ZoneId zone) {}
 
-    /** In the order of last use. Its monitor also guards each entry's count of users. */
+    /** The pools, least recently used first. The map's monitor also guards each entry's count of users. */
     private static final Map<Key, Entry> ENTRIES = new LinkedHashMap<>(16, 0.75f, true);
 
     static {
@@ -36,7 +36,7 @@ public final class Pools {
 
     private Pools() {}
 
-    /** The use of a pool, which stays open at least until this is closed, once. */
+    /** Keeps a pool open until the lease is closed. A lease must be closed exactly once. */
     public record Lease(PythonPool pool, Runnable release) implements AutoCloseable {
         @Override
         public void close() {
@@ -70,7 +70,7 @@ public final class Pools {
         closeIdle(MAX_IDLE);
     }
 
-    /** Closes the pools that nobody uses, but for the last {@code kept} to be used. */
+    /** Closes the pools that nobody uses, except for the {@code kept} most recently used. */
     public static void closeIdle(int kept) {
         List<Entry> closing;
         synchronized (ENTRIES) {
