@@ -1,7 +1,6 @@
 package dev.pyferry.cli.files;
 
 import dev.pyferry.duckdb.Sql;
-import dev.pyferry.internal.system.Platform;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -105,7 +104,7 @@ public final class Input implements AutoCloseable {
             if (format.isText()) {
                 source.add(TextFiles.plain(file, format, encoding, plain), format);
             } else {
-                source.add(format == Format.PARQUET ? Platform.alias(plain, file) : file, format);
+                source.add(format == Format.PARQUET ? PortableFiles.alias(plain, file) : file, format);
             }
         } catch (IOException e) {
             throw failure(file, e);

@@ -1,6 +1,5 @@
 package dev.pyferry.cli.files;
 
-import dev.pyferry.internal.system.Platform;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
@@ -66,7 +65,7 @@ public final class Output {
                     try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
                         channel.force(true);
                     }
-                    Platform.copyPermissions(target, draft);
+                    PortableFiles.copyPermissions(target, draft);
                 }
                 Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
             }

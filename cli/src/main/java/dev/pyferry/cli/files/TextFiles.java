@@ -2,7 +2,6 @@ package dev.pyferry.cli.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.pyferry.internal.system.Platform;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -34,7 +33,7 @@ final class TextFiles {
             boolean marked = bytes.read() == 0xEF && !format.isDelimited();
             bytes.reset();
             if (encoding.equals(UTF_8) && !compressed && !marked) {
-                return Platform.alias(target, file);
+                return PortableFiles.alias(target, file);
             }
             try (InputStream whole =
                             compressed ? new CompressorStreamFactory(true).createCompressorInputStream(bytes) : bytes;

@@ -1,7 +1,7 @@
 package dev.pyferry.internal.system;
 
 import java.io.IOException;
-import java.nio.file.FileSystemException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.AclEntry;
@@ -17,18 +17,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 
-/** The differences between Linux, other POSIX systems and Windows. The worker's are in its package {@code system}. */
+/**
+ * What the host does differently on Linux, on other POSIX systems and on Windows. The worker keeps its own differences
+ * in the Python package {@code pyferry.worker.system}.
+ */
 public final class Platform {
     public static final boolean WINDOWS = System.getProperty("os.name").startsWith("Windows");
 
-    /** Whether the ways that only Linux has are in use. The variable lets tests on Linux run those of macOS. */
+    /**
+     * Whether the pool may use what only Linux has, such as /proc. Setting {@code PYFERRY_PORTABLE} turns this off, so
+     * that tests on Linux can run the code that macOS uses.
+     */
     public static final boolean LINUX = System.getProperty("os.name").equals("Linux")
             && System.getenv().getOrDefault("PYFERRY_PORTABLE", "").isEmpty();
 
     /** The command that starts Python. */
     public static final String PYTHON = WINDOWS ? "python" : "python3";
 
-    /** On Windows, Java has them, but Python does not. */
+    /** Whether a worker can connect to a Unix socket. On Windows, Java supports these sockets but Python does not. */
     public static final boolean HAS_UNIX_SOCKETS = !WINDOWS;
 
     /** The signals that have the same number on every system. */
@@ -64,7 +70,7 @@ public final class Platform {
                 .toList();
     }
 
-    /** How a process ended, to follow its name in a sentence. */
+    /** Says how a process ended, as a phrase that can follow the process's name in a sentence. */
     public static String describeExit(int status) {
         if (WINDOWS && status >>> 28 == 0xC) {
             return "died of exception 0x%08X".formatted(status) + named(EXCEPTIONS, status);
@@ -78,14 +84,15 @@ public final class Platform {
         return names.containsKey(number) ? " (" + names.get(number) + ")" : "";
     }
 
-    /** Whether the process ended as one does that the kernel kills for want of memory. */
+    /** Whether the process died of SIGKILL, which is how the kernel ends a process when memory runs out. */
     public static boolean suggestsLackOfMemory(int status) {
         return !WINDOWS && status == 128 + 9;
     }
 
     /**
-     * What a worker needs in order to use a time zone from its start. Windows has no rules under a zone's name, so there
-     * the worker also gets the zone's offset, in seconds, at an instant in each month of the coming year.
+     * The environment variables that let a worker use a time zone from its start. Windows cannot look up a zone's rules
+     * by its name, so there the worker also gets the zone's offset, in seconds, at one instant in each month of the
+     * coming year.
      */
     public static Map<String, String> zoneEnvironment(String zone) {
         if (!WINDOWS) {
@@ -106,41 +113,21 @@ public final class Platform {
             return Files.createDirectory(
                     path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         }
-        // A list that is given at creation may be joined by the parent's, so it is set afterwards, on the empty
-        // directory.
-        AclFileAttributeView access = access(Files.createDirectory(path));
+        // Windows may add the parent's entries to an access list that is given at creation, so the list is set later.
+        AclFileAttributeView access =
+                Files.getFileAttributeView(Files.createDirectory(path), AclFileAttributeView.class);
         access.setAcl(List.of(AclEntry.newBuilder()
                 .setType(AclEntryType.ALLOW)
                 .setPrincipal(access.getOwner())
                 .setPermissions(AclEntryPermission.values())
                 .setFlags(AclEntryFlag.FILE_INHERIT, AclEntryFlag.DIRECTORY_INHERIT)
                 .build()));
+        // Until now the parent's list applied, so another user may have put in a file that a worker would run.
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(path)) {
+            if (entries.iterator().hasNext()) {
+                throw new IOException("someone else wrote to " + path + " while it was being made");
+            }
+        }
         return path;
-    }
-
-    /** Lets the same people use one file as may use another. */
-    public static void copyPermissions(Path from, Path to) throws IOException {
-        if (WINDOWS) {
-            access(to).setAcl(access(from).getAcl());
-        } else {
-            Files.setPosixFilePermissions(to, Files.getPosixFilePermissions(from));
-        }
-    }
-
-    private static AclFileAttributeView access(Path path) {
-        return Files.getFileAttributeView(path, AclFileAttributeView.class);
-    }
-
-    /** Gives a file a second name, for reading. */
-    public static Path alias(Path name, Path file) throws IOException {
-        if (!WINDOWS) {
-            return Files.createSymbolicLink(name, file.toAbsolutePath());
-        }
-        // A symbolic link needs a privilege there, and a hard link cannot lead to another drive.
-        try {
-            return Files.createLink(name, file.toRealPath());
-        } catch (FileSystemException e) {
-            return Files.copy(file, name);
-        }
     }
 }
