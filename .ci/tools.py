@@ -52,7 +52,7 @@ def environment(base: Path, *packages: str) -> Path:
 
 
 def _says(program: Path, version: str) -> bool:
-    """Runs the program, since a version manager's stand-in exists whether or not it works."""
+    """Whether the program has this version. It is run, since a version manager's shim may not work."""
     if not program.is_file():
         return False
     return subprocess.run([program, "--version"], capture_output=True, text=True).stdout.startswith(version)

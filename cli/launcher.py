@@ -28,7 +28,7 @@ def find_java() -> str:
 
 
 def changed_since(made: str, *sources: str) -> bool:
-    """Directories count too, since deleting a file changes only its directory."""
+    """Whether a source is newer than ``made``. Directories count, as a deletion changes only their time."""
 
     def is_newer(path: str) -> bool:
         try:
@@ -47,7 +47,7 @@ def changed_since(made: str, *sources: str) -> bool:
 
 
 def run_script(script: str, *arguments: str) -> None:
-    """Exits if the script fails, which then has said why."""
+    """Runs a script of the checkout. If it fails, it has printed the reason, and the launcher exits."""
     import subprocess
 
     command = [PYTHON, "-I", "-B", join(HOME, script), *arguments]

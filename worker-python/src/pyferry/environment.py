@@ -44,7 +44,10 @@ def interpreter(home: Path) -> Path:
 
 @contextmanager
 def locked(path: Path) -> Iterator[list[int]]:
-    """Yields the ``pass_fds`` with which a child that outlives this process still keeps others out."""
+    """Holds a file lock, and yields the descriptors to give to child processes as ``pass_fds``.
+
+    A child that has them keeps the lock held even if it outlives this process.
+    """
     with open(path, "a") as lock:
         if sys.platform == "win32":
             import msvcrt

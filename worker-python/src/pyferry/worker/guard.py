@@ -83,11 +83,11 @@ class Guard:
                 os.read(self._probe, 4096)
 
     def is_cancelled(self, call: int) -> bool:
-        """Whether the host has named the call, whose CANCEL frame has not been read yet."""
+        """Whether the host has written the call's id to ``interrupt``, ahead of its CANCEL frame."""
         return call in self._cancelled
 
     def forget(self, call: int) -> None:
-        """For the CANCEL frame, which follows the id in the file."""
+        """Forgets a cancelled call once its CANCEL frame arrives, which is after its id is in the file."""
         self._drain()
         self._cancelled.discard(call)
 
@@ -108,7 +108,7 @@ class Guard:
 
     @contextmanager
     def outside(self) -> Iterator[None]:
-        """For the worker's own code while the user's is on the stack. An interrupt would tear a frame."""
+        """Holds interrupts back while the user's code calls into the worker, which may be sending a frame."""
         state = self._inside, self.call, self.profiler
         self._inside = False
         try:

@@ -17,7 +17,10 @@ _WORKER = os.getpid()
 
 
 def prepare(directory: str | None) -> None:
-    """What each process does for itself. A fork inherits the rest, as the user's code may have changed it."""
+    """Sets up what a fork cannot inherit: its process group, its link to the host and its crash file.
+
+    A fork does not repeat ``configure``, since the user's code may have changed those settings.
+    """
     global _WORKER
     _WORKER = os.getpid()
     system.lead_children()
@@ -69,7 +72,7 @@ def flush() -> None:
 
 
 def leave(status: int) -> NoReturn:
-    """Exits without waiting for threads that a function left running, and ends processes that it did."""
+    """Ends the processes that functions left running, and exits without waiting for their threads."""
     atexit._run_exitfuncs()
     flush()
     system.end_children()

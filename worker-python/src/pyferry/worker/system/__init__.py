@@ -1,7 +1,8 @@
 """Everything that the worker does differently from one operating system to another.
 
-``posix`` has the portable ways, which macOS uses. ``linux`` replaces some of them with stronger ones, and
-``windows`` has its own for all. With PYFERRY_PORTABLE set, Linux uses the portable ways, so they are tested.
+``posix`` has the portable functions, which macOS uses. ``linux`` replaces some of them with stronger ones,
+and ``windows`` has its own version of each. With PYFERRY_PORTABLE set, Linux uses only the portable
+functions, so that tests can cover them.
 """
 
 import os

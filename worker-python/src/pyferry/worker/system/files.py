@@ -14,7 +14,9 @@ class SharedFile(NamedTuple):
     path: str
     mapping: mmap.mmap
     reserve: Callable[[int, int], object]
-    """Finds room for an offset and a length now, when a lack of it is an OSError and not a crash."""
+    """Allocates storage for an offset and a length now. A lack of room is then an OSError, whereas it would
+    crash the process at the first write to the mapping.
+    """
 
 
 def create(directory: str, name: str, flags: int = os.O_WRONLY | os.O_APPEND) -> int:

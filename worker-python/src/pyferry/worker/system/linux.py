@@ -1,4 +1,4 @@
-"""Where Linux does better than POSIX: it needs no second process, and no file on a disk."""
+"""Replaces the functions of ``posix`` for which Linux needs no second process and no file on a disk."""
 
 import fcntl
 import mmap
@@ -47,14 +47,19 @@ def _signal_on_input(pipe: int, receiver: int, number: int) -> None:
 
 
 def poller(source: socket.socket) -> Callable[[float], object]:
-    """A forked worker inherits its template's files, so a descriptor may be too high for ``select``."""
+    """Uses ``poll``, since a fork inherits its template's files and its socket may be too high for
+    ``select``.
+    """
     poll = select.poll()
     poll.register(source, select.POLLIN)
     return poll.poll
 
 
 def share_file(directory: str | None, size: int) -> SharedFile:
-    """An anonymous file that the host opens through /proc. A sandbox may lack either."""
+    """Shares an anonymous file, which the host opens through /proc.
+
+    A sandbox may have no anonymous files or no /proc, and then a file in the worker's directory is used.
+    """
     with suppress(OSError, AttributeError, ImportError):
         file = _anonymous_file("pyferry", _MFD_CLOEXEC | _MFD_ALLOW_SEALING)
         os.stat(path := f"/proc/{os.getpid()}/fd/{file}")

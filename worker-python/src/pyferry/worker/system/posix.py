@@ -1,4 +1,4 @@
-"""The ways that need only POSIX."""
+"""The portable functions, which need only POSIX. macOS uses all of them."""
 
 import _thread
 import faulthandler
@@ -38,11 +38,12 @@ exec 3<&0
     kill -s KILL -- "-$1"
 } <&3 &
 """
-"""Reads the host's requests, and at their end kills the worker and its process group.
+"""A shell script that serves the host's requests. When they end, it kills the worker's process group.
 
 It is a process, since a thread could do nothing while native code holds the GIL. It runs in the background,
-so it is no child that ``os.wait`` would wait for. As a member of the worker's group, it keeps the worker's id
-from being used again. The second between the two signals lets multiprocessing delete its semaphores.
+so ``os.wait`` in the user's code does not wait for it. As a member of the worker's group, it keeps the
+worker's process id from being reused. The pause between TERM and KILL lets multiprocessing delete its
+semaphores.
 """
 
 
@@ -54,7 +55,10 @@ def yield_core() -> None:
 
 
 def lead_children() -> None:
-    """Makes a process group, which also keeps Ctrl-C away: that is for the host, which closes its pool."""
+    """Starts a process group, so that the worker's children can be ended together.
+
+    The group also keeps Ctrl-C from the worker. Ctrl-C is meant for the host, which then closes its pool.
+    """
     with suppress(PermissionError):
         os.setsid()
 
@@ -130,7 +134,7 @@ def for_child(descriptor: int) -> object:
 
 
 def changed_at(file: str) -> int:
-    """In nanoseconds since 1970."""
+    """When the file last changed, in nanoseconds since 1970."""
     return os.stat(file).st_ctime_ns
 
 

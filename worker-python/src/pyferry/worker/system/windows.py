@@ -1,4 +1,4 @@
-"""The ways of Windows, which has no signals, forks or process groups. ``posix`` says what each one does."""
+"""The functions of ``posix``, written for Windows, which has no signals, forks or process groups."""
 
 import _thread
 import ctypes
@@ -68,7 +68,10 @@ def _checked(result: Any) -> Any:
 
 
 def lead_children() -> None:
-    """Joins a job, as all children then do. It kills them when its one handle closes with this process."""
+    """Puts the worker in a job object, which its children join too.
+
+    The job's only handle closes when the worker ends, and Windows then kills every process in the job.
+    """
     job, limits = (
         c_void_p(_checked(_kernel.CreateJobObjectW(None, None))),
         _JobLimits(flags=_KILL_ON_JOB_CLOSE),
@@ -80,11 +83,12 @@ def lead_children() -> None:
 
 
 def end_children() -> None:
-    """The job does it."""
+    """Does nothing, since the job from ``lead_children`` ends the children when the worker exits."""
 
 
 def follow_host(lifeline: int, directory: str | None) -> None:
-    # Windows itself calls TerminateProcess when the pipe's maker ends, so that needs no GIL.
+    # The host made the pipe. When the host ends, Windows itself calls TerminateProcess on the worker, which
+    # works even while native code holds the GIL.
     maker = c_uint32()
     _checked(_kernel.GetNamedPipeServerProcessId(c_void_p(msvcrt.get_osfhandle(lifeline)), byref(maker)))
     host = c_void_p(_checked(_kernel.OpenProcess(_SYNCHRONIZE, False, maker)))
@@ -120,19 +124,22 @@ def listen(
     stack: int, handler: Callable[[int, FrameType | None], None], is_running: Callable[[int], bool]
 ) -> None:
     def interrupt() -> None:
-        # Some waits fail when they are woken, so only a call that was cancelled is.
+        # Some waits fail when they are woken, so the main thread is woken only if its call was cancelled.
         if any(call and is_running(call) for (call,) in NUMBER.iter_unpack(os.read(_inbox, 65536))):
             signal_main_thread()
         else:
             _thread.interrupt_main(signal.SIGBREAK)
 
-    # It is not SIGINT, for which libraries install handlers of their own.
+    # SIGBREAK is used because libraries install handlers of their own for SIGINT.
     signal.signal(signal.SIGBREAK, handler)
     _answers.update({b"": interrupt, b"probe": lambda: faulthandler.dump_traceback(stack)})
 
 
 def signal_main_thread() -> None:
-    """Python notes the signal, but wakes nothing. So this ends a ``time.sleep`` and the event loop's wait."""
+    """Runs the handler that ``listen`` was given.
+
+    ``interrupt_main`` only notes the signal, so this also wakes a ``time.sleep`` and the event loop.
+    """
     _thread.interrupt_main(signal.SIGBREAK)
     if sleep_event := getattr(ctypes.pythonapi, "_PyOS_SigintEvent", None):
         sleep_event.restype = c_void_p
@@ -142,7 +149,7 @@ def signal_main_thread() -> None:
 
 
 def share_file(directory: str | None, size: int) -> SharedFile:
-    """Mapping gives the file all its room at once."""
+    """Windows allocates the whole file when it is mapped, so ``reserve`` has nothing to do."""
     if directory is None:
         raise OSError("the worker has no directory")
     # Windows keeps a short-lived file in memory while it can.
@@ -160,7 +167,7 @@ def new_event_loop() -> "asyncio.AbstractEventLoop":
 
 
 def after_fork(action: Callable[[], object]) -> None:
-    """Nothing forks."""
+    """Does nothing, since no process forks on Windows."""
 
 
 def for_child(descriptor: int) -> object:
@@ -171,7 +178,7 @@ def for_child(descriptor: int) -> object:
 
 
 def changed_at(file: str) -> int:
-    """The first time is that of its creation, which is the later one for a copy."""
+    """On Windows, ``st_ctime`` is the time of creation, which for a copy is later than ``st_mtime``."""
     status = os.stat(file)
     return max(status.st_ctime_ns, status.st_mtime_ns)
 

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
  * allocator. Calls with Java values need none of it, since their bodies can stay on the heap and go over the socket.
  */
 public final class ArrowMemory {
-    /** Why native memory is out of reach, or null if it is not. */
+    /** The reason why Arrow cannot reach native memory, or null if it can. */
     private static final @Nullable String OBSTACLE = probe();
 
     private ArrowMemory() {}

@@ -99,7 +99,10 @@ public final class Bytes {
         return array == null ? MemoryUtil.getLong(at) : (long) LONGS.get(array, (int) at);
     }
 
-    /** The first eight of so many bytes, or all of them followed by zeros. There must be at least one. */
+    /**
+     * Reads up to eight bytes as a word. If {@code length} is less than eight, the rest of the word is zero. The length
+     * must be at least one.
+     */
     public long getWord(long index, long length) {
         long word = 0;
         if (index + 8 <= size) {
@@ -184,7 +187,7 @@ public final class Bytes {
     /** The place of the next zero byte, or the size if there is none. It tests sixteen bytes at a time. */
     public long indexOfZero(long from) {
         for (; from + SHORT <= size; from += SHORT) {
-            // No branch depends on which of the two words has it, since that could not be predicted.
+            // No branch depends on which of the two words has the zero, since the processor could not predict it.
             int first = zeroAt(getLong(from));
             int place = first + (zeroAt(getLong(from + 8)) & -(first >> 3));
             if (place < SHORT) {

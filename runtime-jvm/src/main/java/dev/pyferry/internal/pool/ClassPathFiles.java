@@ -126,7 +126,10 @@ final class ClassPathFiles implements AutoCloseable {
         }
     }
 
-    /** Returns whether the file is there. A source file is left to age, since a worker takes a touch for an edit. */
+    /**
+     * Renews the time of a file that looks old, and returns whether the file exists. A Python source file keeps its
+     * time, since a worker would take a new time for an edit.
+     */
     private static boolean refresh(Path file) throws IOException {
         BasicFileAttributeView view = Files.getFileAttributeView(file, BasicFileAttributeView.class);
         Instant now = Instant.now();

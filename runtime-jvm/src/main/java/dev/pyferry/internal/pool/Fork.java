@@ -103,7 +103,10 @@ public final class Fork extends Process {
         worker = awaitWorker(pipes.number("waiter"), timeout);
     }
 
-    /** A read could not be given up, and the user's own fork handlers run before the waiter writes. */
+    /**
+     * Polls for the worker's process id. The user's own fork handlers run before the waiter writes it and may hang, and
+     * a blocking read could not be given a timeout.
+     */
     private ProcessHandle awaitWorker(long waiter, Duration timeout) throws IOException {
         ProcessHandle parent = ProcessHandle.of(waiter).orElse(null);
         long started = System.nanoTime();
@@ -127,7 +130,7 @@ public final class Fork extends Process {
         if (exitValue == RUNNING) {
             try {
                 int value = status.readInt();
-                // The pipe ends when the waiter does, so that nothing of this worker is left.
+                // This read returns when the waiter exits, so no process of this worker is left afterwards.
                 var unused = status.read();
                 exitValue = value;
             } catch (IOException e) {

@@ -41,7 +41,8 @@ final class Interpreter {
         Path cache = (given != null ? given : Path.of(System.getProperty("user.home"), ".cache", "pyferry"))
                 .toAbsolutePath();
         Path scratch = work.create(BUILDER);
-        // The answer is a file, since a sitecustomize may print anything.
+        // The script writes the interpreter's path to a file, since a sitecustomize module may print anything to
+        // stdout.
         Path answer = scratch.resolve("answer");
         List<String> command = new ArrayList<>(List.of(
                 base,

@@ -67,7 +67,8 @@ final class Launcher implements AutoCloseable {
             try {
                 Journal journal = link.hello().has("journal") ? new Journal(directory.resolve("journal")) : null;
                 Connection connection = welcome(new Connection(pool, worker, process, link, journal));
-                // Without a name, the data in it cannot outlast a killed JVM. Windows refuses this.
+                // Once the file has no name, its data cannot outlast a killed JVM. On Windows the deletion fails, and
+                // the file goes with the worker's directory.
                 var unused = directory.resolve("shared-memory").toFile().delete();
                 return connection;
             } catch (IOException | RuntimeException | OutOfMemoryError e) {
@@ -120,7 +121,10 @@ final class Launcher implements AutoCloseable {
         return connection;
     }
 
-    /** A new worker is about to import, so what a cleaner has just removed must be back first. */
+    /**
+     * The directories that a new worker imports from. Files that a cleaner of temporary files has just removed are
+     * restored first.
+     */
     private List<String> path() {
         classPath.restore();
         return Stream.concat(settings.path().stream(), classPath.roots().stream())
@@ -158,7 +162,8 @@ final class Launcher implements AutoCloseable {
         for (String name : List.of("OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "POLARS_MAX_THREADS")) {
             env.putIfAbsent(name, Integer.toString(Math.max(1, CORES / settings.workers())));
         }
-        // Else malloc hands a batch's arrays back to the kernel, and faults them in again for the next batch.
+        // Without these thresholds, malloc hands a batch's arrays back to the kernel, and the next batch has to fault
+        // the pages in again.
         env.putIfAbsent("MALLOC_MMAP_THRESHOLD_", Integer.toString(32 << 20));
         env.putIfAbsent("MALLOC_TRIM_THRESHOLD_", Integer.toString(64 << 20));
         env.putAll(Platform.zoneEnvironment(settings.zone()));

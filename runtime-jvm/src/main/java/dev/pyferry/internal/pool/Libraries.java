@@ -4,20 +4,20 @@ import dev.pyferry.PyFerryException;
 import dev.pyferry.Transport;
 
 /**
- * What the application's own versions of pyferry's dependencies allow. Each is judged by whether it has a class that came
- * with a certain version, since a repackaged jar no longer states a version.
+ * Checks the versions of pyferry's dependencies, which the application may have pinned. A repackaged jar no longer
+ * states its version, so each check looks for a class that first came with the required version.
  */
 public final class Libraries {
     private Libraries() {}
 
-    /** An older version would otherwise fail with a linkage error, in the middle of some later call. */
+    /** Throws if a library is too old, which would otherwise cause a linkage error in the middle of some later call. */
     public static void check() {
         require("arrow-vector 18.0", "org/apache/arrow/vector/complex/LargeListViewVector.class");
         require("jackson-core 2.16", "com/fasterxml/jackson/core/StreamWriteConstraints.class");
         require("netty-transport 4.1", "io/netty/channel/ChannelId.class");
     }
 
-    /** The transport to use in place of the wanted one. */
+    /** Returns the wanted transport, or TCP if this version of Netty has no Unix sockets. */
     public static Transport transport(Transport wanted) {
         String unixSockets = "io/netty/channel/socket/nio/NioDomainSocketChannel.class";
         if (wanted == Transport.UNIX) {
@@ -33,7 +33,7 @@ public final class Libraries {
         }
     }
 
-    /** Loads no class, which would delay the start of the first worker. */
+    /** Looks for the class file as a resource, because loading the class would delay the start of the first worker. */
     private static boolean has(String classFile) {
         return Libraries.class.getClassLoader().getResource(classFile) != null;
     }

@@ -4,13 +4,17 @@ import dev.pyferry.internal.system.Proc;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Measures a worker's memory. Linux tells it at once. Elsewhere Java has no way to find out, so the worker is asked, and
- * answers a moment later in its file {@code memory}. Each method gives bytes, or 0 for a worker that has not told.
+ * Measures a worker's memory. On Linux the figure is read from /proc. Elsewhere Java has no way to find it out, so the
+ * host asks the worker, which answers a moment later in its file {@code memory}. Each method returns bytes, or 0 if the
+ * worker has not answered yet.
  */
 final class MemoryGauge {
     private static final String FILE = "memory";
 
-    /** An answer may cost the start of a process, so a busy worker is not asked after every call. */
+    /**
+     * The least time between two requests. On macOS each answer starts a {@code ps} process, so a busy worker is not
+     * asked after every call.
+     */
     private static final long PAUSE_NANOS = 250_000_000;
 
     private static final long PATIENCE_NANOS = 2_000_000_000;
@@ -27,7 +31,10 @@ final class MemoryGauge {
         this.files = files;
     }
 
-    /** The latest figure of resident memory, without waiting. After a change, a later call gives a newer one. */
+    /**
+     * Returns the latest figure of resident memory, without waiting. If {@code mayHaveChanged} is set, a new figure is
+     * fetched, which outside Linux only a later call returns.
+     */
     synchronized long resident(boolean mayHaveChanged) {
         if (!files.isOpen(FILE)) {
             bytes = mayHaveChanged ? Proc.residentBytes(pid) : bytes;
@@ -48,7 +55,7 @@ final class MemoryGauge {
         return bytes;
     }
 
-    /** A new figure, in which Linux divides each page among the processes that share it. */
+    /** Waits for a new figure. On Linux, each shared page is divided among the processes that share it. */
     long share() {
         if (!files.isOpen(FILE)) {
             return Proc.proportionalBytes(pid);

@@ -36,7 +36,7 @@ final class Output {
     private final Deque<String> last = new ArrayDeque<>();
     private final Thread thread;
 
-    /** That of the line that is being read. */
+    /** Where the line that is being read will be logged. */
     private Destination destination;
 
     Output(InputStream stream, String name, Level level, LogContexts contexts) {
@@ -111,7 +111,7 @@ final class Output {
         }
     }
 
-    /** Without SLF4J's fluent API, which an application on version 1.7 lacks. */
+    /** Avoids SLF4J's fluent API, which an application on version 1.7 lacks. */
     private void log(String text) {
         Logger logger = destination.logger;
         MDC.setContextMap(destination.mdc);

@@ -28,13 +28,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * A pool's private directory, with one directory inside for each worker. The pool holds a lock in it, so
- * the next pool can tell, and delete, one whose JVM ended without closing it.
+ * A pool's private directory, with one directory inside for each worker. The pool holds a file lock in it. A later pool
+ * that can take the lock knows that the JVM ended without closing the pool, and deletes the directory.
  */
 public final class WorkDirectory implements AutoCloseable {
     public static final String WORKER = "pyferry-worker.zip";
 
-    /** Has the start time too, since a container that restarts gives its JVM the same process id again. */
+    /**
+     * Starts the name of each directory of this JVM. It has the JVM's start time as well as its process id, since a
+     * container that restarts gives its JVM the same id again.
+     */
     private static final String OWN_PREFIX = ownPrefix(ProcessHandle.current());
 
     private static final String LOCK = "pool.lock";
@@ -52,10 +55,16 @@ public final class WorkDirectory implements AutoCloseable {
     }
 
     private final Path parent;
-    /** The last is in use. A cleaner has damaged the others, but workers may still have files in them. */
+    /**
+     * New workers use the last root. A cleaner of temporary files has damaged the earlier ones, but they are kept
+     * because running workers may still have files in them.
+     */
     private final List<Root> roots = new ArrayList<>();
 
-    /** Windows cannot delete a file that is mapped, as a dead worker's is until its last result has been read. */
+    /**
+     * The workers' directories that could not be deleted yet. Windows cannot delete a mapped file, and a dead worker's
+     * shared memory stays mapped until its last result has been read.
+     */
     private final List<Path> discarded = new ArrayList<>();
 
     private final UserPrincipal owner;
@@ -84,7 +93,7 @@ public final class WorkDirectory implements AutoCloseable {
             if (!Files.isDirectory(parent)) {
                 Files.createDirectories(parent);
             }
-            // A socket's path is short, so the name's random part is too.
+            // The path of a Unix socket is limited to about 100 bytes, so the random part of the name is kept short.
             String name = OWN_PREFIX + Long.toString(new SecureRandom().nextLong(1L << 46), Character.MAX_RADIX);
             Path root = Platform.createPrivateDirectory(parent.resolve(name));
             roots.add(lock(root));
@@ -95,7 +104,8 @@ public final class WorkDirectory implements AutoCloseable {
     }
 
     private static Root lock(Path root) throws IOException {
-        // It gets its name only once it is locked, so that nobody takes this pool for dead.
+        // The file is renamed to LOCK only once it is locked, so that another pool never finds it unlocked and deletes
+        // this directory.
         Path file = root.resolve("new");
         FileChannel lock = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         try {
@@ -143,7 +153,8 @@ public final class WorkDirectory implements AutoCloseable {
     private void sweep() {
         try (DirectoryStream<Path> others = Files.newDirectoryStream(parent, "pyferry-*")) {
             for (Path other : others) {
-                // Opening a lock of this process's own, and closing it again, would release it.
+                // This JVM's own directories are skipped, because closing any descriptor of a lock file releases the
+                // process's lock on it.
                 if (!other.getFileName().toString().startsWith(OWN_PREFIX) && isAbandoned(other)) {
                     delete(other);
                 }
@@ -192,7 +203,10 @@ public final class WorkDirectory implements AutoCloseable {
         discarded.removeIf(WorkDirectory::delete);
     }
 
-    /** Returns whether it is gone. A lock goes last, so that a later pool deletes whatever has to stay for now. */
+    /**
+     * Returns whether the directory is gone. The lock file is deleted last, so that a later pool still recognises a
+     * directory that could not be emptied, and deletes it.
+     */
     private static boolean delete(Path directory) {
         Path lock = directory.resolve(LOCK);
         try (Stream<Path> paths = Files.walk(directory)) {

@@ -23,7 +23,8 @@ import org.slf4j.LoggerFactory;
  * The files in a worker's directory, which SPEC.md describes. Each stays open once it has been seen, so it still works
  * after a cleaner of temporary files has deleted its name.
  *
- * <p>A FIFO tells the worker itself that it has been written to. For a plain file, a line on the worker's stdin does.
+ * <p>When the host writes to a FIFO, the kernel signals the worker. A write to a plain file raises no signal, so the
+ * host announces it with a line on the worker's stdin.
  */
 public final class WorkerFiles {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerFiles.class);
@@ -31,7 +32,7 @@ public final class WorkerFiles {
     private final WorkDirectory work;
     private final Path directory;
     private final OutputStream stdin;
-    /** Not channels, which an interrupt of the calling thread would close. */
+    /** These are not FileChannels, because an interrupt of the calling thread would close a channel. */
     private final Map<String, RandomAccessFile> open = new HashMap<>();
 
     private final Set<String> plain = new HashSet<>();
@@ -51,7 +52,10 @@ public final class WorkerFiles {
         return open.containsKey(name);
     }
 
-    /** Opening a pipe for reading too means that this never blocks. It must not create a file that is missing. */
+    /**
+     * Returns the open file, or null if the worker has not made it. A FIFO is opened for both reading and writing,
+     * because opening only one end would block.
+     */
     private @Nullable RandomAccessFile file(String name) {
         if (!isDeleted && !open.containsKey(name) && Files.exists(directory.resolve(name))) {
             try {
@@ -74,7 +78,7 @@ public final class WorkerFiles {
                         .order(ByteOrder.LITTLE_ENDIAN)
                         .putLong(call)
                         .array());
-                // These lines are the shortest, so that the pipe has room for those of many calls.
+                // An interrupt is announced with an empty line, so that the pipe has room for those of many calls.
                 announce(name, name.equals("interrupt") ? "" : name);
             }
         } catch (IOException e) {

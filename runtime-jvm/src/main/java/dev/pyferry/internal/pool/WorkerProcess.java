@@ -35,7 +35,7 @@ final class WorkerProcess {
     private final Output stderr;
     private final AtomicReference<@Nullable String> reason = new AtomicReference<>();
     private volatile boolean killed;
-    /** When it was last seen not to be suspended. */
+    /** When the process was last seen not to be suspended. */
     private long awakeAt = System.nanoTime();
 
     /** Takes over the files, and deletes them in {@link #report}. */
@@ -60,7 +60,7 @@ final class WorkerProcess {
         }
     }
 
-    /** For when the worker has connected, and so has made its files. */
+    /** Opens the worker's files. Call this once the worker has connected, since it has made them by then. */
     void openFiles() {
         files.openAll();
     }
@@ -77,14 +77,18 @@ final class WorkerProcess {
         return Proc.isExiting(process.toHandle());
     }
 
-    /** Then kills what the worker started and left: one that crashes cannot do so itself. */
+    /**
+     * Waits for the worker to exit, and then kills the processes that it left behind, which a worker that crashes
+     * cannot do itself.
+     */
     void awaitExit() {
         try {
             process.waitFor();
         } catch (InterruptedException e) {
             throw Threads.interrupted(e);
         }
-        // One may start another while it is being found, and a dead one is listed until it is reaped.
+        // An orphan may start another process during the search, so the search repeats until it finds no new one. It
+        // cannot wait for an empty list, because a dead process is listed until it is reaped.
         Set<ProcessHandle> orphans = new HashSet<>();
         while (orphans.addAll(Proc.orphans(pid()))) {
             killAllButTrackers(orphans);
@@ -109,8 +113,8 @@ final class WorkerProcess {
     }
 
     /**
-     * Whether a signal keeps it suspended. A look costs system calls, so the first comes when the worker has been waited
-     * for during one period. It is given up after a second. One thread at a time asks, again and again.
+     * Whether a signal has kept the worker suspended for two periods. Reading its state costs system calls, so that is
+     * done only after the worker has been awaited for one period. Callers poll this method, from one thread at a time.
      */
     boolean staysSuspended(long now, long awaitedSince, long period) {
         if (awaitedSince - awakeAt > 0) {
@@ -122,19 +126,23 @@ final class WorkerProcess {
         return (now - awakeAt) / 2 > period;
     }
 
-    /** Says why the pool is ending this worker. The first reason stands. */
+    /** Records why the pool is ending this worker. Only the first reason is kept. */
     void explain(String because) {
         reason.compareAndSet(null, because);
     }
 
-    /** Through the handle, since Process.destroy would close stderr before it has been read. */
+    /**
+     * Kills the worker and its descendants. It uses the ProcessHandle, because Process.destroy would close stderr
+     * before it has been read.
+     */
     void kill(String because) {
         explain(because);
         killed = true;
         // A template's descendants include workers, which go on serving.
         List<ProcessHandle> descendants =
                 isTemplate ? List.of() : process.descendants().toList();
-        // The JDK needs a descriptor for this, and does nothing without one. The scheduler then asks again.
+        // The JDK needs a free file descriptor for this, and silently does nothing without one. The scheduler then asks
+        // for the kill again.
         process.toHandle().destroyForcibly();
         killAllButTrackers(descendants);
     }
@@ -143,7 +151,10 @@ final class WorkerProcess {
         files.write("interrupt", call);
     }
 
-    /** What Python is doing now. The second way of asking works even inside native code, but is less safe. */
+    /**
+     * Returns the stack of what Python is doing now. The worker is first asked through {@code interrupt}. If it does
+     * not answer, it is asked through {@code probe}, which works even inside native code but can crash it.
+     */
     String probeStack() {
         String before = files.read("stack");
         for (String pipe : List.of("interrupt", "probe")) {
@@ -159,7 +170,10 @@ final class WorkerProcess {
         return withoutOwnFrames(after.startsWith(before) ? after.substring(before.length()) : after);
     }
 
-    /** After the exit: collects the evidence, deletes the directory, and returns a maker of errors by activity. */
+    /**
+     * Collects the worker's exit status, last output and crash dump, and deletes its directory. Call this after the
+     * exit. The result makes the exception for a given activity, such as "starting".
+     */
     Function<String, WorkerCrashedException> report() {
         stdout.finish();
         String lastLines = stderr.finish();

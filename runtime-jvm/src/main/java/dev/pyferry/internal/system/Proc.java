@@ -7,7 +7,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What Linux tells of a process in /proc. Elsewhere, and for a process that is gone, it tells nothing. */
+/**
+ * Reads the state of a process from Linux's /proc. On other systems, and for a process that is gone, every file reads
+ * as empty.
+ */
 public final class Proc {
     private static final int STATE = 0;
     private static final int SESSION = 3;
@@ -16,12 +19,15 @@ public final class Proc {
 
     private Proc() {}
 
-    /** Without the memory shared with the host. */
+    /** The process's resident memory, not counting the memory that it shares with the host. */
     public static long residentBytes(long pid) {
         return bytes(read(pid, "status"), "RssAnon:", "RssFile:");
     }
 
-    /** Each page is divided among the processes that share it. A kernel that does not tell that gives the whole. */
+    /**
+     * The process's memory, with each shared page divided among the processes that share it. If the kernel does not
+     * report that figure, this returns {@link #residentBytes}.
+     */
     public static long proportionalBytes(long pid) {
         long bytes = bytes(read(pid, "smaps_rollup"), "Pss:");
         return bytes > 0 ? bytes : residentBytes(pid);
@@ -35,12 +41,12 @@ public final class Proc {
                         .sum();
     }
 
-    /** By a signal. A process that a debugger holds is in another state. */
+    /** Whether a signal such as SIGSTOP has suspended the process. A process that a debugger holds does not count. */
     public static boolean isSuspended(long pid) {
         return stat(pid, STATE).equals("T");
     }
 
-    /** Whether it has ended, or the kernel is taking it down, which for a large one takes seconds. */
+    /** Whether the process has ended or the kernel is taking it down, which can take seconds for a large process. */
     public static boolean isExiting(ProcessHandle process) {
         String flags = stat(process.pid(), FLAGS);
         return flags.isEmpty() ? !process.isAlive() : (Long.parseLong(flags) & FLAG_EXITING) != 0;
@@ -48,7 +54,8 @@ public final class Proc {
 
     /** The processes that are left in the session of a leader that has ended. */
     public static List<ProcessHandle> orphans(long leader) {
-        // An id is not given out again while its session has a member, so a new holder means that there is none.
+        // The kernel does not reuse a process id while its session has a member. So if a new process has the leader's
+        // id, the old session is empty.
         if (!Platform.LINUX || ProcessHandle.of(leader).isPresent()) {
             return List.of();
         }

@@ -27,7 +27,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Waits for one worker to connect. The first peer that knows the secret wins; strangers cannot keep it out. */
+/**
+ * Waits for one worker to connect. The first peer that presents the secret is taken as the worker. Peers are served
+ * side by side, so a stranger that connects first cannot keep the worker out.
+ */
 public final class Listener implements AutoCloseable {
     private final String secret;
     private final ServerSocketChannel socket;
@@ -38,7 +41,8 @@ public final class Listener implements AutoCloseable {
     private volatile @Nullable Throwable refusal;
 
     /**
-     * Binds without Netty, which takes a new JVM longer to load than a worker takes to start. The two can then overlap.
+     * Binds without Netty, because a new JVM takes longer to load Netty than a worker takes to start. The worker can
+     * therefore start while Netty loads.
      *
      * @param directory one that only this user can enter
      */
@@ -63,7 +67,10 @@ public final class Listener implements AutoCloseable {
         }
     }
 
-    /** A socket for a worker to connect to. A Unix socket's path may be too long, or on a file system that has none. */
+    /**
+     * Opens a socket for a worker to connect to. {@code AUTO} falls back to loopback TCP if a Unix socket cannot be
+     * bound, as when its path is too long or its file system has no sockets.
+     */
     public static ServerSocketChannel bind(Transport transport, Path directory) {
         boolean unix = transport == Transport.UNIX || (transport == Transport.AUTO && Platform.HAS_UNIX_SOCKETS);
         SocketAddress wanted = unix
@@ -119,7 +126,7 @@ public final class Listener implements AutoCloseable {
         return Map.of("PYFERRY_ADDRESS", address(address), "PYFERRY_SECRET", secret);
     }
 
-    /** As a worker is told it. */
+    /** Formats an address as the value of {@code PYFERRY_ADDRESS}. */
     public static String address(SocketAddress address) {
         return address instanceof InetSocketAddress tcp
                 ? "tcp:" + tcp.getAddress().getHostAddress() + ":" + tcp.getPort()
