@@ -6,7 +6,6 @@ import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.columns.Packing;
 import dev.pyferry.internal.memory.Bytes;
 import java.util.IdentityHashMap;
-import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
@@ -42,11 +41,10 @@ final class Arena implements AutoCloseable {
         return bytes;
     }
 
-    /** A copy whose contents are there only once the writes that this adds have run. Any thread may run them. */
-    Column copy(Column column, List<Runnable> writes) {
+    Column copy(Column column) {
         return Packing.copy(column, payload -> {
             Bytes target = allocate(payload.size());
-            writes.add(() -> payload.writer().accept(target));
+            payload.writer().accept(target);
             return target;
         });
     }

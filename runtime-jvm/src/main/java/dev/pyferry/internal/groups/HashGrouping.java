@@ -19,7 +19,7 @@ import org.apache.arrow.memory.BufferAllocator;
  *
  * <p>A hash table gives each row the number of its group, and a counting sort then lists the rows by group. The values
  * are not moved until their group is taken: see {@link Stored}. No group is whole before the last row, so
- * Python has to wait for all of that, and a second thread uses the core that it leaves idle.
+ * Python has to wait for all of that, and the sort has a second thread for the core that it leaves idle.
  */
 public final class HashGrouping implements Grouping {
     /** A slot is a key's hash, then its group's number plus one, 64 bits each. Zero there is empty. */
@@ -76,7 +76,12 @@ public final class HashGrouping implements Grouping {
         List<Integer> firstBatches = new ArrayList<>(List.of(0));
         for (Rows.Source source : sources) {
             for (Rows rows = source.next(); rows != null; rows = source.next()) {
-                numbers.add(read(rows));
+                int before = groups;
+                batches.add(rows);
+                numbers.add(number(batches.size() - 1));
+                // Keys are needed again only where a group starts, or to order its rows.
+                List<Column> keys = groups > before || rows.keys().size() > keyCount ? copy(rows.keys()) : List.of();
+                batches.set(batches.size() - 1, new Rows(keys, copy(rows.values()), rows.count()));
             }
             firstBatches.add(batches.size());
         }
@@ -86,27 +91,8 @@ public final class HashGrouping implements Grouping {
         }
     }
 
-    /** Keeps a batch, and returns the group of each row. Another thread copies the values while this one hashes. */
-    @SuppressWarnings("try") // Closing waits for the copy.
-    private Bytes read(Rows rows) {
-        int before = groups;
-        batches.add(rows);
-        List<Runnable> writes = new ArrayList<>();
-        List<Column> values = copy(rows.values(), writes);
-        Bytes numbers;
-        try (Aside copying = Aside.start(rows.count() >= MANY_ROWS, () -> writes.forEach(Runnable::run))) {
-            numbers = number(batches.size() - 1);
-        }
-        // Keys are needed again only where a group starts, or to order its rows.
-        writes.clear();
-        List<Column> keys = groups > before || rows.keys().size() > keyCount ? copy(rows.keys(), writes) : List.of();
-        writes.forEach(Runnable::run);
-        batches.set(batches.size() - 1, new Rows(keys, values, rows.count()));
-        return numbers;
-    }
-
-    private List<Column> copy(List<Column> columns, List<Runnable> writes) {
-        return columns.stream().map(column -> arena.copy(column, writes)).toList();
+    private List<Column> copy(List<Column> columns) {
+        return columns.stream().map(arena::copy).toList();
     }
 
     private Bytes number(int batch) {
