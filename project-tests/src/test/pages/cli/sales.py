@@ -3,10 +3,6 @@ import pandas as pd
 import pyferry
 
 
-def median(price: pd.Series) -> float:
-    return price.median()
-
-
 def mean(price: pd.Series) -> float:
     return price.mean()
 

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * The soak of docs/reliability.md. Its name keeps it out of the usual build.
+ * The soak of integration-tests/README.md. Its name keeps it out of the usual build.
  *
  * <p>The calls are cut into one slice for each kill, so that every kill lands amid traffic however fast the machine is.
  * Each slice also edits the source on disk to give wrong answers. For the first two fifths one worker is never killed,
