@@ -1,8 +1,9 @@
+import os
 import sys
 
 import pytest
 
-from pyferry.environment import script_dependencies
+from pyferry.environment import prepare, script_dependencies
 
 
 def script(tmp_path, *lines):
@@ -44,3 +45,12 @@ def test_names_a_script_without_metadata(tmp_path):
 def test_names_a_script_with_bad_metadata(tmp_path, line, message):
     with pytest.raises(ValueError, match=rf"job\.py {message}"):
         script_dependencies(script(tmp_path, line))
+
+
+@pytest.mark.skipif(not hasattr(os, "getuid") or os.getuid() != 0, reason="only root can give a file away")
+def test_a_cache_that_another_user_made_in_a_shared_directory_is_refused(tmp_path):
+    tmp_path.chmod(0o1777)
+    (tmp_path / "environments").mkdir()
+    os.chown(tmp_path / "environments", 4242, -1)
+    with pytest.raises(ValueError, match="belongs to another user"):
+        prepare(tmp_path / "environments", [], [])

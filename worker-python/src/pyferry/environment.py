@@ -12,6 +12,7 @@ import importlib
 import os
 import re
 import shutil
+import stat
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -28,14 +29,23 @@ def prepare(cache: Path, packages: list[str], requirements: list[Path]) -> Path:
     recipe += [text for file in requirements for text in _with_includes(file, set())]
     home = cache.resolve() / hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
     marker = home / "complete"
+    cache.mkdir(parents=True, exist_ok=True)
+    _refuse_if_planted(cache)
     if not marker.exists():
-        cache.mkdir(parents=True, exist_ok=True)
         with locked(Path(f"{home}.lock")) as lock:
             if not marker.exists():
                 shutil.rmtree(home, ignore_errors=True)
                 _build(home, packages, requirements, lock)
                 marker.touch()
     return home
+
+
+def _refuse_if_planted(cache: Path) -> None:
+    """In a directory that all may write to, such as /tmp, another user could supply the interpreter."""
+    if sys.platform != "win32":
+        shared = cache.absolute().parent.stat().st_mode & stat.S_IWOTH
+        if shared and cache.lstat().st_uid not in (0, os.getuid()):
+            raise ValueError(f"{cache} belongs to another user. Use a work directory of your own.")
 
 
 def interpreter(home: Path) -> Path:
