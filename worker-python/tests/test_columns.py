@@ -7,10 +7,11 @@ import pytest
 
 from pyferry.worker.encodings import Pickle
 from pyferry.worker.shapes import repeats
-from pyferry.worker.types import Type
+from pyferry.worker.types import VARIANT, Type
 from pyferry.worker.values import columns
 from pyferry.worker.values.from_python import from_python_for
 from pyferry.worker.values.place import Place
+from pyferry.worker.values.snapshot import snapshot_for
 
 VALUES = {
     "string": ["", "a", "é😀", "x" * 300],
@@ -66,3 +67,38 @@ def test_a_column_of_a_few_objects_keeps_each_in_its_rows():
     assert members([size.LARGE, None, size.SMALL] * 30) == ["LARGE", None, "SMALL"] * 30
     flags = from_python_for(Place(Type.of({"kind": "boolean"})))
     assert flags(list(np.arange(90) % 3 == 0)) == [True, False, False] * 30
+
+
+@pytest.mark.parametrize("beside", [[], [None], ["plain"]])
+def test_a_member_of_an_enum_of_strings_gives_its_value_in_a_column_of_any_length(beside):
+    class Level(str, enum.Enum):
+        def __new__(cls, code, label):
+            member = str.__new__(cls, label)
+            member._value_ = code
+            return member
+
+        LOW = "l", "Low"
+
+    kind = Type.of({"kind": "string"})
+    from_python = from_python_for(Place(kind), Pickle("sparse", kind).packs)
+    for rows in 1, 40:
+        assert columns.unpack(from_python(beside + [Level.LOW] * rows), kind) == beside + ["l"] * rows
+
+
+def test_a_memo_counts_the_bytes_inside_a_variant():
+    kind = Type.of(
+        {
+            "kind": "struct",
+            "detail": VARIANT,
+            "children": [{"name": name, "kind": "binary"} for name in ("value", "metadata")],
+        }
+    )
+    memo = repeats.Memo()
+    call = memo.remembering(lambda x: "x" * (1 << 20), snapshot_for(Place(kind)))
+    for x in range(40):
+        call(x, x)
+    assert len(memo.results) == 16
+
+
+def test_a_series_may_begin_with_an_empty_batch():
+    assert not repeats.Memo().pays(list, 0, call_nanos=10**6)

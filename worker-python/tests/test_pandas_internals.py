@@ -1,3 +1,6 @@
+from contextlib import suppress
+
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -32,3 +35,9 @@ def test_a_way_that_pandas_has_changed_is_not_used(broken):
 
 def test_columns_in_another_order_are_not_used():
     assert not internals._lists_alike(lambda frame: internals._public_columns(frame[["d", "b", "c", "a"]]))
+
+
+def test_a_write_to_the_labels_of_one_part_reaches_no_other():
+    with suppress(ValueError):  # Some versions of pandas refuse the write.
+        np.asarray(internals.rows(pd.Series(range(9)), 0, 3).index)[0] = 99
+    assert np.asarray(internals.rows(pd.Series(range(5)), 2, 5).index).tolist() == [0, 1, 2]

@@ -9,6 +9,7 @@ import pytest
 from pyferry.worker import spark
 from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.types import SparkRules, Type
+from pyferry.worker.views import View
 from pyferry.worker.views import pandas as view
 
 VALUES = {
@@ -35,3 +36,12 @@ def test_groups_that_are_converted_together_get_what_each_would_alone(caller, se
     for [together], (start, end) in zip(view.split(planned, convert, arrays, spans), spans, strict=True):
         [alone] = convert([array[start:end] for array in arrays])
         pd.testing.assert_frame_equal(together, alone, check_exact=True, check_index_type=True)
+
+
+def test_windows_that_overlap_share_no_free_form_value():
+    kind = Type.of({"kind": "string", "detail": "json", "name": "doc"})
+    planned = SimpleNamespace(
+        arguments=[kind], result=kind, masked=False, pure=False, packs_arguments=True, view="pandas"
+    )
+    windows = View(planned).split([pa.array(['{"n": 1}'] * 3)], [(0, 2), (1, 3)])
+    assert [[doc.pop("n", None) for doc in frame["doc"]] for [frame] in windows] == [[1, 1], [1, 1]]

@@ -49,7 +49,7 @@ class Memo:
         """Whether to use it for the next rows. A full memo is emptied, since the data may have moved on."""
         if self._room <= 0 or self._rows >= _ROWS_BETWEEN_SAMPLES:
             self._start_again()
-        if not self._pays:
+        if rows and not self._pays:
             is_sampled = self._rows < _SAMPLE_ROWS
             self._rows += rows
             if is_sampled:
@@ -76,8 +76,7 @@ class Memo:
 
 
 def _size(value: Any) -> int:
-    kind = type(value)
-    return getsizeof(value, 0) + (sum(map(_size, value)) if kind is tuple or kind is list else 0)
+    return getsizeof(value, 0) + (sum(map(_size, value)) if isinstance(value, (tuple, list)) else 0)
 
 
 @lru_cache(maxsize=4)

@@ -118,10 +118,18 @@ def _pack_strings(values: list[Any]) -> bytes | None:
         packed = "\0".join(values).encode()
     except (TypeError, UnicodeError):
         return None
+    # Testing every type would slow all text, so the first rows decide whether to look for such members.
+    if not _all_are(str, values[:_MIN_PACKED_ROWS]) and any(map(_has_other_values, set(map(type, values)))):
+        return None
     # Counting looks at every byte in turn. A search takes many at a time, but costs a call for each string.
     if len(packed) > _LONG_TEXT_BYTES * len(values):
         return None if any(map(str.__contains__, values, repeat("\0"))) else packed
     return packed if packed.count(0) == len(values) - 1 else None
+
+
+def _has_other_values(kind: type) -> bool:
+    """Whether a subclass of str is an enum with a member whose value is not the text that joining reads."""
+    return issubclass(kind, enum.Enum) and any(member != member.value for member in kind)
 
 
 def _nested(place: Place, packs: frozenset[str]) -> FromPython:

@@ -236,6 +236,8 @@ def split(
         return None
     # Windows that slide have rows in common, and a write through ``.array`` gets past copy-on-write.
     overlap = any(end > start for (_, end), (start, _) in pairwise(spans))
+    if overlap and any(kind.is_free_form for kind in planned.arguments):
+        return None  # A copy of a Series would still share its dicts and lists with the other windows.
     causes = [] if planned.masked else list(chain(*map(_dtype_causes, planned.arguments, arrays)))
     if not causes:
         return _slices(convert(arrays), spans, overlap)

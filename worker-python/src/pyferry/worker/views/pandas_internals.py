@@ -6,15 +6,12 @@ is used only if it gives what the public way gives on a small sample, when this 
 
 import warnings
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 Way = TypeVar("Way", bound=Callable[..., Any])
-
-_range = lru_cache(maxsize=1024)(pd.RangeIndex)
 
 
 def _public_rows(whole: Any, start: int, end: int) -> Any:
@@ -23,7 +20,8 @@ def _public_rows(whole: Any, start: int, end: int) -> Any:
 
 def _private_rows(whole: Any, start: int, end: int) -> Any:
     part = whole._slice(slice(start, end))
-    part._mgr.axes[-1] = _range(end - start).view()
+    # Each part needs a new index. Views of one index share an array of labels, which a function can write to.
+    part._mgr.axes[-1] = pd.RangeIndex._simple_new(range(end - start))
     return part
 
 
