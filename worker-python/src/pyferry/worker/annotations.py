@@ -49,7 +49,7 @@ def of_class(kind: type) -> Names:
 
 
 def around(function: Any) -> Names:
-    """What is left of the scopes around a function: the classes in its class, and its closure."""
+    """The local names that a function's annotations may use: the classes in its class, and its closure."""
     names: Names = {}
     function = getattr(function, "__func__", function)
     if isinstance(function, types.FunctionType):

@@ -1,4 +1,4 @@
-"""What a shape says of its rows, before it is put into frames."""
+"""The results and failures that a shape produces, before they are put into frames."""
 
 from collections.abc import Callable, Iterable
 from time import perf_counter_ns
@@ -20,7 +20,7 @@ Body = bytes | Unwritten
 Outcome = tuple[int, Any]
 """A number of rows, and their values in the encoding's native form, or their Failed."""
 Answer = tuple[int, Body | Failed]
-"""The same, encoded."""
+"""An ``Outcome`` whose values have been encoded as a body."""
 
 
 def size_of(body: Body) -> int:
@@ -43,10 +43,10 @@ class Clock:
 
 
 def runs(attempt: Callable[[int, int], T], start: int, end: int) -> Iterable[tuple[int, T | Failed]]:
-    """Does rows in bulk, halving where that fails until each failure has one row to blame.
+    """Calls ``attempt`` on a range of rows, and halves a range that fails until one row is to blame.
 
-    This is why no fast path needs to know which row it is on. It gives row counts with their outcomes, and
-    tries a half only when its turn comes.
+    So a fast path can convert a whole column without tracking which row it is on. The result is pairs of a
+    row count and an outcome. A half is tried only when the caller iterates as far as it.
     """
     try:
         return [(end - start, attempt(start, end))]
@@ -58,7 +58,7 @@ def runs(attempt: Callable[[int, int], T], start: int, end: int) -> Iterable[tup
 
 
 def whole(attempt: Callable[[int, int], T], rows: int) -> T:
-    """Does all rows, or raises the failure of the first bad one, with its number."""
+    """Calls ``attempt`` on all rows. If that fails, it raises the first bad row's failure with its number."""
     done = 0
     for count, outcome in runs(attempt, 0, rows):
         if isinstance(outcome, Failed):

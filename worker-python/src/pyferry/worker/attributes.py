@@ -29,13 +29,13 @@ def names(error: BaseException, classes: tuple[type, ...]) -> list[str]:
 
 
 def read(error: BaseException, name: str) -> Any:
-    """None stands for a method too, and JSON leaves it out."""
+    """Gives an attribute as plain data. A method gives None, which is left out of the JSON."""
     value = object.__getattribute__(error, name)
     return None if callable(value) else _Budget().plain(value, 0)
 
 
 class _Budget:
-    """Each attribute has its own, so that a huge one does not crowd out the others."""
+    """Limits one attribute's size. Each has its own budget, so a huge one cannot crowd out the others."""
 
     def __init__(self) -> None:
         self._left = _MAX_CHARACTERS

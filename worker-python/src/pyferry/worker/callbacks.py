@@ -172,7 +172,8 @@ class _Dialogue:
             in_loop = asyncio._get_running_loop() is not None
             serving = on_main and not in_loop and self.guard.call == self._call and not self._is_async
             if self._is_async and in_loop:
-                # The guard's current call may be a stranger's now, so its cancel must not be raised here.
+                # The guard's current call may be another caller's by now, and that call's cancel must not be
+                # raised here.
                 return _Pending(self, form, self._ask(form, payload, serving))
             # An interrupt must not tear a frame. The relay ends the wait if the call is cancelled.
             with self.guard.outside() if on_main else nullcontext():

@@ -44,24 +44,29 @@ class Connection:
         self._shared: SharedMemory | None = None
         self._sending = threading.Lock()
         self._torn: BaseException | None = None
-        """Why a send failed, so the worker is ending. More bytes would be read as the rest of that frame."""
+        """The error of a failed send. Nothing more is sent, since the host may have got half of a frame."""
         self._relay: Relay | None = None
         self._reader = reader = frames.Reader(self._receive, self._socket.recv_into)
         self.read, self.read_lone = reader.read, reader.read_lone
         self.serve_frame: Callable[[], bool] = bool
-        """Has the main loop handle one more frame, for a call that waits. It returns False at the end."""
+        """Handles one frame while a call waits for a callback. It returns False if the worker has to stop."""
         self.inside_call = False
-        """Whether it is doing that. The user's code is then on the stack, perhaps with its own event loop."""
+        """Whether ``serve_frame`` is running. The user's code is then on the stack, perhaps in its own loop.
+        """
         self._loop_ran_at = 0
         self.calls: dict[int, Handler] = {}
-        """Those that are open."""
+        """The handler of each open call, by the call's id."""
         self.has_objects = False
         """Whether created objects live here. Their calls can go to no other worker."""
         self.poll = False
         """Whether the next frame is likely to come sooner than this process could sleep and wake."""
 
     def _disown(self) -> None:
-        """A forked child would hide this process's death, and could write over its frames and results."""
+        """Runs in a forked child, which must not keep the socket or the shared memory.
+
+        Its copy of the socket would hide the worker's death from the host, and its writes could corrupt the
+        worker's frames and results.
+        """
         self._socket.close()
         self._shared = None
         self._sending = threading.Lock()
@@ -91,7 +96,8 @@ class Connection:
         return self._relay
 
     def _receive(self) -> bytes:
-        # The module is there once any function is async. Its loop must not starve while frames keep coming.
+        # The event loop's module is imported only once a function is async. The loop must then get to run
+        # even while frames keep coming.
         event_loop = sys.modules.get("pyferry.worker.event_loop")
         if event_loop and self.inside_call and not event_loop.may_run_inside_call():
             event_loop = None
@@ -129,7 +135,7 @@ class Connection:
         return self._shared
 
     def encode(self, call: int, answers: list[Answer], clock: Clock, last: bool) -> Parts:
-        """The frames that answer one DATA frame. They refer to nothing of its body."""
+        """The frames that answer one DATA frame. They do not refer to its body, so that can be released."""
         parts: Parts = []
         left = len(answers)
         for rows, outcome in answers:

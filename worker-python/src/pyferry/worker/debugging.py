@@ -10,7 +10,7 @@ _HOST = "127.0.0.1"
 
 
 def listen(port: int) -> None:
-    """After a reload, the worker that this one replaces has the port until it exits. So this one waits."""
+    """Listens once the port is free. After a reload, the old worker holds the port until it exits."""
     os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
     try:
         import debugpy

@@ -28,20 +28,23 @@ class Encoding(Protocol):
         """Some rows of a result."""
 
     def to_column(self, native: Any, kind: Type) -> Column:
-        """Parts of it may be packed."""
+        """Gives the list form, parts of which may be packed or sparse."""
 
     def from_column(self, column: Column, kind: Type) -> Any: ...
     def join(self, natives: list[Any], kind: Type) -> Any:
-        """The columns end to end."""
+        """Concatenates the columns."""
 
     def pass_on(self, natives: list[Any], kind: Type) -> Any:
-        """The same as it would come back from the host: rounded, and in memory of its own."""
+        """Joins results for the next function of a chain.
+
+        They are rounded and in memory of their own, just as if they had gone to the host and come back.
+        """
 
     def struct(self, natives: list[Any], kind: Type, rows: int) -> Any: ...
 
 
 class Pickle:
-    """The list form is what is pickled. It comes from the host that started this process."""
+    """Bodies as pickles of the list form. They are trusted, since only this worker's host sends them."""
 
     def __init__(self, name: str, result: Type) -> None:
         self._result = result
@@ -101,7 +104,7 @@ def encoding_of(plan: Plan) -> Encoding:
 
 
 def bodies(plan: Plan, encoding: Encoding, outcomes: Iterable[Outcome], rows: int) -> list[Answer]:
-    """Unless the plan isolates failures, the first one also stands for the rows after it."""
+    """Encodes outcomes as answers. Unless the plan isolates failures, the first one fails all later rows."""
     answers: list[Answer] = []
     parts: list[Any] = []
     good = 0

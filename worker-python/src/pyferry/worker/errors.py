@@ -1,4 +1,4 @@
-"""Errors as the host is told them. The host words the message, since it knows the row's number."""
+"""Errors in the form that is sent to the host. The host words the message, since it knows the row number."""
 
 import builtins
 import os
@@ -50,7 +50,7 @@ class Forked(BaseException):
 
 
 class Cancelled(BaseException):
-    """Nobody waits for this call. It is no Exception, so that ``except Exception`` lets it pass."""
+    """Raised in the user's code when its call is cancelled. ``except Exception`` does not catch it."""
 
 
 class Locating:
@@ -110,7 +110,7 @@ def raised(error: BaseException) -> Failed:
 
 
 def _thrown(error: BaseException | None) -> Json:
-    """Which of a callback's exceptions this is, or was raised from."""
+    """Gives the number of the callback's Java exception that is this error or one of its causes, if any."""
     for _ in range(100):  # A chain of causes may be a circle.
         if error is None:
             break
@@ -121,7 +121,10 @@ def _thrown(error: BaseException | None) -> Json:
 
 
 def check_classes(names: list[str], module: ModuleType) -> None:
-    """The host matches classes by the names that ``raised`` gives, so another name would never match."""
+    """Checks that each name is that of an exception class, spelled as ``raised`` reports it.
+
+    The host matches exceptions by that spelling, so an alias would never match.
+    """
     problems = []
     for name in names:
         kind = _unless_it_raises(partial(_find_class, name, module), None)
@@ -218,7 +221,7 @@ def _unless_it_raises(attempt: Callable[[], _T], otherwise: _T) -> _T:
 
 
 def brief(value: object) -> str:
-    """Besides a faulty ``__repr__``, an integer of thousands of digits cannot be printed."""
+    """A short ``repr`` that never raises, even for a faulty ``__repr__`` or an integer too long to print."""
     otherwise = "a huge value" if type(value) is int else "a value that cannot be printed"
     return _clean(_text_or(lambda: _brief.repr(value), otherwise))
 

@@ -16,7 +16,7 @@ from pyferry.worker.frames import Json
 _FROM_HOST = "stdin", "start"
 _TO_HOST = "stdout", "stderr", "status"
 _PATIENCE_MILLIS = 120_000
-"""A host that failed to start the worker says nothing, so the waiter gives up by itself."""
+"""How long the waiter waits for the host, which says nothing if it fails to start the worker."""
 
 _WAIT = """
 import posix, sys
@@ -105,7 +105,7 @@ def _become_worker(ours: dict[str, int]) -> None:
 
 
 def _reseed() -> None:
-    """Python's own ``random`` does this by itself after a fork."""
+    """Gives each fork its own random numbers in numpy and torch. Python's ``random`` reseeds itself."""
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed()
     if generator := getattr(sys.modules.get("torch"), "default_generator", None):

@@ -1,4 +1,4 @@
-"""Frames to bytes and back, free of sockets. protocol/SPEC.md has the layouts."""
+"""Encodes and decodes frames, without using a socket. protocol/SPEC.md has the layouts."""
 
 import json
 from collections.abc import Callable, Container
@@ -134,7 +134,7 @@ class Reader:
         return kind, flags, call, self._finish(data[at + 16 :], size)
 
     def _finish(self, start: bytes, size: int) -> bytearray:
-        """Memory follows the bytes that have arrived, not the size that a header claims."""
+        """Reads the rest of a payload. The buffer grows as bytes arrive, in case ``size`` is wrong."""
         if size > MAX_PAYLOAD:
             raise ProtocolError(f"a payload of {size} bytes is over the limit of {MAX_PAYLOAD}")
         payload = bytearray(min(size, _FIRST_ALLOCATION))

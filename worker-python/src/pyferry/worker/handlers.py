@@ -13,12 +13,12 @@ class Handler:
     label = ""
     task: tasks.Facts | None = None
     awaits = False
-    """Whether its code runs later, on the event loop."""
+    """Whether the call's code runs later on the event loop, and not during ``data``."""
     lone: Callable[[int, bytes], list[bytes | bytearray]] | None = None
     """A shorter way to answer a whole call of one row, given its id and its body."""
 
     def open(self) -> "Handler":
-        """The handler of a new call of the same plan. One that keeps no state serves them all."""
+        """Returns the handler for a new call of the plan. A handler with no state serves all calls itself."""
         return self
 
     def data(self, call: int, body: memoryview, rows: int, last: bool) -> Turn:

@@ -13,9 +13,10 @@ _GPU = re.compile(r"/dev/(nvidia|kfd|dxg|dri/|accel)")
 _SCRATCH_FILE = re.compile(r"/(?!memfd:).* \(deleted\)$")
 """A file with no name holds one process's scratch data. Libraries keep executable pages in a memfd."""
 _FORK_SAFE = re.compile(r"jemalloc|mimalloc|tcmalloc|blas|blis|libmkl|libi?omp5?[.-]|libarrow[.-]|polars-ooc")
-"""These make new threads after a fork, or do without. GNU's OpenMP, libgomp, waits for the old ones for ever.
+"""Libraries whose threads are no hazard, since they start new ones after a fork or do without.
 
-So does polars once it has computed something. Its import starts only the thread that cleans up spilled files.
+GNU's OpenMP, libgomp, is not among them, because it waits for the old threads for ever. So does polars once
+it has computed something, but its import starts only the thread that cleans up spilled files.
 """
 _THREAD_STARTERS = re.compile(r"(libc|libpthread|libstdc\+\+|libc\+\+|ld)[.-]")
 
@@ -58,7 +59,8 @@ def _children(own: Set[int]) -> Iterator[str]:
                 command = (
                     Path(f"/proc/{child}/cmdline").read_text(errors="replace").replace("\0", " ").strip()
                 )
-                # One that has ended has no command, and a resource tracker is made to be shared by forks.
+                # A child that has ended has no command line. The resource tracker of multiprocessing is made
+                # to be shared by forks.
                 if command and ".resource_tracker import main" not in command:
                     yield f"a child process ({command[:80]})"
 
@@ -99,7 +101,11 @@ def _library_of(thread: int) -> str:
 
 
 def _stack_pointer(thread: int) -> int:
-    """Linux tells it only while the thread sleeps, and a pool's threads spin for a while after their work."""
+    """Returns a thread's stack pointer, or 0.
+
+    Linux reports it only while the thread sleeps. The threads of a native pool spin for a while after their
+    work, so this tries for two seconds.
+    """
     for _ in range(200):
         with suppress(PermissionError):
             if len(registers := Path(f"/proc/self/task/{thread}/syscall").read_text().split()) > 2:

@@ -48,7 +48,7 @@ class UnresolvedHint(TypeError):
 
 
 def require(hint: Any, given: str) -> None:
-    """For a place where the hint decides what a value arrives as."""
+    """Refuses a hint that cannot be resolved, where the hint decides the form in which a value arrives."""
     for kind in options(hint):
         if isinstance(kind, annotations.Unresolved):
             raise UnresolvedHint(
@@ -139,7 +139,11 @@ def unusable(hint: Any, enclosing: tuple[Any, ...] = ()) -> str | None:
 
 
 def _is_usable(kind: type) -> bool:
-    """An abstract class or a protocol says too little to be refused, and a base class may have variants."""
+    """Whether a value from the host may fit the class.
+
+    An abstract class or a protocol says too little to be refused, and a base class may have subclasses that
+    fit.
+    """
     return (
         kind in (object, Any, memoryview)
         or type(kind) is not type

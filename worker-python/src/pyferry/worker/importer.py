@@ -43,7 +43,10 @@ def install() -> None:
 
 
 def add_root(directory: str) -> None:
-    """Its modules come before installed packages and PYTHONPATH, but a ``random.py`` must not break numpy."""
+    """Puts a directory of the user's on ``sys.path``, ahead of installed packages and PYTHONPATH.
+
+    It comes after the standard library, so that a user's ``random.py`` cannot break numpy.
+    """
     if directory not in roots:
         given = {os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
         later = [entry for entry in sys.path if entry not in roots and (entry in given or _is_foreign(entry))]
@@ -97,7 +100,7 @@ def source_of(name: str, file: str) -> str:
 
 
 class _Loader(machinery.SourceFileLoader):
-    """Uses no cached bytecode, which belongs to the file as it is now."""
+    """Compiles the pinned source. It ignores cached bytecode, which may be that of a newer file."""
 
     def get_source(self, fullname: str) -> str:
         return source_of(self.name, self.path)

@@ -30,7 +30,7 @@ class Journal:
     def __init__(self, directory: str | None) -> None:
         shared = _map(f"{directory}/journal") if directory else None
         self.is_shared = shared is not None
-        """Otherwise the host knows of no journal, and merges only calls that may run twice."""
+        """Whether the host can read the journal. If it cannot, it merges only calls that may run twice."""
         self.file = mmap.mmap(-1, _SIZE) if shared is None else shared
         self.words = memoryview(self.file)[:_MARKS_START].cast("Q")
         self.marks = memoryview(self.file)[_MARKS_START:ENTRIES_START].cast("I")

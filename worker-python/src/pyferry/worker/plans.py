@@ -1,4 +1,4 @@
-"""How the host will call its functions."""
+"""Reads a plan, which says how the host will call its functions."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -28,7 +28,7 @@ class PlanFunction(NamedTuple):
     arguments: list[Type]
     hints: list[Hint]
     sources: list[int]
-    """Of each argument: a column of the body or, counting on from those, an earlier function's result."""
+    """The index of each argument among the body's columns, followed by the earlier functions' results."""
     packs_arguments: bool
     """Whether the arguments become the columns of one table."""
     whole: bool
@@ -58,7 +58,7 @@ class Plan(NamedTuple):
     outputs: list[int]
     result: Type
     request: Json
-    """For the fields that only one shape has."""
+    """The request itself, from which a shape reads the fields that only it has."""
 
 
 def read_plan(request: Json, targets: Targets) -> Plan:

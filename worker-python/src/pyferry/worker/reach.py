@@ -154,7 +154,10 @@ def _pinned_names(base: str) -> Iterator[str]:
 
 
 def _sweep(top: str) -> None:
-    """Pins the nearest files first. One beyond the budget can be imported for as long as it is unchanged."""
+    """Pins the Python files below a directory, the nearest first, up to a budget.
+
+    A file beyond the budget can still be imported for as long as it is unchanged.
+    """
     if f"swept:{top}" in pins.notes:
         return
     pins.notes[f"swept:{top}"] = ""

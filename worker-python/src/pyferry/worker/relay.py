@@ -20,7 +20,7 @@ from pyferry.worker.errors import Cancelled
 _LINGER_SECONDS = 0.05
 
 Answer = Future[tuple[int, bytes | bytearray]]
-"""Of a callback: RETURN or THROW, and the payload."""
+"""The host's answer to a callback: the frame type, RETURN or THROW, and the payload."""
 
 
 class Line:
@@ -30,7 +30,7 @@ class Line:
         self.lock = threading.Lock()
         """Held from adding an answer to sending its CALLBACK, so that both are in one order."""
         self.waiting: deque[tuple[Answer, bool]] = deque()
-        """Each with whether the main thread waits for it inside the main loop."""
+        """Each awaited answer, and whether the main thread is serving frames while it waits for it."""
         self.cancelled = self.ended = False
 
     def fail(self, error: BaseException) -> None:
@@ -55,12 +55,13 @@ class Relay:
         self._lock = threading.Lock()
         self._running = False
         self._inbox: deque[bytes | BaseException | None] = deque()
-        """Frames; then None where the thread stopped, or the end of the stream, or a fault."""
+        """Frames for the main loop. The last item may mark the thread's stop, the stream's end or an error.
+        """
         self._bell, self.wakes = socket.socketpair()
         """``wakes`` is readable while the inbox has anything."""
 
     def open(self, call: int) -> None:
-        """For the main loop, between two frames."""
+        """Starts relaying for a call. Only the main loop calls this, and only between two frames."""
         with self._lock:
             self.lines[call] = Line()
             if not self.active:
@@ -88,7 +89,7 @@ class Relay:
         return item
 
     def _pass_on(self, item: bytes | BaseException | None) -> None:
-        """Needs the lock."""
+        """Adds an item to the inbox. The caller must hold ``_lock``."""
         self._inbox.append(item)
         if len(self._inbox) == 1:
             self._bell.send(b".")

@@ -40,7 +40,7 @@ class Server:
         """The latest call, its flags and its series. They apply to the DATA that follows its OPEN."""
         self._fault: BaseException | None = None
         self.answer: Callable[[Json], Json] = self._request
-        """Gives the reply to a request. A template puts its own in front."""
+        """Gives the reply to a request. A template replaces it with a function that wraps it."""
         connection.serve_frame = self._serve_inside_call
 
     def serve(self) -> None:
@@ -62,7 +62,11 @@ class Server:
             del answer  # It would keep the function's object alive after the host has dropped it.
 
     def _serve_inside_call(self) -> bool:
-        """A fault must not pass through the user's code, which might catch it. It is raised afterwards."""
+        """Serves a frame while a call waits for a callback.
+
+        An error is kept in ``_fault`` and raised later, since the user's code is on the stack and might catch
+        it.
+        """
         connection = self._connection
         before, connection.inside_call = connection.inside_call, True
         try:
@@ -122,7 +126,11 @@ class Server:
             self._connection.send([frames.frame(frames.DONE, call)])
 
     def _turn(self, kind: int, flags: int, call: int, payload: bytes | bytearray) -> Turn:
-        """Returning drops the last references to a body, so its RELEASE can go out with the answer."""
+        """Gives a frame to its call's handler.
+
+        This is a method of its own so that the body is dropped when it returns, and the body's RELEASE can go
+        out with the answer.
+        """
         body = self._connection.body(flags, payload) if kind == frames.DATA else None
         if body is None and payload:
             raise ProtocolError(f"frame type {kind} has no payload")

@@ -33,7 +33,7 @@ _ITERATOR_TEXT = re.compile(r"(?:\w+\.)*(?:Iterator|Iterable|Generator)\[(?:(?:\
 
 
 class Hint(NamedTuple):
-    """A hint, and what it says of batches."""
+    """A type hint, with the view and the kind of batch that it asks for."""
 
     value: Any = None
     view: str | None = None
@@ -142,7 +142,11 @@ class Signature:
         return any(hint.items for hint in self._batches) or self.declared.iterates
 
     def is_spark(self, shape: str) -> bool:
-        """Spark takes functions of tables undecorated, so only their module shows what they expect."""
+        """Whether the function follows PySpark's rules.
+
+        Spark takes functions of tables without a decorator, so only their module shows that they were written
+        for it.
+        """
         if self.declared != Declared() or shape not in ("map", "grouped_map"):
             return self.declared.spark
         return self.view in (None, "pandas", "pyarrow") and spark.is_used_by(self._namespace)

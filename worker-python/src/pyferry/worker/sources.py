@@ -21,7 +21,11 @@ _path: list[str] = []
 
 
 def prepare(path: list[str], zone: str) -> None:
-    """The path's links are not followed yet, since only a load says where they led for the other workers."""
+    """Installs the importer.
+
+    Symbolic links in the path are resolved later, since a load's notes say where they led for the other
+    workers.
+    """
     _path[:] = path
     modules = resident.keep()
     importer.install()
@@ -57,7 +61,10 @@ def pinning(request: Json) -> Iterator[dict[str, str]]:
 
 @contextmanager
 def _undone_on_failure() -> Iterator[None]:
-    """The host never hears what a failed load pinned. So this worker forgets it, and reads mended files."""
+    """Undoes the pins and imports of a failed load.
+
+    The host is never told of those pins, and the next load has to read the files that the user has mended.
+    """
     notes, executed, roots, path = set(pins.notes), set(importer.executed), len(importer.roots), sys.path[:]
     try:
         yield

@@ -21,18 +21,18 @@ from pyferry.worker.values.shared import Shared
 from pyferry.worker.values.to_python import to_python_for
 
 _MAX_DEBT = 100
-"""How many modules may be dropped before a full collection, which takes long. An object is worth one."""
+"""How many modules may be dropped between full collections, which are slow. A dropped object forces one."""
 
 
 class Targets:
-    """All are known by id. One that failed to load is tried again whenever it is needed."""
+    """Holds each target under the host's id for it. A target that failed to load is retried when needed."""
 
     def __init__(self) -> None:
         self._requests: dict[int, Json] = {}
         self._loaded: dict[int, Any] = {}
         self._created: dict[int, Any] = {}
         self._broadcasts: dict[int, tuple[Json, dict[Any, Shared]]] = {}
-        """Each as it came, and in the form of every hint under which a function has taken it."""
+        """Each broadcast as the host sent it, and converted for each hint under which a function took it."""
         self._by_target: dict[str, set[int]] = {}
         """The loads that name each module or object."""
         self._texts: Counter[str] = Counter()
@@ -203,7 +203,10 @@ def _public(target: Any) -> list[str]:
 
 
 def _is_plain_class(member: Any) -> bool:
-    """A torch module has an ``eval`` too, but it takes no column and yields no row."""
+    """Whether it is a class, but not a table class.
+
+    Having ``eval`` is not enough: that of a torch module takes no column and yields no row.
+    """
     if not isinstance(member, type) or hasattr(member, ATTRIBUTE):
         return False
     method = getattr(member, "eval", None)

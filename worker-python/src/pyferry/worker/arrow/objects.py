@@ -57,7 +57,7 @@ def _vectors(kind: Type, array: Any) -> list[Any]:
 
 
 def times(array: Any, kind: Type, library: str) -> Any:
-    """Times as a numpy array. Its mark for a missing one is the least count, which is a value in Arrow."""
+    """Times as a numpy array. It refuses -2**63, which is a valid time in Arrow but NaT in numpy."""
     values = array.to_numpy(zero_copy_only=False, writable=True)
     if np.count_nonzero(np.isnat(values)) != array.null_count:
         failure = mismatch(f"was given {-(2**63)} as a {kind.ddl}", f"{library} would take that for NaT.")

@@ -262,7 +262,10 @@ def _has_required(kind: Type) -> bool:
 
 
 def keeping_null_structs(build: Callable[[Place], Any], place: Place, inputs: list[Any]) -> Any:
-    """A table cannot say that a whole row is null. So a row of nulls is null where a struct argument was."""
+    """Builds a struct result from a table, which has no way to mark a whole row as null.
+
+    A row whose fields are all null becomes null where a struct argument was null.
+    """
     sources = [array for array in inputs if _is.is_struct(array.type) and array.null_count]
     if not place.type.is_record or not sources:
         return build(place)

@@ -1,4 +1,4 @@
-"""How rows in relate to rows out. No shape knows of any one view or encoding."""
+"""A shape says how output rows relate to input rows. No shape depends on a particular view or encoding."""
 
 import importlib
 

@@ -34,7 +34,7 @@ class AsyncGeneratorCall(GeneratorCall):
             limit if planned.signature.declared.sets_concurrency else nullcontext()
         )
         self._work: asyncio.Task[Any] | None = None
-        """The task, for as long as a cancel may interrupt it."""
+        """The task that runs the generator, for as long as a cancel may interrupt it."""
         self._cancelled = False
 
     def data(self, call: int, body: memoryview, rows: int, last: bool) -> Turn:

@@ -18,7 +18,7 @@ from pyferry.worker.plans import Plan, PlanFunction
 from pyferry.worker.shapes.by_row import row_step
 
 _limits: WeakValueDictionary[tuple[int, int], asyncio.Semaphore] = WeakValueDictionary()
-"""One for each function, or each method of each object, however many plans call it."""
+"""The limit on concurrent rows of each function or bound method, which all plans that call it share."""
 
 calls_of_tasks: dict[Any, int] = {}
 """The call that each task with a row of the user's is working for."""
@@ -75,7 +75,8 @@ class AsyncStep:
                 continue
             each = list(zip(*arguments)) if arguments else [()] * count
             if rows == 1:
-                # It starts at once, so that the journal does not count it as begun while another blocks.
+                # A lone row runs without a task of its own. A task would start later, and the journal would
+                # count the row as begun while another coroutine blocked the loop.
                 clock.decode += clock.lap()
                 only = await self._row(call, 0, each[0])
                 clock.function += clock.lap()
@@ -192,7 +193,7 @@ class AwaitingCall(Handler):
 
 
 _running: set[Any] = set()
-"""The loop holds its tasks only weakly."""
+"""Keeps the tasks of ``start`` alive, since the event loop holds only weak references to them."""
 
 
 def start(step: Coroutine[Any, Any, None]) -> Turn:
@@ -207,6 +208,7 @@ def _finished(task: Any) -> None:
     _running.discard(task)
     error = task.exception()
     if error is not None and not isinstance(error, ConnectionError):
-        # The host would wait for ever for this call. A death is something that it can handle.
+        # The call would never be answered. The worker exits, so that the host fails the call and starts
+        # another worker.
         sys.excepthook(type(error), error, error.__traceback__)
         os._exit(1)

@@ -18,7 +18,7 @@ from pyferry.worker.shapes.items import Items
 
 
 class GeneratorCall(Handler):
-    """One call. The handler of a plan is one that never runs, and each call gets a copy."""
+    """One call of a generator. The plan's own handler never runs, and ``open`` copies it for each call."""
 
     def __init__(self, plan: Plan, connection: Connection, guard: Guard) -> None:
         self._plan = plan
@@ -85,7 +85,7 @@ def last_frame(call: int, failure: Failed | None) -> bytes:
 
 
 def log_unheard(error: BaseException) -> None:
-    """For an error in closing a generator, whose call has its outcome already."""
+    """Logs an error from closing a generator. Its call has an outcome already, so no caller can be told."""
     process.leave_if_forked(error)
     if type(error) is not Cancelled:
         sys.excepthook(type(error), error, error.__traceback__)

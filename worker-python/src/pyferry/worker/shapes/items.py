@@ -29,7 +29,7 @@ from pyferry.worker.values import columns
 
 _BURST_ITEMS = 64
 _NANOS_PER_LONE_ITEM = 250_000
-"""The allowance for items that go out alone: so many in a row, and one more in each such time."""
+"""Up to ``_BURST_ITEMS`` items in a row go out alone, and one more is allowed after each such interval."""
 
 _HOLD_NANOS = 1_000_000
 _HOLD_BYTES = 128 << 10
@@ -71,7 +71,8 @@ class Items:
         """Returns False if ``send`` has to come before the generator runs again."""
         self._held.append(self._snapshot(item) if self._snapshot else item)
         self._room -= self._item_bytes + length_hint(item)
-        # The thread clears the flag before it takes the items, so one of the two always sees this item.
+        # The sending thread clears ``_holding`` before it takes the items. So either that thread takes this
+        # item, or the generator's thread sees the cleared flag and sends it.
         return self._room > 0 and self._holding
 
     def send(self) -> None:
@@ -165,7 +166,7 @@ class Items:
 
 @cache
 def _holds() -> SimpleQueue[tuple[Items, int]]:
-    """Starts the thread. It is told of each hold, with the time by which that should be over."""
+    """Starts the thread that sends overdue items, and returns its queue of holds and their deadlines."""
     holds: SimpleQueue[tuple[Items, int]] = SimpleQueue()
 
     def watch() -> None:

@@ -1,8 +1,8 @@
-"""The short path for one row of one plain function, which is all that a lone blocking call is.
+"""The short path for a *lone* call: one row for one plain function, as a single blocking call sends.
 
-The general path spends longer on cutting rows into runs and joining their outcomes than such a call takes.
-So a plan is compiled to one short function. It uses the same converters, skips those that would do nothing,
-and leaves every failure and every large result to the general encoder.
+The general path spends longer on cutting rows into runs and joining their outcomes than such a call takes. So
+a plan is compiled to one short function. It uses the same converters, skips those that would do nothing, and
+leaves every failure and every large result to the general encoder.
 """
 
 from collections.abc import Callable

@@ -31,7 +31,11 @@ _float_bytes = each_present(Struct("d").pack)
 
 
 class Memo:
-    """What one function has returned in one series. It is used once a sample has enough repeats."""
+    """The results of one function in one series, by the key of their arguments.
+
+    The memo first counts the distinct keys in a sample of rows, and keeps results only if enough of them
+    repeat.
+    """
 
     def __init__(self) -> None:
         self.results: dict[Any, Any] = {}
@@ -46,7 +50,10 @@ class Memo:
         self._rows = 0
 
     def pays(self, keys: Callable[[], Column], rows: int, call_nanos: float) -> bool:
-        """Whether to use it for the next rows. A full memo is emptied, since the data may have moved on."""
+        """Whether the next chunk should use the memo.
+
+        A full memo is emptied and sampled again, since later rows may repeat other keys.
+        """
         if self._room <= 0 or self._rows >= _ROWS_BETWEEN_SAMPLES:
             self._start_again()
         if rows and not self._pays:
@@ -54,13 +61,17 @@ class Memo:
             self._rows += rows
             if is_sampled:
                 self._hashes.update(map(hash, keys()))
-                # The first rows had nothing to repeat, so later ones do so twice as often as the average.
+                # The first rows of the sample had nothing to repeat, so the share of repeats among later rows
+                # is taken to be twice the sample's.
                 share = 2 * (1 - len(self._hashes) / self._rows)
                 self._pays = share * call_nanos > _REMEMBERING_NANOS
         return self._pays
 
     def remembering(self, function: Function, snapshot: Snapshot | None) -> Function:
-        """A function of a row's key and arguments. It returns a snapshot, which nothing ever changes."""
+        """Wraps the function so that it takes a row's key before the arguments, and stores the result.
+
+        What is stored and returned is a snapshot, so the rows that reuse it can share it safely.
+        """
         results, unsent = self.results, counters.unsent
 
         def call(key: Any, *row: Any) -> Any:
@@ -81,7 +92,7 @@ def _size(value: Any) -> int:
 
 @lru_cache(maxsize=4)
 def _memo(function: object, series: int) -> Memo:
-    """The host does not say when a series has ended, so the memos of later ones push its own out."""
+    """Only the latest few memos are kept, since the host does not say when a series has ended."""
     return Memo()
 
 
@@ -92,7 +103,7 @@ class Repeats:
         self._floats = [kind.kind in ("float", "double") for kind in kinds]
         self._call_nanos = 0.0
         self._token = object()
-        """Stands for the function, which the memos must not keep alive."""
+        """Identifies the function in the cache of memos, which must not keep the function itself alive."""
 
     @staticmethod
     def can_compare(kinds: list[Type]) -> bool:
@@ -109,7 +120,7 @@ class Repeats:
         return parts[0] if len(parts) == 1 else list(zip(*parts))
 
     def note_time(self, nanos: int, rows: int, memo: Memo | None) -> None:
-        """Learns what a call costs, from rows of which most had to be called."""
+        """Updates the estimated time of one call, unless most of the rows were answered from the memo."""
         calls = rows
         if memo is not None:
             calls, memo.calls = memo.calls, 0

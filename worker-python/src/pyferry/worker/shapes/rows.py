@@ -1,4 +1,4 @@
-"""Calls a function of single values. Rows are converted by the column; only the calls are by the row."""
+"""Calls a function of single values once for each row. Arguments and results are converted by the column."""
 
 import pickle
 import struct
@@ -38,7 +38,8 @@ _PLAIN = {
     "string": "dumps([[r]], 4) if type(r) is str and r.isascii()",
     "boolean": "dumps([[r]], 4) if type(r) is bool",
 }
-"""For the commonest results, which need no converting: the body of one row, and when that applies."""
+"""For the commonest result types: code that writes the body of one row ``r``, if ``r`` needs no converting.
+"""
 
 Run = tuple[int, list[list[Any]] | Failed]
 """Some rows, with a list of values for every argument."""
@@ -104,7 +105,7 @@ class RowStep:
         self.plain = None if planned.result.detail else _PLAIN.get(planned.result.kind)
 
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]:
-        """They end early if the host recalls the call. The rows after them have then not started."""
+        """The outcomes end early if the host recalls the call. The remaining rows have then not started."""
         journal = self.guard.journal
         care = journal.flags & (frames.RECALLABLE | frames.JOURNALED)
         call, end, repeats = self.guard.call, 0, self._repeats if journal.series else None
@@ -205,7 +206,7 @@ _BETWEEN_ROWS = """
 
 
 def _snapshot_test(result: Place) -> str | None:
-    """Code to follow ``type(r)``, which picks the usual results that are spared the call of ``snapshot``."""
+    """Code that follows ``type(r)`` to test whether a result is its own snapshot, which saves a call."""
     if result.type.kind == "string" and not result.type.detail and snapshot_for(result):
         return "is str"
     width = snapshot_width(result)

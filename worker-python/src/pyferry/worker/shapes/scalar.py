@@ -18,7 +18,7 @@ from pyferry.worker.values import columns
 
 class Step(Protocol):
     def outcomes(self, natives: list[Any], rows: int, clock: Clock) -> Iterable[Outcome]:
-        """Runs of rows, in order. It may be lazy, so that nothing runs after a failure that ends the call."""
+        """Gives the outcomes in row order. It may be lazy, so that no row runs after the call has failed."""
 
 
 def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
@@ -118,7 +118,11 @@ class Forgiving:
 
 
 class Chain:
-    """Each result is converted to its declared type before it is passed on, just as between two trips."""
+    """Runs several functions that feed each other, within one call from the host.
+
+    Each result is converted to its declared type before it is passed on, so the next function gets what it
+    would get in a separate call.
+    """
 
     def __init__(self, plan: Plan, encoding: Encoding, guard: Guard) -> None:
         self._plan = plan

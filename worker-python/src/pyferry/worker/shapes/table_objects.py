@@ -22,7 +22,7 @@ def yielded(returned: Any) -> Iterable[Any]:
 
 
 class TableObjects:
-    """Holds the object that is at work. A plain generator function is treated as an object with no state."""
+    """Holds the table class's current object. A generator function counts as an object with no state."""
 
     def __init__(self, planned: PlanFunction, build: Callable[[], Any]) -> None:
         self._planned = planned

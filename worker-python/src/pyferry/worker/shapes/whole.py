@@ -29,7 +29,7 @@ Convert = Callable[[list[Any]], Any]
 """Makes one argument from arrays of one row."""
 
 _WITHOUT_ROW = Locating(lambda: {"row": None})
-"""A view's rows are the items of a list here, but the host would take them for the call's."""
+"""Removes the row from a view's error. Here it counts a list's items, and not the rows of the call."""
 
 
 class WholeStep:

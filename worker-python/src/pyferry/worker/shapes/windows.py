@@ -1,4 +1,4 @@
-"""Finds the rows of its partition over which each row's aggregate is taken."""
+"""Finds each row's window: the rows of its partition over which its aggregate is taken."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
@@ -95,7 +95,7 @@ class _Ranges:
         return spans
 
     def _between(self, row: int, among: Span, reached: Span) -> Span:
-        """The ends of a row that has them in columns. As in Spark, neither ever moves back."""
+        """The window of a row whose bounds come from columns. As in Spark, neither end ever moves back."""
         first, after = reached
         if "from" in self._ends:
             first = max(first, bisect_left(self._keys, self._end("from", row), *among))

@@ -53,7 +53,7 @@ def weight(column: Any, kind: Type) -> int:
 
 
 def split(column: Any, kind: Type, counts: list[int]) -> Iterator[Column]:
-    """Columns of so many rows each. What is packed becomes objects no sooner than it has to."""
+    """Cuts a column into parts of ``counts`` rows. A packed part is unpacked only when its turn comes."""
     if kind.kind in NESTED:
         heads: list[Any] = counts
         if not isinstance(column[0], int):
@@ -68,7 +68,7 @@ def split(column: Any, kind: Type, counts: list[int]) -> Iterator[Column]:
 
 
 def _split_sparse(column: Sparse, kind: Type, counts: list[int]) -> Iterator[Column]:
-    """The work for the nulls follows their number, so the rows that have a value cost nothing extra."""
+    """Splits the packed values, and writes None over each blank. Rows with a value cost nothing extra."""
     _, packed, packed_nulls = column
     null_rows = memoryview(packed_nulls).cast("i")
     start = done = 0
@@ -86,7 +86,11 @@ def _slices(values: Any, counts: list[int]) -> Iterator[Column]:
 
 
 def _split_text(text: str, counts: list[int]) -> Iterator[Column]:
-    """Splits a window that is likely to be long enough. The whole rest would be copied for every count."""
+    """Splits text at its NULs into lists of ``counts`` strings.
+
+    Each list is split from a slice of about the right length, since ``str.split`` copies all the text that is
+    left.
+    """
     start, usual = 0, len(text) // max(1, sum(counts)) + 2
     for count in counts:
         end = start + count * usual
@@ -144,7 +148,7 @@ def _join_plain(parts: list[Any], kind: Type) -> Any:
 
 
 def rounded(column: Column, kind: Type) -> Column:
-    """With floats rounded to their type, as the host would round them."""
+    """Rounds the values of the type ``float`` to 32 bits, as the host would."""
     if kind.kind in NESTED:
         return [column[0], *map(rounded, column[1:], kind.children)]
     if kind.kind == "float" and type(column) is list:

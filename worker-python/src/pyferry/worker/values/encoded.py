@@ -18,7 +18,10 @@ _SPARSE, _DENSE = 0, 1
 
 
 class _Fields(tuple[Any, ...]):
-    """A snapshot. An aggregate takes one of it again, and must not encode it as an array."""
+    """The snapshot of an encoded value.
+
+    An aggregate takes a snapshot twice, and this class keeps the second from encoding the tuple as an array.
+    """
 
 
 def reader(kind: Type, hint: Any) -> Callable[[dict[str, Any]], Any]:

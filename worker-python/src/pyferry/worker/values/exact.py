@@ -1,4 +1,4 @@
-"""Decimals, times and the strings that stand for Java's values, in both directions. None is ever cut."""
+"""Converts decimals, times and the strings that stand for Java's values, in both directions."""
 
 import decimal
 import re
@@ -234,7 +234,7 @@ def _nanos(place: Place, value: Any) -> int:
 
 
 def _zone_of_results(kind: Type) -> str:
-    """Where a PySpark function's naive results are. Arrow counts from UTC, with a zone or without one."""
+    """The zone of a PySpark function's naive results. For pyarrow it is UTC, since Arrow counts from UTC."""
     return "UTC" if kind.spark and kind.spark.view == "pyarrow" else kind.spark_zone
 
 
@@ -253,7 +253,7 @@ def _local_nanos(place: Place, value: Any) -> int:
 
 
 def _numpy_nanos(place: Place, value: Any) -> int:
-    """numpy's own casts between units cut and overflow in silence."""
+    """Converts a numpy time to nanoseconds. numpy's own casts would truncate or overflow without an error."""
     from numpy import datetime_data
 
     if value.dtype.kind == "M" and datetime_data(value.dtype)[0] in ("Y", "M"):

@@ -1,4 +1,4 @@
-"""A function's results to a column. A value arrives unchanged, or is refused.
+"""Converts a function's results to a column. A value arrives unchanged, or is refused.
 
 Each step first tests a whole column at C speed, and looks at single values only if that test fails.
 """
@@ -25,14 +25,14 @@ Convert = Callable[[Any], Any]
 Pack = Callable[[list[Any]], bytes | None]
 
 SPARSE = "sparse"
-"""Among the kinds that may come packed, this says that their columns may be sparse too."""
+"""Stands in ``packs`` beside the kinds, if their packed columns may have nulls."""
 _MIN_PACKED_ROWS = 16
 _LONG_TEXT_BYTES = 48
 _ALSO_PACKED: dict[type, frozenset[str]] = {
     int: frozenset({"numpy.int64", "numpy.int32"}),
     float: frozenset({"builtins.int", "numpy.float64", "numpy.float32"}),
 }
-"""Other classes that ``struct`` packs just as the careful way converts them."""
+"""Other classes for which ``struct`` gives the same number as the converter of single values does."""
 
 
 @cache
@@ -66,7 +66,7 @@ def _packer(code: str, count: int) -> Callable[..., bytes]:
 
 
 def _in_range(code: str, numbers: list[Any]) -> Column:
-    """Packing is the test of their range."""
+    """Returns the numbers, or raises if one is out of the type's range. Packing is the fastest such test."""
     _packer(code, len(numbers))(*numbers)
     return numbers
 
@@ -113,7 +113,7 @@ def _pack_numbers(code: str, native: type, others: frozenset[str], values: list[
 
 
 def _pack_strings(values: list[Any]) -> bytes | None:
-    """Joining is a test of the types too, and takes a subclass of str for its text."""
+    """Returns None if a value is no string or has a NUL. ``join`` itself refuses any other type."""
     try:
         packed = "\0".join(values).encode()
     except (TypeError, UnicodeError):
@@ -201,7 +201,7 @@ def _leaves(place: Place, convert: Convert, native: type, bulk: FromPython) -> F
 
 
 def _once_for_each_object(convert: FromPython, values: list[Any]) -> Column:
-    """The members of an enum, and numpy's booleans, are a few objects that fill whole columns."""
+    """Converts each distinct object once, if a few fill the column, as the members of an enum do."""
     sample = values[:64]
     if len(values) < _MIN_PACKED_ROWS or 2 * len(set(map(id, sample))) > len(sample):
         return convert(values)

@@ -1,4 +1,4 @@
-"""Columns to the objects that a function receives."""
+"""Converts columns to the objects that a function receives."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -122,7 +122,7 @@ def _maps(kind: Type, wanted: tuple[Any, ...]) -> ToPython:
 
 
 def _dicts(kind: type, names: list[str], parts: list[list[Any]], count: int) -> list[Any]:
-    """Filling them a column at a time takes half as long as a row at a time, unless the rows are few."""
+    """Builds a dict for each row. Unless the rows are few, filling them by column takes half as long."""
     if parts and count < 8:
         return [kind(zip(names, row)) for row in zip(*parts)]
     rows = list(starmap(kind, repeat((), count)))

@@ -22,7 +22,7 @@ Span = tuple[int, int]
 
 
 def copied(result: Any) -> Any:
-    """For a result that is kept while the function runs again, since it may reuse its memory."""
+    """Copies a result that is kept while the function runs again, since the function may reuse its memory."""
     return pa.concat_arrays([result])
 
 

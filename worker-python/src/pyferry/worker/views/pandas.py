@@ -31,7 +31,7 @@ class _Masks(NamedTuple):
     integers: bool
     """Booleans go with these."""
     floats: bool | None
-    """None to mask those in which a null stands beside a NaN, since a plain dtype has only NaN for both."""
+    """None masks only a column that has both a null and a NaN, which a plain dtype cannot tell apart."""
 
 
 def arguments(planned: PlanFunction) -> Callable[[list[Any]], list[Any]]:
@@ -87,7 +87,7 @@ def _frame(kinds: list[Type], masks: _Masks) -> Callable[[list[Any], int], Any]:
 
 
 def _makes_spark_mask_integers(kind: Type) -> bool:
-    """Beside such a column, Spark gives a frame's integers with a null a masked dtype, as pyferry does."""
+    """Whether this column makes Spark give the frame's integer columns with nulls a masked dtype."""
     if not kind.spark or kind.spark.shape == "grouped_map":
         return False
     return kind.kind in NESTED or kind.kind in ("string", "decimal", "duration")

@@ -36,7 +36,7 @@ def arguments(planned: PlanFunction) -> Callable[[list[Any]], list[Any]]:
 
 
 def _in_millis(kind: Type) -> Type:
-    """polars has no seconds, and its own conversion wraps around where pyarrow's raises."""
+    """Turns seconds into milliseconds. polars has no seconds, and its own cast overflows without an error."""
     if kind.kind in ("timestamp", "duration"):
         return kind._replace(scale=max(kind.scale, 3))
     return kind._replace(children=tuple(map(_in_millis, kind.children)))

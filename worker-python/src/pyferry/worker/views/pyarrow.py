@@ -39,7 +39,7 @@ def _arguments(planned: PlanFunction) -> Callable[[list[Any]], list[Any]]:
 
 
 def check(planned: PlanFunction) -> None:
-    """Some of Java's values travel as strings, which the function must not take for its data."""
+    """Refuses Java values that travel as strings, since the function would take those for its data."""
     kinds = list(planned.arguments)
     for kind in kinds:
         if kind.kind == "string" and kind.detail in ("decimal", "integer", "zoned", "json", "object"):
