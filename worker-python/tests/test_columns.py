@@ -69,7 +69,7 @@ def test_a_column_of_a_few_objects_keeps_each_in_its_rows():
     assert flags(list(np.arange(90) % 3 == 0)) == [True, False, False] * 30
 
 
-@pytest.mark.parametrize("beside", [[], [None], ["plain"]])
+@pytest.mark.parametrize("beside", [[], [None], ["plain"] * 20])
 def test_a_member_of_an_enum_of_strings_gives_its_value_in_a_column_of_any_length(beside):
     class Level(str, enum.Enum):
         def __new__(cls, code, label):

@@ -118,8 +118,7 @@ def _pack_strings(values: list[Any]) -> bytes | None:
         packed = "\0".join(values).encode()
     except (TypeError, UnicodeError):
         return None
-    # Testing every type would slow all text, so the first rows decide whether to look for such members.
-    if not _all_are(str, values[:_MIN_PACKED_ROWS]) and any(map(_has_other_values, set(map(type, values)))):
+    if not _all_are(str, values) and any(map(_has_other_values, set(map(type, values)))):
         return None
     # Counting looks at every byte in turn. A search takes many at a time, but costs a call for each string.
     if len(packed) > _LONG_TEXT_BYTES * len(values):
