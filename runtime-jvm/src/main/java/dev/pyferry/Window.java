@@ -42,6 +42,10 @@ public final class Window {
 
     /** The same with fractions. An infinite end is open, as are {@link #FIRST} and {@link #LAST}. */
     public Window range(double from, double to) {
+        // The comparisons are false for a NaN too.
+        if (!(from < Double.POSITIVE_INFINITY && to > Double.NEGATIVE_INFINITY)) {
+            throw misplaced(from, to);
+        }
         return between(
                 WindowBounds.Unit.VALUES,
                 from == (double) FIRST || from == Double.NEGATIVE_INFINITY ? null : BigDecimal.valueOf(from),
@@ -72,9 +76,13 @@ public final class Window {
                 : BigDecimal.valueOf(length.getSeconds()).add(BigDecimal.valueOf(length.getNano(), 9));
     }
 
+    private static IllegalArgumentException misplaced(Number from, Number to) {
+        return new IllegalArgumentException("a window cannot start at " + from + " and end at " + to);
+    }
+
     private Window between(WindowBounds.Unit unit, @Nullable BigDecimal from, @Nullable BigDecimal to) {
         if (from != null && to != null && from.compareTo(to) > 0) {
-            throw new IllegalArgumentException("a window cannot start at " + from + " and end at " + to);
+            throw misplaced(from, to);
         }
         return new Window(partitions, new WindowBounds(unit, from, to, List.of()));
     }

@@ -10,8 +10,12 @@ import dev.pyferry.Outcome;
 import dev.pyferry.PythonException;
 import dev.pyferry.PythonPool;
 import dev.pyferry.Raises;
+import dev.pyferry.Records;
+import dev.pyferry.Remedy;
 import dev.pyferry.Source;
+import dev.pyferry.Udf;
 import java.io.IOException;
+import java.lang.invoke.WrongMethodTypeException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -196,6 +200,30 @@ class ExceptionTest {
         @Bulk("run")
         @Raises(python = "KeyError", java = Faulty.class)
         List<Outcome<Integer>> each(List<String> code);
+    }
+
+    /** This class of the JDK has a public constructor of (String), and a hidden one of (String, Throwable). */
+    @Raises(python = "KeyError", java = WrongMethodTypeException.class)
+    interface Hidden {
+        int run(String code);
+    }
+
+    @Test
+    void aConstructorThatIsOutOfReachIsPassedOver() {
+        Hidden hidden = POOL.bind(Hidden.class, SHOP);
+        assertThatThrownBy(() -> hidden.run("raise KeyError(1)")).isInstanceOf(WrongMethodTypeException.class);
+    }
+
+    @Test
+    void theWorkerNamesTheRemedyForAColumnInPlaceOfAValue() {
+        Udf scale = POOL.udf(Source.text("""
+                import numpy as np
+                def scale(x: np.ndarray, rate: float) -> np.ndarray: return x * rate
+                """), "scale").returns("double");
+        BindingException refusal = catchThrowableOfType(
+                BindingException.class, () -> Records.list(Double.class, scale.apply(Records.of(Double.class, List.of(1.0)), "value", "value")));
+        assertThat(refusal.remedy()).contains(Remedy.PASS_CONSTANT);
+        assertThat(refusal.problem()).contains("takes one value").doesNotContain("with()");
     }
 
     @Test

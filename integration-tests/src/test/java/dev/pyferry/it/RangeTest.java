@@ -129,4 +129,12 @@ class RangeTest extends ShapeTest {
                                 .mapToLong(Point::id)
                                 .sum()));
     }
+
+    @ParameterizedTest
+    @CsvSource({"NaN, 0", "0, NaN", "Infinity, Infinity", "0, -Infinity"})
+    void anEndThatIsNowhereIsRefusedByName(double from, double to) {
+        assertThatThrownBy(() -> Window.over(Groups.by()).range(from, to))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessage("a window cannot start at " + from + " and end at " + to);
+    }
 }

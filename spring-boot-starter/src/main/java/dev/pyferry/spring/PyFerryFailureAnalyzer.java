@@ -1,8 +1,10 @@
 package dev.pyferry.spring;
 
+import dev.pyferry.BindingException;
 import dev.pyferry.PyFerryException;
 import dev.pyferry.PythonException;
 import dev.pyferry.Remedy;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 
@@ -12,7 +14,11 @@ import org.springframework.boot.diagnostics.FailureAnalysis;
  */
 final class PyFerryFailureAnalyzer extends AbstractFailureAnalyzer<PyFerryException> {
     @Override
-    protected FailureAnalysis analyze(Throwable failure, PyFerryException cause) {
+    protected @Nullable FailureAnalysis analyze(Throwable failure, PyFerryException cause) {
+        // A report replaces the stack trace, and only that shows which of the application's own calls has failed.
+        if (!(cause instanceof BindingException) && cause.getClass() != PyFerryException.class) {
+            return null;
+        }
         String traceback = cause.getCause() instanceof PythonException python ? "\n" + python.traceback() : "";
         String action = cause.remedy().map(PyFerryFailureAnalyzer::advice).orElse(null);
         return new FailureAnalysis(cause.problem() + traceback, action, cause);

@@ -40,7 +40,7 @@ import org.springframework.util.unit.DataSize;
  * @param queueBytes How much of large arguments may wait before more are refused. By default a sixteenth of the heap.
  * @param merging Whether calls that are queued at the same time travel together. On by default.
  * @param maxCallsPerWorker Number of calls or batches after which a worker is replaced. No limit by default.
- * @param maxWorkerMemory Resident memory past which a worker is replaced, on Linux. No limit by default.
+ * @param maxWorkerMemory Resident memory past which a worker is replaced. No limit by default.
  * @param zone Local time zone of the workers. By default the JVM's.
  * @param mode How values are encoded on their way to Python. Automatic by default.
  * @param transport Kind of socket to the workers. Automatic by default.

@@ -3,6 +3,7 @@ package dev.pyferry.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pyferry.PoolBuilder;
+import dev.pyferry.PythonException;
 import dev.pyferry.PythonPool;
 import dev.pyferry.spring.PythonBean.Property;
 import io.micrometer.core.instrument.Meter;
@@ -242,6 +243,13 @@ class StarterTest {
             assertThat(report.getDescription()).contains("Cannot run").doesNotContain("python(...)");
             assertThat(report.getAction()).contains("pyferry.python");
         });
+    }
+
+    @Test
+    void aCallThatFailsDuringStartUpKeepsItsStackTrace() {
+        var raised = new PythonException("shop:price raised KeyError", "shop:price", -1, "KeyError", "", "");
+        assertThat(new PyFerryFailureAnalyzer().analyze(new IllegalStateException(raised)))
+                .isNull();
     }
 
     @Test

@@ -135,13 +135,22 @@ final class ExceptionMappings {
     }
 
     private @Nullable Constructor<?> constructor(Class<?> exception) {
+        boolean exists = false;
         for (List<Class<?>> parameters : CONSTRUCTORS) {
             for (Constructor<?> constructor : exception.getDeclaredConstructors()) {
                 if (List.of(constructor.getParameterTypes()).equals(parameters)
                         && !Modifier.isAbstract(exception.getModifiers())) {
-                    return Bean.open(constructor);
+                    // A class in another module may hide this constructor, and still offer a later one.
+                    if (constructor.trySetAccessible()) {
+                        return constructor;
+                    }
+                    exists = true;
                 }
             }
+        }
+        if (exists) {
+            problems.add("@Raises: " + Bean.unreachable(exception).getMessage());
+            return null;
         }
         problems.add("@Raises: pyferry cannot make a " + exception.getSimpleName() + ". It must be a static, concrete"
                 + " class with a constructor of (PythonException), (String, Throwable) or (String).");

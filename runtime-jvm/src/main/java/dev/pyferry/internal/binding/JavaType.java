@@ -41,7 +41,10 @@ record JavaType(Class<?> raw, List<JavaType> arguments) {
         return variables.getOrDefault(type, UNKNOWN);
     }
 
-    /** A collection or map has the type that all its items share, or else holds Objects. */
+    /**
+     * Finds the type of a value that has no declaration. A collection or map gets the type that all its items share, or
+     * Object if they share none.
+     */
     static JavaType ofValue(@Nullable Object value, int depth) {
         if (depth > dev.pyferry.internal.columns.Type.MAX_DEPTH) {
             throw dev.pyferry.internal.columns.Type.tooDeep();
@@ -117,7 +120,7 @@ record JavaType(Class<?> raw, List<JavaType> arguments) {
 
     /** Whether it names only the JDK's own classes, so that making a value of it runs no code of the user's. */
     boolean isOfJdk() {
-        return raw.getClassLoader() == null && arguments.stream().allMatch(JavaType::isOfJdk);
+        return Bean.isOfJdk(raw) && arguments.stream().allMatch(JavaType::isOfJdk);
     }
 
     /** The items of a collection or an array, or null for any other type. */
