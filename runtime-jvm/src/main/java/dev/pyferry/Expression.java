@@ -24,40 +24,46 @@ public final class Expression {
         this.term = new Term.Named(term, name, keyword);
     }
 
-    /** A column of the input. */
+    /** Refers to a column of the input by its name. */
     public static Expression column(String name) {
         return new Expression(new Term.Reference(name), name, "");
     }
 
-    /** A column with the same value in every row. It may be any value that a bound interface could pass. */
+    /** Makes a column with the same value in every row. The value may be any that a bound interface could pass. */
     public static Expression constant(@Nullable Object value) {
         return new Expression(new Term.Constant(Values.column("constant(...)", value)), "constant", "");
     }
 
-    /** A constant with a copy of a vector's first value. It keeps the vector's exact type, even if that value is null. */
+    /**
+     * Makes a constant from a copy of a vector's first value. The constant has the vector's exact type, even if the
+     * value is null.
+     */
     public static Expression constantOf(FieldVector vector) {
         return new Expression(Term.Constant.firstOf(vector), "constant", "");
     }
 
-    /** A struct of the input's columns. */
+    /** Combines columns of the input into one struct column. */
     public static Expression struct(String... columns) {
         return new Expression(new Term.Struct(Term.references(List.of(columns)), false), "struct", "");
     }
 
-    /** A struct of columns, constants and other structs, each under its name. */
+    /** Combines expressions into one struct column. Each field has its expression's name, which {@link #as} sets. */
     public static Expression struct(Expression first, Expression... more) {
         return new Expression(new Term.Struct(terms(first, more), false), "struct", "");
     }
 
     /**
-     * The {@code TABLE} argument of a table function: each row as a struct of the named columns, or of all if none is named.
-     * It differs from {@link #struct} in that {@code analyze} sees a table, and an Arrow function gets a record batch.
+     * Makes the {@code TABLE} argument of a table function. Each row is passed as a struct of the named columns, or of
+     * all columns if none is named. Unlike with {@link #struct}, the function's {@code analyze} method sees a table,
+     * and an Arrow function gets a record batch.
      */
     public static Expression table(String... columns) {
         return new Expression(new Term.Struct(Term.references(List.of(columns)), true), "table", "");
     }
 
-    /** A table of other expressions, each under its name. */
+    /**
+     * Makes a {@code TABLE} argument from expressions. Each column has its expression's name, which {@link #as} sets.
+     */
     public static Expression table(Expression first, Expression... more) {
         return new Expression(new Term.Struct(terms(first, more), true), "table", "");
     }

@@ -5,12 +5,15 @@ import java.util.Optional;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /**
- * What is known of a function before it is called, for code that has to fit it to its data, such as an engine's adapter.
+ * What is known of a function before it is called. Code that has to fit a function to its data, such as an engine's
+ * adapter, gets this from {@link Udf#signature}.
  *
- * @param shape the one that its hints or decorator suggest
- * @param view the one that it is given by its hints or by {@link Udf#view}, if any
- * @param parameters those that can be given by position, then those that need a keyword; none that {@link Udf#with} binds
- * @param takesTable whether its one parameter is hinted as a table, such as a DataFrame, which then holds all its columns
+ * @param shape the shape that its hints or its decorator suggest
+ * @param view the view that its hints or {@link Udf#view} give it, if any
+ * @param parameters the parameters that can be given by position, followed by those that need a keyword. Those that
+ *     {@link Udf#with} has bound are left out.
+ * @param takesTable whether its one parameter is hinted as a table, such as a DataFrame, which then holds all its
+ *     columns
  * @param pure whether its decorator or {@link Udf#pure} has made the promise of {@link Pure}
  * @param isClass whether it is a table class, whose objects keep state from row to row
  * @param analyzes whether it is a table class that leaves its return type to {@link Udf#analyze}
@@ -34,7 +37,7 @@ public record FunctionSignature(
      */
     public record Parameter(String name, boolean positional, boolean required, Optional<Field> type) {}
 
-    /** The names of the positional parameters that have no default. */
+    /** Returns the names of the positional parameters that have no default. */
     public List<String> required() {
         return parameters.stream()
                 .filter(parameter -> parameter.positional && parameter.required)
@@ -42,7 +45,7 @@ public record FunctionSignature(
                 .toList();
     }
 
-    /** The type of a positional parameter, if there is such a parameter and its hint names one. */
+    /** Returns the type of the parameter at a position, if there is such a parameter and its hint names a type. */
     public Optional<Field> type(int position) {
         return parameters.stream()
                 .filter(Parameter::positional)
@@ -51,7 +54,7 @@ public record FunctionSignature(
                 .flatMap(Parameter::type);
     }
 
-    /** The same for the parameter with a name. */
+    /** Returns the type of the parameter with a name, if there is such a parameter and its hint names a type. */
     public Optional<Field> type(String name) {
         return parameters.stream()
                 .filter(parameter -> parameter.name.equals(name))
@@ -59,7 +62,7 @@ public record FunctionSignature(
                 .flatMap(Parameter::type);
     }
 
-    /** Whether, as a scalar or table function, it is called for each batch and not for each row. */
+    /** Tells whether a scalar or table function is called once for each batch, and not once for each row. */
     public boolean takesBatches() {
         return view.orElse(View.VALUES) != View.VALUES;
     }

@@ -16,12 +16,15 @@ import java.util.Optional;
  */
 public record Health(
         int size, List<Long> pids, int busy, int queued, long crashes, Optional<PyFerryException> startFailure) {
-    /** Whether any worker can serve. Use this for a readiness probe, so that one crash does not take a service out. */
+    /**
+     * Tells whether any worker can serve. Use this for a readiness probe, so that one crash does not take a service
+     * out.
+     */
     public boolean isReady() {
         return !pids.isEmpty();
     }
 
-    /** Whether the pool can serve everything that is bound, at its full size. */
+    /** Tells whether the pool is at its full size, and can serve everything that is bound. */
     public boolean isHealthy() {
         return pids.size() >= size;
     }

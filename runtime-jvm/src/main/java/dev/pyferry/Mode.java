@@ -3,14 +3,17 @@ package dev.pyferry;
 /** How values are encoded on their way to Python and back. The mode never changes a result. */
 public enum Mode {
     /**
-     * The fastest for the call: a pickle of packed columns for a function of single values, and Arrow for a vectorised
-     * one.
+     * Picks the fastest encoding for the call: a pickle of packed columns for a function of single values, and Arrow
+     * for a vectorised function.
      */
     AUTO,
-    /** Arrow record batches. Needs pyarrow and numpy. */
+    /** Sends Arrow record batches. The worker needs pyarrow and numpy. */
     ARROW,
-    /** Many rows in one pickle. Needs no package, and serves only functions of single values. */
+    /** Sends many rows in one pickle. This needs no Python package, but serves only functions of single values. */
     PICKLE_BATCH,
-    /** One pickle, and one round trip, for each row. It is there to be measured. */
+    /**
+     * Makes one pickle, and one round trip, for each row. This mode is slow, and exists only to be compared with the
+     * others.
+     */
     PICKLE_ROW
 }

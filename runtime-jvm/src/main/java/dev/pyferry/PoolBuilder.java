@@ -77,7 +77,10 @@ public final class PoolBuilder {
         return classPath(Objects.requireNonNullElseGet(context, ClassLoader::getSystemClassLoader), directory);
     }
 
-    /** The same, with a class loader in place of the thread's. Every jar that has the directory adds its own, in order. */
+    /**
+     * Works like {@link #classPath(String)}, but searches the given class loader in place of the thread's. If several
+     * jars have the directory, each one's copy is added, in the order of the class path.
+     */
     public PoolBuilder classPath(ClassLoader loader, String directory) {
         String name = directory.replaceAll("^/|/$", "");
         if (name.isEmpty()) {
@@ -94,7 +97,10 @@ public final class PoolBuilder {
         return this;
     }
 
-    /** The interpreter. By default that of the active virtual environment, else of {@code .venv}, else python3. */
+    /**
+     * Sets the Python interpreter. The default is that of the active virtual environment, else that of {@code .venv},
+     * else python3.
+     */
     public PoolBuilder python(Path executable) {
         python = Objects.requireNonNull(executable);
         return this;
@@ -106,84 +112,97 @@ public final class PoolBuilder {
         return this;
     }
 
-    /** The number of worker processes. By default one for each core. */
+    /** Sets the number of worker processes. The default is one for each core. */
     public PoolBuilder workers(int count) {
         workers = (int) positive(count, "workers");
         return this;
     }
 
-    /** The mode of every function that does not set its own. */
+    /** Sets the mode of every function that does not set its own. */
     public PoolBuilder mode(Mode mode) {
         options = options.withMode(Objects.requireNonNull(mode));
         return this;
     }
 
-    /** The kind of socket. */
+    /** Sets the kind of socket that connects the JVM to each worker. */
     public PoolBuilder transport(Transport kind) {
         transport = Objects.requireNonNull(kind);
         return this;
     }
 
-    /** Whether large bodies go through shared memory where there is any. On by default. */
+    /** Sets whether large batches go through shared memory, on a system that has it. This is on by default. */
     public PoolBuilder sharedMemory(boolean on) {
         sharedMemory = on;
         return this;
     }
 
-    /** The time allowed for a single call, from its submission, and for each batch of a stream. None by default. */
+    /**
+     * Sets the time allowed for a single call, counted from when it is made, and for each batch of a stream. By default
+     * there is no limit.
+     */
     public PoolBuilder timeout(Duration limit) {
         options = options.withTimeout(limit);
         return this;
     }
 
-    /** The time allowed for a worker to connect, and for each module or object to load. Two minutes by default. */
+    /**
+     * Sets the time allowed for a worker to connect, and for each module or object to load. The default is two minutes.
+     */
     public PoolBuilder startTimeout(Duration limit) {
         startTimeout = positive(limit, "startTimeout");
         return this;
     }
 
-    /** How long a worker has to stop a cancelled call, or to exit, before it is killed. Two seconds by default. */
+    /**
+     * Sets how long a worker has to stop a cancelled call, or to exit, before it is killed. The default is two seconds.
+     */
     public PoolBuilder grace(Duration period) {
         grace = positive(period, "grace");
         return this;
     }
 
-    /** When to log the Python stack of a call that has no timeout. After a minute by default. */
+    /**
+     * Sets how long a call that has no timeout may run before its Python stack is logged. The default is one minute.
+     */
     public PoolBuilder stuckAfter(Duration period) {
         stuckAfter = positive(period, "stuckAfter");
         return this;
     }
 
-    /** How long {@link PythonPool#close} waits for calls that were already made. Ten seconds by default. */
+    /** Sets how long {@link PythonPool#close} waits for calls that were already made. The default is ten seconds. */
     public PoolBuilder closeTimeout(Duration limit) {
         closeTimeout = positive(limit, "closeTimeout");
         return this;
     }
 
-    /** How many single calls and asynchronous batches may wait before more are refused. 100,000 by default. */
+    /**
+     * Sets how many single calls and asynchronous batches may wait for a worker. Any more fail with a {@link
+     * PoolOverloadedException}. The default is 100,000.
+     */
     public PoolBuilder queueLimit(int calls) {
         queueLimit = (int) positive(calls, "queueLimit");
         return this;
     }
 
     /**
-     * How many bytes of large arguments may wait before more are refused. By default a sixteenth of the heap. Calls whose
-     * arguments are smaller than this divided by the {@link #queueLimit} are limited only by their number.
+     * Sets how many bytes of large arguments may wait for a worker before more are refused. The default is a sixteenth
+     * of the heap. Arguments count as large from this limit divided by the {@link #queueLimit}. Calls with smaller ones
+     * are limited only by their number.
      */
     public PoolBuilder queueBytes(long bytes) {
         queueBytes = positive(bytes, "queueBytes");
         return this;
     }
 
-    /** Whether single calls that are queued at the same time travel together. On by default. */
+    /** Sets whether single calls that are queued at the same time share one trip to Python. This is on by default. */
     public PoolBuilder merging(boolean on) {
         merging = on;
         return this;
     }
 
     /**
-     * Whether saving a Python file that the pool has loaded causes a {@link PythonPool#reload}. If the new code is broken,
-     * the error is logged and the old code goes on serving. Off by default.
+     * Sets whether saving a Python file that the pool has loaded causes a {@link PythonPool#reload}. If the new code is
+     * broken, the error is logged and the old code goes on serving. This is off by default.
      */
     public PoolBuilder watch(boolean on) {
         watch = on;
@@ -191,9 +210,10 @@ public final class PoolBuilder {
     }
 
     /**
-     * Whether code and objects are loaded once, in a template process from which the workers are forked. They then share
-     * a model's memory, and a new worker is ready at once. Code that leaves a socket, a GPU, a thread or a child process
-     * behind when it loads is refused, since a fork cannot use those. It needs Linux, and is off by default.
+     * Sets whether code and objects are loaded only once, in a template process from which the workers are forked. The
+     * workers then share a model's memory, and a new worker is ready at once. Code that leaves a socket, a GPU, a
+     * thread or a child process behind when it loads is refused, since a forked worker cannot use those. Preloading
+     * needs Linux, and is off by default.
      */
     public PoolBuilder preload(boolean on) {
         preload = on;
@@ -226,8 +246,8 @@ public final class PoolBuilder {
     }
 
     /**
-     * The workers' local time zone, in which a PySpark function also sees and returns timestamps, as it does in Spark's
-     * session zone. By default the JVM's.
+     * Sets the workers' local time zone. A PySpark function also sees and returns timestamps in this zone, as it does
+     * in Spark's session zone. The default is the JVM's zone.
      */
     public PoolBuilder zone(ZoneId id) {
         zone = Objects.requireNonNull(id);
@@ -252,8 +272,8 @@ public final class PoolBuilder {
     }
 
     /**
-     * The only place where the pool writes. By default its sockets go to the temporary directory, and environments to
-     * {@code ~/.cache/pyferry}.
+     * Sets the only directory in which the pool writes. By default its sockets go to the temporary directory, and
+     * environments to {@code ~/.cache/pyferry}.
      */
     public PoolBuilder workDirectory(Path directory) {
         workDirectory = Objects.requireNonNull(directory);

@@ -5,8 +5,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Any failure of pyferry. The subclasses say who must act. This class itself is thrown for a problem with the pool's own
- * set-up or state.
+ * The base class of every failure of pyferry. Each subclass stands for one kind of cause, such as the Python code or a
+ * value that does not fit. This class itself is thrown for a problem with the pool's own set-up or state.
  *
  * <p>The message states the {@link #problem}, followed by advice if the failure has a {@link #remedy}.
  */

@@ -51,7 +51,7 @@ public final class PythonPool implements AutoCloseable {
         watcher = watch ? new Watcher(pool, library::reload) : null;
     }
 
-    /** Starts the settings of a new pool. */
+    /** Returns a builder, with which to set up and start a pool. */
     public static PoolBuilder builder() {
         return new PoolBuilder();
     }
@@ -159,7 +159,7 @@ public final class PythonPool implements AutoCloseable {
                 constructorArguments);
     }
 
-    /** The same, for a class of any source. */
+    /** Works like {@link #create(Class, String, Object...)}, for a class from any {@link Source}. */
     public <T> T create(Class<T> type, Source source, String className, @Nullable Object... constructorArguments) {
         String label = source + ":" + className;
         return binder.create(
@@ -173,28 +173,37 @@ public final class PythonPool implements AutoCloseable {
         return Arrays.stream(values).map(value -> Values.of(receiver, value)).toList();
     }
 
-    /** Streams the results of several scalar calls, which may be nested, computed in one trip to Python. Iterator
-     * functions may be among them, and then each call has a trip of its own. */
+    /**
+     * Streams the results of several scalar calls, which may be nested, as one column each. The calls share one trip to
+     * Python for each batch. If an iterator function is among them, or a call is the field of a struct, each call makes
+     * a trip of its own.
+     */
     public ArrowReader select(ArrowReader input, Expression first, Expression... more) {
         return Readers.open(() -> Stages.scalars(library, input, Expression.terms(first, more), false), input);
     }
 
-    /** The same, with the results after the input's columns, or in place of those with their names. */
+    /**
+     * Works like {@link #select(ArrowReader, Expression, Expression...)}, but keeps the input's columns. Each result
+     * comes after them, or replaces the column that has its name.
+     */
     public ArrowReader append(ArrowReader input, Expression first, Expression... more) {
         return Readers.open(() -> Stages.scalars(library, input, Expression.terms(first, more), true), input);
     }
 
-    /** {@link #select(ArrowReader, Expression, Expression...)} for one batch. */
+    /** Works like {@link #select(ArrowReader, Expression, Expression...)}, for one batch. */
     public VectorSchemaRoot select(VectorSchemaRoot input, Expression first, Expression... more) {
         return OneBatch.apply(library, input, Expression.terms(first, more), false);
     }
 
-    /** {@link #append(ArrowReader, Expression, Expression...)} for one batch. */
+    /** Works like {@link #append(ArrowReader, Expression, Expression...)}, for one batch. */
     public VectorSchemaRoot append(VectorSchemaRoot input, Expression first, Expression... more) {
         return OneBatch.apply(library, input, Expression.terms(first, more), true);
     }
 
-    /** Gives one row for each group: its keys, and the value of each aggregate. Scalar calls may be their arguments. */
+    /**
+     * Gives one row for each group, with its keys and the value of each aggregate. An aggregate may take the result of
+     * a scalar call as an argument.
+     */
     public ArrowReader aggregate(ArrowReader input, Groups groups, Expression first, Expression... more) {
         return grouped(input, Shape.AGGREGATE, Window.over(groups), Expression.terms(first, more));
     }
@@ -220,19 +229,25 @@ public final class PythonPool implements AutoCloseable {
         return new Broadcast(library.broadcast(Values.of("broadcast(...)", value)));
     }
 
-    /** What functions have added with {@code pyferry.counter(name).add(n)}, as of the results that have arrived. */
+    /**
+     * Returns the totals that functions have added with {@code pyferry.counter(name).add(n)}. A call's share is
+     * included once its result has arrived.
+     */
     public SortedMap<String, Long> counters() {
         return pool.counters();
     }
 
-    /** Returns {@link #counters} and forgets them, for a caller that passes each count on once. */
+    /**
+     * Returns the {@link #counters} and resets them. This suits a caller that passes each count on to another system,
+     * and must do so only once.
+     */
     public SortedMap<String, Long> drainCounters() {
         return pool.drainCounters();
     }
 
     /**
-     * Brings in the files as they are now, one worker at a time, without failing a call. Returns when every new call
-     * runs the new code.
+     * Reloads the Python files as they are now. The workers are replaced one at a time, so no call fails. This returns
+     * when every new call runs the new code.
      *
      * @throws PyFerryException if the new code does not load or no longer fits its callers; the old workers then stay
      */
@@ -240,27 +255,30 @@ public final class PythonPool implements AutoCloseable {
         library.reload();
     }
 
-    /** The state of the workers and the queue. */
+    /** Returns the state of the workers and the queue at this moment. */
     public Health health() {
         return pool.health();
     }
 
     /**
-     * The bytes of memory that each of the pool's processes takes, by process id. On Linux, a page that several share is divided
-     * among them, so the values add up to what the pool costs.
+     * Returns the bytes of memory that each of the pool's processes takes, by process id. On Linux, a page that several
+     * processes share is divided among them, so the values add up to what the pool costs.
      */
     public SortedMap<Long, Long> memory() {
         return pool.memory();
     }
 
-    /** The totals of each loaded function, by its name: {@code module:function} or {@code module:Class.method}. */
+    /**
+     * Returns the totals of each loaded function, by its name: {@code module:function} or {@code module:Class.method}.
+     */
     public SortedMap<String, FunctionStatistics> statistics() {
         return library.statistics().snapshot();
     }
 
     /**
-     * Tells a listener each key of {@link #statistics} once: those there are now, and later ones as they are loaded. It
-     * runs on the thread that loads, so it must be quick and must not load a function itself.
+     * Calls a listener once with each key of {@link #statistics}: at once for the functions that are loaded now, and
+     * later for each new one. The listener runs on the thread that loads the function, so it must be quick and must not
+     * load a function itself.
      */
     public void onFunction(Consumer<String> listener) {
         library.statistics().onFunction(listener);

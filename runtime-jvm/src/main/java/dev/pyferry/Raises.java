@@ -23,16 +23,19 @@ import java.lang.annotation.Target;
 @Target({ElementType.METHOD, ElementType.TYPE})
 @Repeatable(Raises.Several.class)
 public @interface Raises {
-    /** The class as {@link PythonException#pythonType} names it: {@code KeyError}, or with its module. */
+    /**
+     * The Python class, as {@link PythonException#pythonType} names it: {@code KeyError}, or with its module if it is
+     * not built in.
+     */
     String python();
 
     /**
-     * It needs a constructor of {@code (PythonException)}, {@code (String, Throwable)} or {@code (String)}, which are
-     * tried in that order. Its message is Python's, and its cause is the PythonException.
+     * The Java exception to throw. It needs a constructor of {@code (PythonException)}, {@code (String, Throwable)} or
+     * {@code (String)}, which are tried in that order. Its message is Python's, and its cause is the PythonException.
      */
     Class<? extends Exception> java();
 
-    /** What the compiler makes of a repeated annotation. */
+    /** Holds several {@link Raises} annotations in one place. The compiler writes it, so a program need not. */
     @Documented
     @Retention(RetentionPolicy.RUNTIME)
     @Target({ElementType.METHOD, ElementType.TYPE})

@@ -26,12 +26,12 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 public final class Records {
     private Records() {}
 
-    /** An input with a row for each item. */
+    /** Makes an input with a row for each item. */
     public static <T> ArrowReader of(Class<T> type, Collection<? extends T> rows) {
         return of(type, rows.stream());
     }
 
-    /** An input with a row for each item. Closing it closes the stream. */
+    /** Makes an input with a row for each item. Closing the input closes the stream. */
     public static <T> ArrowReader of(Class<T> type, Stream<? extends T> rows) {
         try {
             return RecordInput.open(type, rows);
@@ -42,7 +42,8 @@ public final class Records {
     }
 
     /**
-     * An input with the remaining rows of a query, and a column for each label. Closing it closes the result set.
+     * Makes an input from the remaining rows of a query, with a column for each label. Closing the input closes the
+     * result set.
      *
      * @throws BindingException if a column has a type that cannot be passed
      */

@@ -1,19 +1,30 @@
 package dev.pyferry;
 
-/** How rows in relate to rows out. The Java method that is called decides it; {@link FunctionSignature#shape} is what the hints say. */
+/**
+ * Says how the rows that a function receives relate to the rows that it returns. The Java method that is called decides
+ * the shape. {@link FunctionSignature#shape} tells which one the function's hints suggest.
+ */
 public enum Shape {
-    /** One value for each row: {@link Udf#apply} and {@link Udf#append}. */
+    /** The function gives one value for each row. See {@link Udf#apply} and {@link Udf#append}. */
     SCALAR,
-    /** The same, by a function from an iterator of batches to an iterator of batches. */
+    /**
+     * The function gives one value for each row, but takes an iterator of batches and yields batches. It is called in
+     * the same way as a scalar function.
+     */
     ITERATOR,
-    /** Tables in, any number of rows out: {@link Udf#map}. */
+    /** The function takes tables, and gives any number of rows. See {@link Udf#map}. */
     MAP,
-    /** One row in, any number out: {@link Udf#flatMap} and {@link Udf#lateral}. */
+    /** The function takes one row, and gives any number of rows. See {@link Udf#flatMap} and {@link Udf#lateral}. */
     TABLE,
-    /** One group in, any number of rows out: {@link Udf#mapGroups} and {@link Udf#cogroup}. */
+    /**
+     * The function takes one group, and gives any number of rows. See {@link Udf#mapGroups} and {@link Udf#cogroup}.
+     */
     GROUPED_MAP,
-    /** One group in, one value out: {@link Udf#aggregate}. */
+    /** The function takes one group, and gives one value. See {@link Udf#aggregate}. */
     AGGREGATE,
-    /** An aggregate for each row, over a span of its partition: {@link Udf#window}. */
+    /**
+     * The function is an aggregate, which is computed for each row over a span of that row's partition. See {@link
+     * Udf#window}.
+     */
     WINDOW
 }

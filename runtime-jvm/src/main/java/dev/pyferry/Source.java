@@ -16,22 +16,22 @@ public final class Source {
         this.label = label;
     }
 
-    /** A module on the pool's path, or one that is installed in the interpreter. */
+    /** Names a module on the pool's path, or one that is installed in the interpreter. */
     public static Source module(String name) {
         return new Source(new Target.Origin.Module(name), name);
     }
 
-    /** A file. It can import the modules that lie beside it. */
+    /** Names a file. Its code can import the modules that lie beside it. */
     public static Source file(Path file) {
         return new Source(new Target.Origin.File(file.toAbsolutePath().toString()), stem(file.toString()));
     }
 
-    /** The text of a module. */
+    /** Makes a module from its source code. */
     public static Source text(String code) {
         return text(code, "text");
     }
 
-    /** A UTF-8 file on the class path, found as by {@link Class#getResource}. It is read now. */
+    /** Reads a UTF-8 file from the class path at once. The file is found as by {@link Class#getResource}. */
     public static Source resource(Class<?> anchor, String name) {
         try (InputStream in = anchor.getResourceAsStream(name)) {
             if (in == null) {
@@ -51,7 +51,7 @@ public final class Source {
         return new Source(new Target.Origin.Text(label, code), label);
     }
 
-    /** A file if the name ends in .py, and else a module. */
+    /** Takes a name that ends in .py for a file, and any other for a module. */
     static Source named(String name) {
         return name.endsWith(".py") ? file(Path.of(name)) : module(name);
     }
@@ -64,7 +64,7 @@ public final class Source {
         return Target.module(origin);
     }
 
-    /** The name that messages and statistics give this source. */
+    /** Returns the name that messages and statistics give this source. */
     @Override
     public String toString() {
         return label;

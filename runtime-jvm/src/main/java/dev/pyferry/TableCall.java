@@ -19,7 +19,10 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
-/** A call of a table function. If the function has an {@code analyze} method, that settles the rest of the call first. */
+/**
+ * Opens one call of a table function, for {@link Udf}. If the function has an {@code analyze} method, that runs first,
+ * since it may decide the return type, the partitions and the columns that the function receives.
+ */
 final class TableCall {
     private final Library library;
     private UdfSpec spec;
@@ -119,7 +122,10 @@ final class TableCall {
                 .toList();
     }
 
-    /** The input's column behind a field of the table. On Spark the name could be any expression, but no SQL runs here. */
+    /**
+     * Finds the input's column for a field of the table that {@code analyze} has named. On Spark the name could be any
+     * SQL expression, but no SQL runs here, so it has to be a column.
+     */
     private String source(String named) {
         List<Term.Named> fields = arguments.stream()
                 .filter(argument -> role(argument) == TableUse.Role.TABLE)

@@ -9,10 +9,10 @@ import dev.pyferry.internal.metrics.Counters;
 public final class Tally {
     final Counters counters = new Counters();
 
-    /** Starts at zero. */
+    /** Makes a tally whose totals are zero. */
     public Tally() {}
 
-    /** The totals so far. They include every result that has been read. */
+    /** Returns the totals so far. They include every result that has been read. */
     public FunctionStatistics statistics() {
         return counters.snapshot();
     }

@@ -2,7 +2,10 @@ package dev.pyferry;
 
 /** The kind of socket between the JVM and a worker, which must present a one-time secret. It never changes a result. */
 public enum Transport {
-    /** A Unix socket, or TCP where none can be made: on Windows, or in a work directory that is unfit for one. */
+    /**
+     * Uses a Unix socket if one can be made, and otherwise TCP. None can be made on Windows, or in some work
+     * directories, such as one whose path is too long.
+     */
     AUTO,
     /** A Unix socket in a directory that only this user can enter. Python has none on Windows. */
     UNIX,

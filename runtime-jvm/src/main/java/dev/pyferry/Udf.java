@@ -81,7 +81,10 @@ public final class Udf {
         return withOptions(spec.options().withView(Objects.requireNonNull(view)));
     }
 
-    /** Splits larger input batches at so many rows; 131,072 by default. Smaller ones are never joined. */
+    /**
+     * Sets the most rows in a batch, which is 131,072 by default. A larger input batch is split, but smaller ones are
+     * never joined.
+     */
     public Udf batchRows(int rows) {
         return withOptions(spec.options().withBatchRows(rows));
     }
@@ -158,17 +161,17 @@ public final class Udf {
     }
 
     /**
-     * The column that {@link #apply} would give for arguments of these types. The function does not run.
+     * Returns the column that {@link #apply} would give for arguments of these types. The function does not run.
      *
-     * @throws BindingException if the call would
+     * @throws BindingException if a call with such arguments would be refused
      */
     public Field resultType(Field... arguments) {
         return resultType(Shape.SCALAR, List.of(arguments), Map.of());
     }
 
     /**
-     * The same for any shape, with arguments by position and by keyword. If the shape returns rows, the type is a struct
-     * of their columns. A group's keys are not among the arguments.
+     * Works like {@link #resultType(Field...)} for any shape, with arguments by position and by keyword. If the shape
+     * returns rows, the type is a struct of their columns. A group's keys are not among the arguments.
      */
     public Field resultType(Shape shape, List<Field> arguments, Map<String, Field> keywords) {
         return ResultTypes.of(library, spec, shape, arguments, keywords);
@@ -198,7 +201,10 @@ public final class Udf {
         return OneBatch.apply(library, input, named(name, columns), true);
     }
 
-    /** Runs the function over one batch, which may be changed or closed at once. Cancelling stops Python. */
+    /**
+     * Starts the function on one batch, and returns at once. The arguments are copied, so the caller may then change or
+     * close the batch. Cancelling the future stops the call in Python.
+     */
     public CompletableFuture<VectorSchemaRoot> applyAsync(VectorSchemaRoot input, String... columns) {
         return OneBatch.applyAsync(library, input, named(RESULT, columns), false);
     }
@@ -221,12 +227,12 @@ public final class Udf {
         return untyped.submit(arguments);
     }
 
-    /** A call of this function on columns, for the methods of {@link PythonPool} that take expressions. */
+    /** Describes a call of this function on columns, for the methods of {@link PythonPool} that take expressions. */
     public Expression of(String... columns) {
         return new Expression(on(columns), spec.function().name(), "");
     }
 
-    /** A call of this function on columns, constants, structs and the results of other calls. */
+    /** Describes a call of this function on columns, constants, structs and the results of other calls. */
     public Expression of(Expression first, Expression... more) {
         return new Expression(
                 new Term.Call(spec, Expression.terms(first, more)),
@@ -235,8 +241,9 @@ public final class Udf {
     }
 
     /**
-     * Passes the named columns, or all if none is named, as tables, and streams the rows that come back. A function of an
-     * iterator, or one without hints, is a single generator that sees every batch. One of a table is called per batch.
+     * Passes the named columns, or all if none is named, as tables, and streams the rows that come back. A function
+     * that takes an iterator, or has no hints, runs as a single generator that sees every batch. A function that takes
+     * a table is called once for each batch.
      */
     public ArrowReader map(ArrowReader input, String... columns) {
         return Readers.open(() -> RowStream.open(library, input, Shape.MAP, on(columns), false, null), input);
@@ -250,14 +257,17 @@ public final class Udf {
         return new TableCall(library, spec, on(columns).arguments(), null).open(input, false);
     }
 
-    /** The same, with constants, structs, a table or keywords among the arguments. */
+    /**
+     * Works like {@link #flatMap(ArrowReader, String...)}, with constants, structs, a table or keywords among the
+     * arguments.
+     */
     public ArrowReader flatMap(ArrowReader input, Expression first, Expression... more) {
         return new TableCall(library, spec, Expression.terms(first, more), null).open(input, false);
     }
 
     /**
-     * The same with SQL's {@code PARTITION BY} and {@code ORDER BY}: each group gets a new object of the class, which sees
-     * its rows in order and is then terminated. The groups are shared among all workers.
+     * Calls a table class with SQL's {@code PARTITION BY} and {@code ORDER BY}. Each group gets a new object of the
+     * class, which sees the group's rows in order and is then terminated. The groups are shared among all workers.
      */
     public ArrowReader flatMap(ArrowReader input, Groups partitions, Expression first, Expression... more) {
         return new TableCall(library, spec, Expression.terms(first, more), Objects.requireNonNull(partitions))
@@ -265,21 +275,22 @@ public final class Udf {
     }
 
     /**
-     * Like {@link #flatMap}, with the input's columns before each yielded row, except those whose names it has itself.
-     * They are null for a row that {@code terminate} yields.
+     * Works like {@link #flatMap(ArrowReader, String...)}, but starts each yielded row with the columns of the input
+     * row that it came from. An input column is left out if the function yields one of the same name. In a row that
+     * {@code terminate} yields, the input's columns are null.
      */
     public ArrowReader lateral(ArrowReader input, String... columns) {
         return new TableCall(library, spec, on(columns).arguments(), null).open(input, true);
     }
 
-    /** The same, with constants, structs or keywords among the arguments. */
+    /** Works like {@link #lateral(ArrowReader, String...)}, with constants, structs or keywords among the arguments. */
     public ArrowReader lateral(ArrowReader input, Expression first, Expression... more) {
         return new TableCall(library, spec, Expression.terms(first, more), null).open(input, true);
     }
 
     /**
-     * The same with only the named columns of the input. That spares a copy of a large argument, such as a document, for
-     * each row that comes of it.
+     * Works like {@link #lateral(ArrowReader, Expression, Expression...)}, but keeps only the named columns of the
+     * input. A large argument, such as a document, then need not be copied into each row that it yields.
      */
     public ArrowReader lateral(ArrowReader input, List<String> kept, List<Expression> arguments) {
         return new TableCall(
@@ -345,7 +356,7 @@ public final class Udf {
         return List.of(new Term.Named(on(columns), name, ""));
     }
 
-    /** The function's name, as {@code module:name}. */
+    /** Returns the function's name, as {@code module:name}. */
     @Override
     public String toString() {
         return spec.function().label();

@@ -21,26 +21,35 @@ public final class Window {
         this.bounds = bounds;
     }
 
-    /** The whole partition, for which the function is called once. */
+    /** Makes a window of the whole partition. The function is then called only once for each partition. */
     public static Window over(Groups partitions) {
         return new Window(partitions, WindowBounds.NONE);
     }
 
-    /** A span counted from each row, both ends included: {@code rows(-2, 0)} is the row and the two before it. */
+    /**
+     * Limits the window to a span that is counted in rows from each row, with both ends included. For example, {@code
+     * rows(-2, 0)} is the row and the two before it.
+     */
     public Window rows(long from, long to) {
         return between(WindowBounds.Unit.ROWS, bound(from, FIRST), bound(to, LAST));
     }
 
     /**
-     * The rows whose {@code orderBy} value lies so far from each row's own, both ends included: over dates, {@code range(-6, 0)}
-     * is the row's day and the six before it. "Before" follows the direction of the order. Rows with equal values share a
-     * window, as do the nulls and the NaNs. If both ends are 0 or open, the order may have any columns.
+     * Limits the window to the rows whose {@code orderBy} value is within a distance of each row's own, with both ends
+     * included. Over dates, {@code range(-6, 0)} is the row's day and the six days before it. "Before" follows the
+     * direction of the order. Rows with equal values share a window, as do the nulls and the NaNs.
+     *
+     * <p>A distance needs exactly one {@code orderBy} column, of numbers or dates. If each end is 0 or open, the order
+     * may have any columns.
      */
     public Window range(long from, long to) {
         return between(WindowBounds.Unit.VALUES, bound(from, FIRST), bound(to, LAST));
     }
 
-    /** The same with fractions. An infinite end is open, as are {@link #FIRST} and {@link #LAST}. */
+    /**
+     * Works like {@link #range(long, long)}, with distances that may have a fraction. An infinite end is open, as are
+     * {@link #FIRST} and {@link #LAST}.
+     */
     public Window range(double from, double to) {
         // The comparisons are false for a NaN too.
         if (!(from < Double.POSITIVE_INFINITY && to > Double.NEGATIVE_INFINITY)) {
@@ -52,15 +61,21 @@ public final class Window {
                 to == (double) LAST || to == Double.POSITIVE_INFINITY ? null : BigDecimal.valueOf(to));
     }
 
-    /** The same along a column of times or dates. A day is 24 hours, and a null end is open. */
+    /**
+     * Works like {@link #range(long, long)}, along a column of times or dates. A day is 24 hours, and a null end is
+     * open.
+     */
     public Window range(@Nullable Duration from, @Nullable Duration to) {
         return between(WindowBounds.Unit.SECONDS, seconds(from), seconds(to));
     }
 
     /**
-     * The rows whose {@code orderBy} value lies between each row's values in two other columns of the same type, both
-     * included. This suits a distance that varies, such as a month. A null name is an open end, and a null value stands for
-     * the row's own. As in Spark, an end never moves back from one row to the next.
+     * Limits the window to the rows whose {@code orderBy} value lies between two values that each row has in other
+     * columns, with both ends included. Those columns must have the type of the {@code orderBy} column. This suits a
+     * distance that varies, such as a month.
+     *
+     * <p>A null name leaves that end open. A null value in one of the columns stands for the row's own {@code orderBy}
+     * value. As in Spark, an end never moves back from one row to the next.
      */
     public Window between(@Nullable String from, @Nullable String to) {
         return new Window(partitions, WindowBounds.ofColumns(from, to));

@@ -221,7 +221,9 @@ class ExceptionTest {
                 def scale(x: np.ndarray, rate: float) -> np.ndarray: return x * rate
                 """), "scale").returns("double");
         BindingException refusal = catchThrowableOfType(
-                BindingException.class, () -> Records.list(Double.class, scale.apply(Records.of(Double.class, List.of(1.0)), "value", "value")));
+                BindingException.class,
+                () -> Records.list(
+                        Double.class, scale.apply(Records.of(Double.class, List.of(1.0)), "value", "value")));
         assertThat(refusal.remedy()).contains(Remedy.PASS_CONSTANT);
         assertThat(refusal.problem()).contains("takes one value").doesNotContain("with()");
     }

@@ -21,7 +21,10 @@ final class ObservedCall {
         Object call() throws E;
     }
 
-    /** A class of its own, so that the thread starts only with the first stream. */
+    /**
+     * Holds the cleaner that ends the observation of a stream which nobody reads or closes. It is a class of its own so
+     * that the cleaner's thread starts only with the first stream.
+     */
     private static final class Abandoned {
         static final Cleaner CLEANER = Cleaner.create();
     }
@@ -33,7 +36,10 @@ final class ObservedCall {
         this.observation = observation.start();
     }
 
-    /** Inside the scope a tracer has put this call's span into the MDC, from where Python's log lines get it. */
+    /**
+     * Makes the call inside the observation's scope. A tracer then has the call's span in the MDC, from where Python's
+     * log lines get it.
+     */
     <E extends Throwable> @Nullable Object run(Start<E> start) throws E {
         try (Observation.Scope unused = observation.openScope()) {
             return start.call();
@@ -69,7 +75,10 @@ final class ObservedCall {
         return result;
     }
 
-    /** A future of its own, since the caller's callbacks on the same one could run first, and count as the call's time. */
+    /**
+     * Returns a second future, which completes after the observation has stopped. If the caller had the first one, its
+     * callbacks could run before ours, and their time would count as the call's.
+     */
     @SuppressWarnings("FutureReturnValueIgnored")
     private CompletableFuture<?> follow(CompletableFuture<?> call) {
         CompletableFuture<@Nullable Object> answer = new CompletableFuture<>();

@@ -26,7 +26,10 @@ final class MetricsConfiguration {
         return new PyFerryMetrics(pool);
     }
 
-    /** It comes before Spring's own filter, so that {@code management.metrics.distribution.*} has the last word. */
+    /**
+     * Turns the histogram on. This filter comes before Spring's own, so that {@code management.metrics.distribution.*}
+     * can override it.
+     */
     @Bean
     @Order(-1)
     MeterFilter pyFerryHistogram() {

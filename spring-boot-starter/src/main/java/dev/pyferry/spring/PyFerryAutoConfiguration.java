@@ -13,7 +13,11 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 
-/** A pool, unless the application has its own, and a bean for each {@link PythonBean}. */
+/**
+ * Defines a pool, unless the application has its own, and a bean for each {@link PythonBean}. It runs before Spring's
+ * two configurations of availability, so that pyferry's readiness indicator takes the place of the one that they would
+ * add.
+ */
 // The readiness indicator takes the place of the one that these two would add.
 @AutoConfiguration(
         beforeName = {
@@ -23,7 +27,7 @@ import org.springframework.core.env.Environment;
 @EnableConfigurationProperties(PyFerryProperties.class)
 @Import({PythonBeanScanner.class, HealthConfiguration.class, MetricsConfiguration.class})
 public final class PyFerryAutoConfiguration {
-    /** Spring closes it after the web server has answered its last request. */
+    /** Builds the pool. Spring closes it after the web server has answered its last request. */
     @Bean
     @ConditionalOnMissingBean
     PythonPool pythonPool(

@@ -26,7 +26,10 @@ final class PythonBeanScanner implements ImportBeanDefinitionRegistrar {
         this.beans = beans;
         this.resources = resources;
         scanner = new ClassPathScanningCandidateComponentProvider(false, environment) {
-            /** Spring would skip interfaces. An annotated class is let through too, so that binding it says why not. */
+            /**
+             * Accepts interfaces, which Spring would skip. An annotated class is accepted too, so that binding it fails
+             * with a message that says it is not an interface.
+             */
             @Override
             protected boolean isCandidateComponent(AnnotatedBeanDefinition definition) {
                 return true;
@@ -54,7 +57,7 @@ final class PythonBeanScanner implements ImportBeanDefinitionRegistrar {
     private <T> BeanDefinition define(Class<T> type) {
         RootBeanDefinition definition = new RootBeanDefinition(
                 type, () -> beans.getBean(PythonBeanFactory.class).bind(type));
-        // So Spring closes the bean, and every bean that uses it, before the pool.
+        // This dependency makes Spring close the bean, and every bean that uses it, before the pool.
         definition.setDependsOn(PythonBeanFactory.NAME);
         return definition;
     }

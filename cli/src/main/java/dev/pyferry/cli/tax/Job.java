@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One computation and its rows. It has a row function, a vectorised one, or both.
  *
- * @param input borrowed
+ * @param input the rows, which the job's maker owns and closes
  * @param batchKind what the vectorised function is called in the name of its rung
- * @param returns the functions' type in DDL, or null for what their hints say
- * @param withoutPython the rungs that compute the same in this process
+ * @param returns the functions' return type in DDL, or null if their hints give it
+ * @param withoutPython the rungs that compute the same results in this process
  */
 record Job(
         String name,
@@ -22,7 +22,7 @@ record Job(
         String batchKind,
         @Nullable String returns,
         List<Rung> withoutPython) {
-    /** The form of the function that people write first. */
+    /** Returns the row function if there is one, since that is the form that people write first. */
     String simplestFunction() {
         return rowFunction != null ? rowFunction : Objects.requireNonNull(batchFunction);
     }

@@ -9,7 +9,7 @@ import dev.pyferry.benchmarks.Input;
 import java.io.IOException;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
-/** A function on a pool, whose own statistics give the steps. */
+/** A rung that runs a function on a pool. The time of each step comes from the pool's statistics. */
 record PythonRung(Label label, PythonPool pool, Udf udf) implements Rung {
     @Override
     public ArrowReader apply(Input input, int rows) {

@@ -43,11 +43,14 @@ record Bean(
     }
 
     interface Creator {
-        /** The values are in the order of the properties. */
+        /** Builds an object from values that are in the order of the properties. */
         Object create(@Nullable Object[] values) throws ReflectiveOperationException;
     }
 
-    /** The getters of the JDK's own classes, such as Thread or Date, are not their state. */
+    /**
+     * Tells whether a class can cross as its properties. The JDK's own classes cannot, since the getters of a Thread or
+     * a Date are not its state.
+     */
     static boolean isBean(Class<?> type) {
         return type.isRecord()
                 || !(isOfJdk(type)
@@ -141,7 +144,10 @@ record Bean(
         return member;
     }
 
-    /** Only a class in a named module can be out of reach. */
+    /**
+     * Makes the error for a class that reflection cannot reach. That happens only in a named module, so the advice is
+     * to open the package.
+     */
     static BindingException unreachable(Class<?> type) {
         Module own = Bean.class.getModule();
         return new BindingException("pyferry cannot reach " + type.getName() + ". Add \"opens " + type.getPackageName()

@@ -37,7 +37,10 @@ public final class Binder {
     private final Options options;
     private final Set<String> reportedUnmerged = ConcurrentHashMap.newKeySet();
 
-    /** By interface and class. Each lasts as long as any of its objects, and until the next garbage collection. */
+    /**
+     * The bindings for {@code create}, by interface and Python class. Each lasts as long as any of its objects, and
+     * then until the next garbage collection.
+     */
     private final Map<List<Object>, WeakReference<Binding>> classes = new ConcurrentHashMap<>();
 
     public Binder(Library library, Options options) {
@@ -195,7 +198,10 @@ public final class Binder {
                         && Arrays.equals(own.getParameterTypes(), method.getParameterTypes()));
     }
 
-    /** InvocationHandler.invokeDefault reaches only an exported, public interface, and a private lookup an open one. */
+    /**
+     * Makes the handler that runs a default method in Java. {@code InvocationHandler.invokeDefault} reaches only a
+     * public interface in an exported package. Any other needs a private lookup, which works if its package is open.
+     */
     private static Handler defaultMethod(Method method) {
         Class<?> owner = method.getDeclaringClass();
         Module own = Binder.class.getModule();

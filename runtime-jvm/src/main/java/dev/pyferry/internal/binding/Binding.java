@@ -10,7 +10,8 @@ import java.util.Objects;
 /**
  * An interface that has been checked against its Python code, with a handler for each method.
  *
- * @param holds its plans, and whatever else it needs beside the load
+ * @param load keeps the Python code loaded
+ * @param holds keep its plans, and its exception classes, on the workers
  */
 record Binding(String name, Map<Method, Handler> handlers, Library.Hold load, List<Library.Hold> holds) {
     private static final Object[] NO_ARGUMENTS = {};

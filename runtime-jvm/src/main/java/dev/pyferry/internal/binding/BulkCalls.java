@@ -20,11 +20,12 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Calls with a list or an array for each argument, spread over the workers. A blocking call converts them a batch at a
- * time, while Python works on the batches before. An asynchronous one converts them at once, since its caller goes on.
+ * Handles a {@code @Bulk} method, which has a list or an array for each argument, and spreads the rows over the
+ * workers. A blocking call converts its arguments a batch at a time, while Python works on the earlier batches. An
+ * asynchronous call converts them all at once, since its caller may change them afterwards.
  *
- * <p>For text and collections, converting takes longer than Python does. So while the caller converts the next arguments,
- * another thread makes the results that have arrived, unless that would run the user's code.
+ * <p>For text and collections, converting takes longer than the work in Python. So while the caller converts the next
+ * arguments, another thread turns the results that have arrived into objects, unless that would run the user's code.
  */
 record BulkCalls(Declaration declaration, Plan plan) implements Handler {
     /** A function that is pure, or takes single values, cannot tell how its rows are cut, so Python may start early. */
@@ -124,7 +125,10 @@ record BulkCalls(Declaration declaration, Plan plan) implements Handler {
             return columns;
         }
 
-        /** The next rows: so many, or about so many bytes. Where they end depends on the values alone. */
+        /**
+         * Converts the next rows, and stops after {@code most} rows or about {@code bytes} bytes. Where it stops
+         * depends on the values alone, so a batch is never cut by timing.
+         */
         List<Column> convert(int most, long bytes) {
             int first = converted;
             int end = first + Math.min(most, rows - first);
@@ -163,7 +167,8 @@ record BulkCalls(Declaration declaration, Plan plan) implements Handler {
                     try {
                         sequence.read(((Answer.Values) answer).column(), 0, answer.rows(), results, answered);
                     } catch (Unfit e) {
-                        // The row is found the slow way.
+                        // Reading a whole column does not tell which row failed, so read the rows one by one to name
+                        // it.
                         outcomes(answer).forEach(Outcome::get);
                         throw e.in(plan.label(), "returned", Failures.NO_ROW);
                     }

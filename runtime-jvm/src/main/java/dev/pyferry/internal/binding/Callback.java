@@ -29,13 +29,14 @@ import org.jspecify.annotations.Nullable;
 record Callback(int column, Method method, List<Mapping> parameters, Mapping result) {
     private static final Mapping FLAG = Mappings.of(JavaType.of(Boolean.class, Map.of()));
 
-    /** How a callback is written to its column. */
+    /** Writes a callback to its column, which holds only true, or null if the argument is null. */
     static final Mapping PRESENCE = new Mapping(FLAG.type(), (out, value) -> FLAG.write(out, true), FLAG.reader());
 
-    /** The callback that a parameter stands for, or null if it is a value. */
+    /** Returns the callback that a parameter stands for, or null if the parameter is an ordinary value. */
     static @Nullable Callback of(int column, JavaType type) {
         Class<?> raw = type.raw();
-        // Iterable has one method too, and a sealed interface is the common type of its variants.
+        // Two kinds of interface are values even if they have one method: an Iterable, and a sealed interface, which is
+        // the common type of its variants.
         if (!raw.isInterface() || raw.isSealed() || type.item() != null) {
             return null;
         }
@@ -58,7 +59,7 @@ record Callback(int column, Method method, List<Mapping> parameters, Mapping res
         }
     }
 
-    /** As a plan describes it. */
+    /** Describes the callback for the plan that is sent to a worker. */
     Details.Callback describe() {
         return new Details.Callback(column, types(), result.type());
     }

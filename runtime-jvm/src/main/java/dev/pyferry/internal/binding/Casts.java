@@ -51,7 +51,10 @@ final class Casts {
         };
     }
 
-    /** The position of the name that a Java field goes by. Databases change the case of names, so that may differ. */
+    /**
+     * Finds the position of a Java field's name among column names. The letter case may differ, since databases change
+     * it.
+     */
     static int find(Type field, List<String> names, String owner) {
         List<String> wanted = List.of(field.name(), field.alias().isEmpty() ? field.name() : field.alias());
         for (String name : wanted) {
@@ -169,7 +172,8 @@ final class Casts {
         if (from.isFreeForm() || to.isFreeForm()) {
             return freeForm(from, to);
         }
-        // A BigInteger's text is hexadecimal, so it is no other type's text, and no other text is its own.
+        // A BigInteger travels as hexadecimal text. So its text cannot be read as another type, and no other text can
+        // be read as a BigInteger.
         if (source == Kind.STRING
                 && from.detail().equals("integer") == to.detail().equals("integer")) {
             return Casts::copy;
@@ -196,7 +200,10 @@ final class Casts {
         return null;
     }
 
-    /** Any column can be read as free-form values, but their text must not pass for a string, or the reverse. */
+    /**
+     * Casts to or from free-form values. Any column can be read as such values. They travel as JSON text, which must
+     * not be mistaken for a string, nor a string for it.
+     */
     private static @Nullable Cast freeForm(Type from, Type to) {
         if (!to.isFreeForm()) {
             return null;

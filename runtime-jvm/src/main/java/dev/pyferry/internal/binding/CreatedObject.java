@@ -12,8 +12,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What stands behind the proxy of one created object. All objects of a class share one {@link Binding}, so creating one
- * checks and plans nothing. An object gets a method's queue when that method is first called.
+ * Handles the calls on the proxy of one created object. All objects of a class share one {@link Binding}, so creating
+ * another does not check or plan the methods again. An object gets its own queue for a method when that method is first
+ * called.
  */
 final class CreatedObject implements InvocationHandler {
     private final Library.Hold hold;

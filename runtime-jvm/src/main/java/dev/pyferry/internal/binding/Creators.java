@@ -69,8 +69,9 @@ record Creators(Class<?> type, List<BeanPropertyDefinition> properties) {
     }
 
     /**
-     * A getter without a field of its name looks computed, but may only return a field that has another name. So if a
-     * way leaves such a getter out, each field that no property is named after must have a property that could set it.
+     * Tells whether building an object in this way could lose some of its state. A getter with no field of its name
+     * looks computed, but it may just return a field that has another name. So if the way leaves such a getter out,
+     * every field that no property is named after must have a property that could set it.
      */
     private boolean losesState(Way way) {
         List<@Nullable Field> named = new ArrayList<>();

@@ -26,7 +26,10 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What one interface method asks for. The types are those of one row of a bulk method, or of one item yielded. */
+/**
+ * Describes the types and settings that one interface method declares. For a bulk method the types are those of one
+ * row, and for a generator the result's type is that of one item.
+ */
 final class Declaration {
     final Method method;
     final boolean async;
@@ -103,7 +106,10 @@ final class Declaration {
         return List.of(name, Mappings.snakeCase(name));
     }
 
-    /** Whether the results are objects, which take time to make, and any thread may make them. */
+    /**
+     * Tells whether it pays, and is safe, to make the results on another thread. It pays for objects, which take time
+     * to make, and it is safe if making them runs no code of the user's.
+     */
     boolean makesResultsAnywhere() {
         return !outcomes && !resultType.raw().isPrimitive() && resultType.isOfJdk();
     }
@@ -116,7 +122,7 @@ final class Declaration {
         return arguments.stream().map(Mapping::type).toList();
     }
 
-    /** Those of pyferry's annotations that the method has. */
+    /** Returns the names of the annotations of pyferry that the method has. */
     static List<String> settings(Method method) {
         return Stream.of(Bulk.class, Batched.class, Pure.class, Timeout.class, Raises.class)
                 .filter(annotation -> method.getAnnotationsByType(annotation).length > 0)
@@ -124,7 +130,7 @@ final class Declaration {
                 .toList();
     }
 
-    /** The function as this method calls it. */
+    /** Returns the function with the types and settings that this method calls it with. */
     UdfSpec spec(PythonFunction function, Options pool) {
         UdfSpec spec = new UdfSpec(function, result.type(), options(pool));
         return bulk ? spec : Reading.of(spec, types());

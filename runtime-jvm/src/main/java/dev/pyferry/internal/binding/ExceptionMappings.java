@@ -74,7 +74,10 @@ final class ExceptionMappings {
         return all.problems;
     }
 
-    /** For each Python class, how to make this method's exception. */
+    /**
+     * Returns, for each Python class that is mapped, the constructor of the exception that this method throws in its
+     * place.
+     */
     private Map<String, Constructor<?>> rules(Method method) {
         Map<String, Constructor<?>> rules = new HashMap<>();
         for (Raises raises : add(method, method, rules)) {
@@ -87,7 +90,8 @@ final class ExceptionMappings {
                                             ? ", which reading a Stream or an Iterator cannot throw."
                                             : ", which is not in its throws clause.")));
         }
-        // Of two unrelated interfaces that are bound as one, neither speaks for the other's methods.
+        // If the bound interface extends two unrelated ones, the annotations on one do not apply to the methods of the
+        // other.
         Class<?> home = method.getDeclaringClass();
         Variants.lineage(type)
                 .filter(owner -> home.isAssignableFrom(owner) || owner.isAssignableFrom(home))
@@ -117,7 +121,10 @@ final class ExceptionMappings {
         return misfits;
     }
 
-    /** A proxy would wrap a checked exception that its method does not declare. A future can hold any. */
+    /**
+     * Tells whether a method can deliver an exception. A checked one must be in its throws clause, or the proxy would
+     * wrap it. A future or a publisher can hold any exception.
+     */
     private static boolean canThrow(Method method, Class<?> exception) {
         GeneratorCalls.Form generator = GeneratorCalls.Form.of(method.getReturnType());
         if (generator != null) {
@@ -168,7 +175,10 @@ final class ExceptionMappings {
             }
         }
 
-        /** A dependent stage would not pass a cancel on, and Python would go on working for nobody. */
+        /**
+         * Returns a future that fails with the mapped exception. It is not a dependent stage of the call, because that
+         * would not pass a cancel on, and Python would go on working for nobody.
+         */
         @SuppressWarnings("FutureReturnValueIgnored") // Neither action throws.
         private CompletableFuture<@Nullable Object> translate(CompletableFuture<?> call) {
             CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
@@ -193,7 +203,10 @@ final class ExceptionMappings {
                     .orElse(raised);
         }
 
-        /** If the caller's constructor fails, what Python raised is still the news. */
+        /**
+         * Makes the caller's exception. If its constructor fails, the PythonException is returned instead, since that
+         * is what the caller most needs to see.
+         */
         private static Throwable make(Constructor<?> constructor, PythonException raised) {
             Object[] arguments = Arrays.stream(constructor.getParameterTypes())
                     .map(parameter -> parameter == String.class ? raised.pythonMessage() : raised)

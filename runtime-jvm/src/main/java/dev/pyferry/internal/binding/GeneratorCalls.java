@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 record GeneratorCalls(Declaration declaration, Form form, Plan plan, Function<PythonException, Throwable> translation)
         implements Handler {
-    /** What such a method may return. */
+    /** The types that the method of a generator may return. */
     enum Form {
         STREAM,
         ITERATOR,
@@ -58,7 +58,7 @@ record GeneratorCalls(Declaration declaration, Form form, Plan plan, Function<Py
         }
     }
 
-    /** Why the function is no generator that a single call can run, or null if it may be one. */
+    /** Says why a single call cannot run the function as a generator, or returns null if it may be able to. */
     static @Nullable String refusal(UdfSpec spec) {
         Signature signature = spec.function().signature().outlined();
         Type returns = signature.returns();
@@ -92,7 +92,7 @@ record GeneratorCalls(Declaration declaration, Form form, Plan plan, Function<Py
         try {
             body = encode(arguments);
         } catch (PyFerryException e) {
-            // As with a future, every failure arrives in the same way.
+            // A publisher's caller expects every failure through onError, as a future's caller does through the future.
             return publisher(subscriber -> new ItemSubscription(plan.pool(), subscriber, null, e));
         }
         return publisher(

@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Compares a Java type with a Python hint. Hints have no widths and say little of nulls, so only families count. */
+/**
+ * Compares a Java type with a Python hint. A hint such as {@code int} has no width and says little about nulls, so only
+ * the family of a type counts, such as integer or text.
+ */
 final class Hints {
     private Hints() {}
 
@@ -19,7 +22,10 @@ final class Hints {
         return result.kind() == Kind.NULL || flows(hint, result, false);
     }
 
-    /** A parameter's hint names fields that must be there, and a result's hint names fields that need a place. */
+    /**
+     * Tells whether values of one type can go to the other. The fields that a parameter's hint names must be in the
+     * Java type, and the fields that a result's hint names must have a place there.
+     */
     private static boolean flows(Type from, Type to, boolean hintReceives) {
         String source = family(from);
         String target = family(to);

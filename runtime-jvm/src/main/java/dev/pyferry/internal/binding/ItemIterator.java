@@ -7,7 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A generator's items for a reader that blocks. An interrupt closes it. */
+/** Gives a generator's items to a caller that blocks while it waits for them. An interrupt closes the iterator. */
 final class ItemIterator implements Iterator<@Nullable Object>, AutoCloseable {
     private final ItemReader reader;
 
@@ -30,7 +30,8 @@ final class ItemIterator implements Iterator<@Nullable Object>, AutoCloseable {
             return true;
         } catch (RuntimeException e) {
             close();
-            // Binding has made sure that these methods are given no checked exception.
+            // ExceptionMappings refuses a checked exception for a method that returns an Iterator or a Stream, so the
+            // cast is safe.
             throw (RuntimeException) reader.translate(e);
         }
     }

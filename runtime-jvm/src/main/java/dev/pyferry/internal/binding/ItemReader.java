@@ -44,7 +44,7 @@ final class ItemReader implements AutoCloseable {
         return items != null;
     }
 
-    /** An item that Java cannot hold ends the call. */
+    /** Returns the next item. If it does not fit the Java type, the call ends with an exception. */
     @Nullable
     Object next() {
         try {
@@ -55,7 +55,7 @@ final class ItemReader implements AutoCloseable {
         }
     }
 
-    /** The exception that the interface wants in place of this one. */
+    /** Returns the exception that the interface's {@code @Raises} annotations put in place of this one. */
     Throwable translate(RuntimeException failure) {
         return failure instanceof PythonException raised ? translation.apply(raised) : failure;
     }

@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 final class ItemSubscription implements Flow.Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(ItemSubscription.class);
 
-    /** How long one subscriber has a callback thread before the others get their turn. */
+    /** How many items one subscriber gets before it gives up its callback thread, so that the others get their turn. */
     private static final int ITEMS_PER_TURN = 1024;
 
     private final Pool pool;
@@ -29,10 +29,10 @@ final class ItemSubscription implements Flow.Subscription {
     /** How many reasons to signal have come up since a run last began. While it is not zero, a run is on its way. */
     private final AtomicInteger reasons = new AtomicInteger();
 
-    /** Null once it has had its last signal, or has cancelled (3.13). */
+    /** The subscriber is dropped, and this is null, once it has had its last signal or has cancelled (3.13). */
     private volatile Flow.@Nullable Subscriber<? super Object> subscriber;
 
-    /** An error that does not wait for the items. */
+    /** An error that is signalled at once, ahead of any items that have not been delivered. */
     private volatile @Nullable Throwable refusal;
 
     private boolean subscribed;

@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 final class JacksonAnnotations {
     private static final String JACKSON_3 = "tools.jackson.";
 
-    /** These change which values an object has in JSON, so Python code that expects that form would get another. */
+    /**
+     * These annotations change which values an object has in JSON. If they were ignored, Python code that expects the
+     * JSON form would get another one.
+     */
     private static final Set<String> UNSUPPORTED = Set.of(
             "JsonAnyGetter",
             "JsonAnySetter",

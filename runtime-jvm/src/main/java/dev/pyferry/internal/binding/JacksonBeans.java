@@ -79,7 +79,7 @@ final class JacksonBeans {
         }
     }
 
-    /** A name that Jackson was told is kept as it is. */
+    /** Returns the name that Python sees. A name that an annotation has given the property is kept as it is. */
     private static String name(BeanPropertyDefinition property) {
         boolean told = property.isExplicitlyNamed() || !property.getName().equals(property.getInternalName());
         return told ? property.getName() : Mappings.snakeCase(property.getName());

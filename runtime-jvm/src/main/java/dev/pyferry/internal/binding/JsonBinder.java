@@ -24,13 +24,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives what {@link JsonReader} has read the Java type that was declared. Python does not know the types inside a
- * free-form value, so the rules for results, which it applies to a column, are applied here.
+ * Converts what {@link JsonReader} has read to the Java type that was declared. Python checks a column's results
+ * against their type, but does not know the types inside a free-form value. So this class makes the same checks for
+ * those.
  */
 final class JsonBinder {
     private interface Conversion extends Function<@Nullable Object, @Nullable Object> {}
 
-    /** Each is made when it is first needed, since a type may contain itself. */
+    /** Each conversion is made only when it is first needed, since a type may contain itself. */
     private final Map<JavaType, Conversion> conversions = new ConcurrentHashMap<>();
 
     @Nullable

@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Jackson's trees, to and from plain values. Its mapper would change the scale of a decimal on the way. */
+/**
+ * Converts Jackson's trees to and from plain values. Jackson's own mapper is not used, since it would change the scale
+ * of a decimal.
+ */
 final class JsonNodes {
     private JsonNodes() {}
 

@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the text of a free-form value (SPEC.md, "Free-form values") into maps, lists and single values. */
 final class JsonReader {
-    /** The frame's size is the limit. A buffer left on a caller's thread would keep this class loader. */
+    /**
+     * The parser needs no limits of its own, since the frame's size bounds the text. It must not recycle buffers,
+     * because one that is left on a caller's thread would keep this class loader alive.
+     */
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .disable(JsonFactory.Feature.USE_THREAD_LOCAL_FOR_BUFFER_RECYCLING)
@@ -52,7 +55,8 @@ final class JsonReader {
         } catch (Unfit e) {
             throw e;
         } catch (IOException | RuntimeException e) {
-            // The text is a worker's, and a tag can be malformed in as many ways as there are parsers below.
+            // The text comes from a worker, and each parser of a tag throws its own kind of exception for malformed
+            // text.
             throw new Unfit(text, "that is no free-form value. " + e.getMessage(), e);
         }
     }

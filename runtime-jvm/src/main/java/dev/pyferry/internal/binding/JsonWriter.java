@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * {@code {"$": [tag, ...]}} stands for whatever JSON lacks (SPEC.md, "Free-form values").
  */
 final class JsonWriter {
-    /** Python's stack has room for this many levels, and an object that contains itself ends here too. */
+    /** The deepest nesting that Python's stack has room for. The limit also stops an object that contains itself. */
     static final int MAX_DEPTH = 200;
     /** Python may refuse to read an integer of more than 640 decimal digits. */
     private static final int MAX_DECIMAL_BITS = 2000;
@@ -54,7 +54,7 @@ final class JsonWriter {
         } else if (value instanceof String text) {
             quote(text);
         } else if (depth > MAX_DEPTH) {
-            // Printing the value itself might never end.
+            // The error leaves the value out, since printing one that contains itself would never end.
             throw new Unfit(
                     "a " + value.getClass().getSimpleName(),
                     "it is nested more than " + MAX_DEPTH + " deep, or contains itself.");

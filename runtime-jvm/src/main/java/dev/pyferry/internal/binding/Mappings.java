@@ -36,7 +36,7 @@ final class Mappings {
         return of(type, List.of(), Use.ARGUMENT);
     }
 
-    /** The same mapping, for a type that has to be built from Python's values. */
+    /** Returns the mapping of a result, whose type has to be built from Python's values. */
     static Mapping ofResult(JavaType type) {
         return of(type, List.of(), Use.RESULT);
     }

@@ -60,7 +60,10 @@ public final class RecordOutput<T> implements Spliterator<T> {
         batch = new ColumnBuilder(mapping.type(), 0).build();
     }
 
-    /** A lone struct column, as a scalar function gives, is the record itself unless the record only wraps it. */
+    /**
+     * Tells whether the only column, a struct such as a scalar function gives, holds the records themselves. It does,
+     * unless the record is only a wrapper with that struct as its component.
+     */
     private static boolean holdsRecords(Type column, List<Type> fields) {
         return column.kind() == Kind.STRUCT
                 && !(fields.size() == 1

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Calls with one row of Java objects. */
+/** Makes single calls, each of which sends one row of Java objects and gets one result. */
 final class SingleCalls {
     private final String function;
     private final Mapping[] mappings;

@@ -93,7 +93,8 @@ final class Times {
     }
 
     static String zoned(ZonedDateTime value) {
-        // Java has ids, such as GMT+02:00, that are in no database. Their offset says all there is to them.
+        // Java has ids, such as GMT+02:00, that are in no time zone database. Such a zone has a fixed offset, so
+        // sending only the offset loses nothing.
         boolean region =
                 ZoneRulesProvider.getAvailableZoneIds().contains(value.getZone().getId());
         return WITH_OFFSET.format(value) + (region ? "[" + value.getZone() + "]" : "");

@@ -4,7 +4,10 @@ import dev.pyferry.ConversionException;
 import dev.pyferry.internal.plan.Failures;
 import org.jspecify.annotations.Nullable;
 
-/** A value that cannot cross unchanged. Whoever catches this knows the function and the row. */
+/**
+ * Thrown for a value that cannot cross unchanged. The code that throws it does not know the function or the row, so
+ * whoever catches it adds those to make a {@code ConversionException}.
+ */
 final class Unfit extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int SHOWN_CHARACTERS = 80;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Single Java values that are not a call's row: constants, bound arguments, broadcasts and constructor arguments. */
 public final class Values {
-    /** In Base64, this still fits a frame. */
+    /** The largest value that still fits in a frame once it is written in Base64. */
     private static final long MAX_BYTES = 512 << 20;
 
     private Values() {}

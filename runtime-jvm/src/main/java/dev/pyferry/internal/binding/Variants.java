@@ -61,7 +61,7 @@ final class Variants {
         }
     }
 
-    /** Null for a class that is no variant of anything. */
+    /** Returns the tag by which Python recognises a class, or null if the class is not a variant of any type. */
     static @Nullable Tag tag(Class<?> variant) {
         List<Class<?>> parents = lineage(variant).filter(Variants::hasVariants).toList();
         if (parents.isEmpty()) {

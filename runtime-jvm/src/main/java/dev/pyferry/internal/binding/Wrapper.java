@@ -32,7 +32,7 @@ record Wrapper(Bean bean) {
         }
     };
 
-    /** Null for any other class. */
+    /** Returns the wrapper for a class, or null if the class does not cross as one other value. */
     static @Nullable Wrapper of(Class<?> type) {
         return KNOWN.get(type).orElse(null);
     }

@@ -1,4 +1,4 @@
-/** Java interfaces and values, to calls and columns. */
+/** Turns the methods of Java interfaces into calls, and Java values into columns and back. */
 @NullMarked
 package dev.pyferry.internal.binding;
 
