@@ -16,6 +16,31 @@ def test_the_public_ways_give_the_same_as_those_in_use():
 @pytest.mark.skipif(pd.__version__ < "3", reason="older slices are not copied on write")
 def test_the_private_ways_pass_their_checks_on_this_pandas():
     assert (internals.rows, internals.columns) == (internals._private_rows, internals._private_columns)
+    assert internals.copied_rows is internals._private_copied_rows
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [1.5, 2.5, 3.5],
+        list("abc"),
+        pd.array([1, None, 3]),
+        [b"a", b"b", b"c"],
+        pd.date_range("2024-01-01", periods=3, tz="Europe/Paris"),
+        pd.to_timedelta([1, 2, 3]),
+    ],
+)
+def test_a_write_to_copied_rows_reaches_no_other_rows(values):
+    whole = pd.Series(values, name="v")
+    wanted = whole.copy()
+    part = internals.copied_rows(whole, 1, 3)
+    pd.testing.assert_series_equal(part, internals._public_rows(wanted, 1, 3))
+    part.array[0] = part.array[1]
+    pd.testing.assert_series_equal(whole, wanted)
+
+
+def test_a_way_that_only_slices_is_not_taken_for_a_copy():
+    assert not internals._copies_alike(internals.rows)
 
 
 @pytest.mark.parametrize(

@@ -275,9 +275,9 @@ def _dtype_causes(kind: Type, array: Any) -> list[Any]:
 
 
 def _slices(arguments: list[Any], spans: list[Span], copies: bool) -> Iterator[list[Any]]:
+    rows = pandas_internals.copied_rows if copies else pandas_internals.rows
     for start, end in spans:
-        parts = [pandas_internals.rows(whole, start, end) for whole in arguments]
-        yield [part.copy() for part in parts] if copies else parts
+        yield [rows(whole, start, end) for whole in arguments]
 
 
 class _Kept:
