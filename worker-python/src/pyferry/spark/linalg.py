@@ -33,11 +33,16 @@ class Vector:
         return hash((self.size, *self.values[self.values != 0].tolist()))
 
     def dot(self, other: Any) -> Any:
+        if isinstance(other, SparseVector):
+            return other.dot(self)
         return np.dot(self.toArray(), np.asarray(other))
 
-    def squared_distance(self, other: Any) -> Any:
+    def _check_size(self, other: Any) -> None:
         if len(other) != self.size:
             raise ValueError(f"the vectors have the sizes {self.size} and {len(other)}")
+
+    def squared_distance(self, other: Any) -> Any:
+        self._check_size(other)
         gaps = self.toArray() - np.asarray(other)
         return np.dot(gaps, gaps)
 
@@ -103,6 +108,15 @@ class SparseVector(Vector):
         array = np.zeros(self.size)
         array[self.indices] = self.values
         return array
+
+    def dot(self, other: Any) -> Any:
+        """Reads only the stored entries, since a vector of hashed words may have a size of millions."""
+        self._check_size(other)
+        if isinstance(other, SparseVector):
+            _, mine, theirs = np.intersect1d(self.indices, other.indices, return_indices=True)
+            return np.dot(self.values[mine], other.values[theirs])
+        dense = other.toArray() if isinstance(other, Vector) else np.asarray(other)
+        return np.dot(self.values, dense[self.indices])
 
     def __getitem__(self, index: Any) -> Any:
         index = range(self.size)[operator.index(index)]
