@@ -29,7 +29,7 @@ class Case(NamedTuple):
     keys: list
     order: list
     ends: tuple
-    """Of a range, with None for an open one."""
+    """The ends of a range, with None for an open one. Those of an interval are in seconds."""
     differs: tuple | None
     """Spark's values and then pyferry's. Without this, they must be the same."""
     returns: str | None = None
@@ -44,9 +44,12 @@ CASES = {}
 def case(
     name, call, function, table, columns="", *, keys="", order="", ends=(), spark=None, ours=None, **more
 ):
-    """``columns`` are names, or a list of arguments. A minus in the order means descending."""
+    """``columns`` are names, or a list of arguments. A minus in the order means descending.
+
+    A cogroup takes a list of two tables, or one table to which RIGHT is added.
+    """
     assert name not in CASES, name
-    tables = [table, RIGHT] if call == "cogroup" else [table]
+    tables = table if isinstance(table, list) else [table, RIGHT] if call == "cogroup" else [table]
     arguments = list(map(argument, columns.split() if isinstance(columns, str) else columns))
     if re.search(os.environ.get("SPARK_CASES", ""), f"{call} {function} {name}"):
         differs = None if ours is None else (spark, ours)
@@ -471,6 +474,31 @@ case("the labels of a range", "range", "place_of_largest", ROWS, "v", keys="k", 
 case("a range in Arrow", "range", "arrow_mean", ROWS, "v", keys="k", order="n", ends=(-2, 0))
 case("a descending span", "sliding", "collected", ROWS, "n", keys="k", order="-v")
 
+HOUR, DAY = 3600, 86_400
+MOMENTS = [utc(2024, 7, *time) for time in [(1, 12), (1, 13), (1, 13), (1, 13, 0, 0, 1), (2, 13), (9, 0)]]
+EVENTS = SPREAD.select(["id", "day"]).append_column("t", [[*MOMENTS, None, None]])
+EVENTS = EVENTS.append_column("naive", EVENTS["t"].cast(pa.timestamp("us")))
+for order, ends in [
+    ("t", (-HOUR, 0)),
+    ("t", (1, DAY)),
+    ("t", (None, -HOUR)),
+    ("-t", (-HOUR, 0)),
+    ("naive", (-DAY, HOUR)),
+    ("day", (-6 * DAY, 0)),
+]:
+    case(f"interval {order} {ends}", "interval", "members", EVENTS, "id", order=order, ends=ends)
+case(
+    "an interval over a change of clocks",
+    "interval",
+    "members",
+    pa.table({"id": [0, 1], "t": [utc(2024, 3, 9, 16, 30), utc(2024, 3, 10, 16)]}),
+    "id",
+    order="t",
+    ends=(-DAY, 0),
+    spark=[[0], [1]],
+    ours=[[0], [0, 1]],
+)
+
 # Calls as arguments.
 
 case("nested in an aggregate", "aggregate", "weighted", ROWS, [("ratio", "v", "n"), ("add", "n")], keys="k")
@@ -591,3 +619,68 @@ returned("pandas", "binary", "pd.Series([bytearray(b'a'), None])", "")
 returned("table", "x struct<a string, b string>", "({'a': 0, 'b': 1.1},)", "(Row(a=0, b=1.1),)")
 returned("table", "x struct<a int>", "({'a': 0, 'z': 1.1},)")
 case("a key of no columns", "mapGroups", "given_key", ROWS, returns="seen string")
+
+SEEN = "seen string"
+NAMED = ROWS.filter(ROWS["k"].is_valid())
+for name, tables, keys in [
+    ("missing groups", [NAMED, RIGHT], "k"),
+    ("null keys", [ROWS, ROWS[3:]], "k"),
+    ("two keys", [NAMED, NAMED[1:3]], "n k"),
+    ("no key", [NAMED, RIGHT], ""),
+    ("an empty left", [NAMED[:0], RIGHT], "k"),
+    ("an empty right and no key", [NAMED, RIGHT[:0]], ""),
+    ("two empty sides", [NAMED[:0], RIGHT[:0]], ""),
+    ("every leaf", [LEAVES, LEAVES[:1]], "small"),
+]:
+    case(f"cogroup of {name}", "cogroup", "given_sides", tables, keys=keys, returns=SEEN)
+case("cogroup in Arrow", "cogroup", "given_arrow_sides", ROWS, keys="k", returns=SEEN, view="PYARROW")
+HALVES = MANY.append_column("k", [[n % 10_002 // 10_001 for n in range(10_003)]])
+case("cogroup beyond a batch", "cogroup", "sizes", [HALVES, HALVES[1:]], keys="k", returns="k long, n long")
+for function, call, kind, text, *errors in [
+    ("evaluate_left", "cogroup", PAIR, "pd.DataFrame([[1, 2]])"),
+    ("evaluate_left", "cogroup", PAIR, "pd.DataFrame({'b': [1], 'a': [2]})"),
+    ("evaluate_left", "cogroup", PAIR, "pd.DataFrame()"),
+    ("evaluate_left", "cogroup", PAIR, "7", "int", "ConversionException"),
+    ("evaluate_left", "cogroup", PAIR, "pd.DataFrame([[1, 2, 3]])", "Actual: 3", "ConversionException"),
+    ("evaluate_left", "cogroup", "a double", "pd.DataFrame({'a': ['x']})", "double", "ConversionException"),
+    ("evaluate_all_frames", "map", PAIR, "iter([])"),
+    ("evaluate_all_frames", "map", PAIR, "[pd.DataFrame({'a': [1], 'b': [2]})] * 2"),
+    ("evaluate_all_frames", "map", PAIR, "iter([pd.DataFrame([[1, 2]]), pd.DataFrame()])"),
+    ("evaluate_all_frames", "map", PAIR, "iter([pd.DataFrame({'a': [], 'b': []})])"),
+    ("evaluate_all_frames", "map", PAIR, "iter([pd.DataFrame({'a': range(99), 'b': 1}, range(99, 0, -1))])"),
+    ("evaluate_all_frames", "map", PAIR, "7", "int", "ConversionException"),
+    ("evaluate_all_frames", "map", PAIR, "iter([7])", "int", "ConversionException"),
+    ("evaluate_all_frames", "map", PAIR, "iter([pd.DataFrame({'a': [1], 'z': [2]})])", "b", "'b'"),
+    ("evaluate_all_frames", "map", PAIR, "iter([pd.DataFrame([[1]])])", "Actual: 1", "ConversionException"),
+]:
+    source = pa.table({"text": [text]})
+    case(
+        f"{call} returns {text} as {kind}",
+        call,
+        function,
+        [source, source] if call == "cogroup" else source,
+        keys="text",
+        returns=kind,
+        **dict(zip(["spark", "ours"], map(Fails, errors))),
+    )
+case(
+    "cogroup returns an integer as a decimal",
+    "cogroup",
+    "evaluate_left",
+    [pa.table({"text": ["pd.DataFrame({'a': [98765]})"]})] * 2,
+    keys="text",
+    returns="a decimal(10,2)",
+    spark=Fails("int64"),
+    ours=[Decimal(98765)],
+)
+case("a map of no rows", "map", "evens", ROWS[:0], returns=COUNTS)
+case("a map that returns its iterator", "map", "same_batches", RIGHT, returns="k string, w double")
+BY_NAME = [argument("n", "w"), argument("v", "v")]
+case("an aggregate of **kwargs", "aggregate", "weighted_by_name", ROWS, BY_NAME, keys="k")
+case("an aggregate with a default", "aggregate", "padded_sum", ROWS, "v", keys="k")
+case("an aggregate with a default given", "aggregate", "padded_sum", ROWS, ["v", BY_NAME[0]], keys="k")
+case("an aggregate of no groups", "aggregate", "median", ROWS[:0], "v", keys="k")
+case("an aggregate of no rows", "aggregate", "padded_sum", ROWS[:0], "v", spark=[], ours=[0.5])
+case("an aggregate of its key", "aggregate", "collected", ROWS, "n", keys="n")
+for kind, text in ("float", "np.float64(0.1)"), ("int", "np.int64(5)"), ("double", "np.nan"):
+    returned("pandas aggregate", kind, text)

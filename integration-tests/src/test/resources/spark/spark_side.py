@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from calls import CASES, ZONE
+from calls import CASES, DAY, ZONE
 from pyspark import cloudpickle
 from pyspark.ml.linalg import VectorUDT
 from pyspark.sql import SparkSession, Window
-from pyspark.sql.functions import col, lit, udf, unix_date
+from pyspark.sql.functions import col, expr, lit, udf, unix_date
 from pyspark.sql.pandas.types import from_arrow_schema
 
 
@@ -41,6 +41,16 @@ def call(udfs, function, arguments, table=None, outer=False):
     )
 
 
+def interval_ends(ends):
+    """Spark needs one unit for both ends, and takes only days along a column of dates."""
+    unit, size = ("SECOND", 1) if any(end and end % DAY for end in ends) else ("DAY", DAY)
+    for end, open_side in zip(ends, ["PRECEDING", "FOLLOWING"]):
+        if end:
+            yield f"INTERVAL '{abs(end) // size}' {unit} {'PRECEDING' if end < 0 else 'FOLLOWING'}"
+        else:
+            yield f"UNBOUNDED {open_side}" if end is None else "CURRENT ROW"
+
+
 def query(spark, udfs, case):
     function = getattr(udfs, case.function)
     rows, *other = (frame(spark, table) for table in case.tables)
@@ -63,6 +73,13 @@ def query(spark, udfs, case):
             open_ends = Window.unboundedPreceding, Window.unboundedFollowing
             ends = (limit if end is None else end for end, limit in zip(case.ends, open_ends))
             return rows.withColumn("result", called().over(window.rangeBetween(*ends)))
+        case "interval":  # Only Spark's SQL takes an interval as the end of a window.
+            spark.udf.register(case.function, function)
+            [name], [argument] = case.order, case.arguments
+            by = f"{name[1:]} DESC" if name[0] == "-" else name
+            ends = " AND ".join(interval_ends(case.ends))
+            text = f"{case.function}({argument['name']}) OVER (ORDER BY {by} RANGE BETWEEN {ends})"
+            return rows.withColumn("result", expr(text))
         case "flatMap":
             return called(rows.asTable())
         case "partitions":

@@ -206,6 +206,14 @@ def given_key(key, frame):
     return pd.DataFrame({"seen": [show(list(key))]})
 
 
+def given_sides(key, left, right):
+    return pd.DataFrame({"seen": [f"{show(list(key))} {show_pandas(left)} | {show_pandas(right)}"]})
+
+
+def given_arrow_sides(key, left, right):
+    return pa.table({"seen": [f"{key!r} {left.to_pydict()} | {right.to_pydict()}"]})
+
+
 def given_arrow_table(table):
     return pa.table({"seen": [show(table.to_pylist())]})
 
@@ -243,6 +251,15 @@ def evaluate_frames(frames):
 
 def evaluate_frame(frame):
     return evaluate(frame.text[0])
+
+
+def evaluate_all_frames(frames):
+    [frame] = frames
+    return evaluate_frame(frame)
+
+
+def evaluate_left(left, right):
+    return evaluate_frame(left)
 
 
 def evaluate_arrow_batches(batches):
@@ -345,6 +362,16 @@ def weighted(v: pd.Series, w: pd.Series) -> float:
     return np.average(v, weights=w)
 
 
+@pandas_udf("double", PandasUDFType.GROUPED_AGG)
+def weighted_by_name(**columns):
+    return np.average(columns["v"], weights=columns["w"])
+
+
+@pandas_udf("double", PandasUDFType.GROUPED_AGG)
+def padded_sum(v, w=None):
+    return v.sum() + (0.5 if w is None else w.sum())
+
+
 @pandas_udf("array<long>")
 def collected(n: pd.Series) -> list[int]:
     return sorted(n)
@@ -405,6 +432,10 @@ def merge(left, right):
 
 def sizes(key, left, right):
     return pd.DataFrame({"k": key, "n": [10 * len(left) + len(right)]})
+
+
+def same_batches(frames):
+    return frames
 
 
 def evens(frames):

@@ -20,6 +20,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.Stream;
@@ -146,6 +147,9 @@ class DifferentialTest {
                 long to = requireNonNullElse(each.ends.get(1), Window.LAST);
                 yield pool.window(in, Window.over(groups).range(from, to), called);
             }
+            case "interval" ->
+                pool.window(
+                        in, Window.over(groups).range(seconds(each.ends.get(0)), seconds(each.ends.get(1))), called);
             case "map" -> f.map(in);
             case "mapGroups" -> f.mapGroups(in, groups);
             case "cogroup" -> f.cogroup(in, right, groups);
@@ -154,6 +158,10 @@ class DifferentialTest {
             case "partitions" -> f.flatMap(in, groups, arguments.get(0), rest(arguments));
             default -> throw new IllegalArgumentException(each.call);
         };
+    }
+
+    private static Duration seconds(Long end) {
+        return end == null ? null : Duration.ofSeconds(end);
     }
 
     private static Groups groups(Case each) {
