@@ -135,7 +135,7 @@ def handler(plan: Plan, connection: Connection, guard: Guard) -> Handler:
 
 
 def _blaming(groups: Groups, owners: list[int], convert: Callable[[], Any]) -> Any:
-    """Converts the results of many groups at once. The row of a failure is its place among the owners."""
+    """Converts the results of many groups at once. If one fails, ``owners`` tells which group returned it."""
     try:
         return convert()
     except Failed as failure:

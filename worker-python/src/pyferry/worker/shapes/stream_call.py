@@ -69,7 +69,9 @@ class StreamCall(Handler):
         return ([], False) if self._running else super().cancel(call)
 
     def _run(self, call: int) -> Turn:
-        """The first frame runs the whole call. Later ones arrive inside it, and only leave their news."""
+        """The first frame runs the whole call. Later frames are read from inside that run, so they only
+        update the state that it waits on.
+        """
         if self._running:
             return [], False
         self._running = True

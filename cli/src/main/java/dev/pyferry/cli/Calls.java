@@ -18,7 +18,7 @@ import org.apache.arrow.vector.types.pojo.Field;
  * types that they should have. Only once they are read is it known under which names the {@link Rows} hold them.
  */
 final class Calls {
-    /** An expression, given the rows. */
+    /** An expression that can be built once the rows have been opened. */
     interface Pending extends Function<Rows, Expression> {}
 
     /** A function and its arguments. */

@@ -48,7 +48,10 @@ final class Job {
     private final List<Calls.Pending> results = new ArrayList<>();
     private final List<String> names = new ArrayList<>();
     private final Map<String, String> renames = new HashMap<>();
-    /** Whether an aggregate is only a guess, which a return type of several columns overturns. */
+    /**
+     * Whether the shape was only guessed to be an aggregate. If the function returns several columns, it is a grouped
+     * map after all.
+     */
     private final boolean mayReturnRows;
 
     private final boolean namesYieldedColumns;
@@ -129,7 +132,10 @@ final class Job {
         return column;
     }
 
-    /** Hints call a function from a table to a table scalar, of structs. A call with no rows shows its return type. */
+    /**
+     * By its hints alone, a function from a table to a table looks like a scalar function of structs. So it is called
+     * with no rows, to learn its return type.
+     */
     private static boolean mapsTables(Udf udf) {
         if (udf.signature().shape() != Shape.SCALAR || !udf.signature().takesTable()) {
             return false;

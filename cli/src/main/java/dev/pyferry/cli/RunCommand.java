@@ -56,7 +56,7 @@ final class RunCommand implements Callable<Integer> {
         Format format = output.check();
         try (Progress progress = new Progress(main.terminal);
                 PythonPool pool = poolOptions.start()) {
-            // First, so that a mistake in the function shows before a long file has been read.
+            // The function is loaded first, so that a mistake in it shows before a long file has been read.
             run(pool, functionOptions.load(pool), format, progress);
             poolOptions.showCounters(pool);
         }

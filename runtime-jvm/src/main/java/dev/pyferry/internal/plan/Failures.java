@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a worker's account of an error into an exception. Only the host knows a row's number in the whole input. */
 public final class Failures {
-    /** The row number of a single call, which has none worth telling. */
+    /** Stands for the row number of a single call, whose error message names no row. */
     public static final long NO_ROW = -1;
 
     private Failures() {}
@@ -27,7 +27,7 @@ public final class Failures {
         return new PyFerryException("The call was cancelled.");
     }
 
-    /** Throws a failure of a stream that was kept for its turn, if there is one. */
+    /** Throws the failure, unless it is null. A stream keeps a failure until the rows before it have been read. */
     public static void rethrow(@Nullable Throwable failure) throws IOException {
         if (failure instanceof IOException e) {
             throw e;

@@ -86,7 +86,7 @@ public final class Library {
             pool.awaitAll(request);
         }
 
-        /** Calls that were already made go on, and only then is it freed. */
+        /** Gives up this hold. Calls that were already made still finish before the workers free what it held. */
         public void close() {
             closed = true;
             if (unwatch.getAsBoolean()) {
@@ -125,7 +125,8 @@ public final class Library {
     public Library(Pool pool) {
         this.pool = pool;
         statistics = new Statistics(pool);
-        // What nobody holds is not worth a new worker's time, and must not keep it from starting.
+        // Unused entries are dropped before a worker starts. It would waste time loading them, and one that fails to
+        // load would keep it from starting.
         pool.beforeStart(() -> dropUnused(entry -> true));
     }
 
@@ -133,7 +134,9 @@ public final class Library {
         return statistics;
     }
 
-    /** A method of its own, so that the action cannot refer to the hold. */
+    /**
+     * This is a separate method so that the cleaner's action cannot capture the hold, which would keep it reachable.
+     */
     private BooleanSupplier watch(Hold hold, Entry entry) {
         return pool.reaper.watch(hold, () -> release(entry, true));
     }
@@ -313,7 +316,8 @@ public final class Library {
                 .filter(each -> each.isObject() == entry.isObject())
                 .toList();
         if (alike.size() > (entry.isObject() ? UNUSED_OBJECTS : UNUSED_MODULES)) {
-            // Holds are found unreachable in any order, so the order of this set says nothing.
+            // The collector finds unreachable holds in any order, so the oldest entry is chosen by when it was last
+            // used.
             drop(Collections.min(alike, Comparator.comparingLong(each -> each.usedAt)));
         }
     }

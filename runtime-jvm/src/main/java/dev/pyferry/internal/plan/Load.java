@@ -75,7 +75,7 @@ final class Load implements Request.Listener {
                     ? new Found(name, prefix + name, null, function.text("problem"))
                     : new Found(name, prefix + name, Signature.of(function), "");
         } catch (BindingException e) {
-            // The function is at fault, not the worker, and its caller is told.
+            // A signature that cannot be read is a problem of this function alone, so the rest of the load goes on.
             return new Found(name, prefix + name, null, String.valueOf(e.getMessage()));
         } catch (IllegalArgumentException e) {
             throw new ProtocolException(name + " has an unknown shape or view: " + e.getMessage(), e);
@@ -107,7 +107,7 @@ final class Load implements Request.Listener {
         return new Found(function.name, label, function.signature, "");
     }
 
-    /** For when the workers have forgotten it. */
+    /** Gives back the labels of the functions, once the workers have forgotten this load. */
     synchronized void releaseLabels() {
         labels.keySet().forEach(name -> statistics.release(prefix + name, target.origin()));
         labels.clear();

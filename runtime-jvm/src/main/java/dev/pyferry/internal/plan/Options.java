@@ -22,7 +22,7 @@ public record Options(
         Input input,
         @Nullable Counters tally) {
 
-    /** What the rows are that a caller passes. */
+    /** The form in which a caller passes its rows. */
     public enum Input {
         /** The rows of columns, or single calls. */
         ROWS,

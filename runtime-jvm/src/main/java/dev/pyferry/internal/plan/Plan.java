@@ -189,7 +189,7 @@ public final class Plan {
     }
 
     public Payload encode(List<Slice> columns, int rows) {
-        // Checked before as well as after, since a pickle is written to the heap first.
+        // The size is checked before encoding as well as after it, because a pickle is written to the heap first.
         long bytes = 0;
         for (Slice column : columns) {
             bytes += column.bytes();
@@ -209,7 +209,7 @@ public final class Plan {
         }
     }
 
-    /** For a plan that {@link #keepsBatches}: one of them is more than a frame can hold. */
+    /** The error for a plan that {@link #keepsBatches}, when one batch is more than a frame can hold. */
     public ConversionException batchTooLarge() {
         return new ConversionException(label + " was given more than 1 GiB in one batch, which is the limit. It is not"
                 + " pure, so its lists are cut only where @Bulk(batchRows = ...) says. Ask for smaller batches"

@@ -77,7 +77,7 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
         return view(shape) != View.VALUES || (shape != Shape.SCALAR && shape != Shape.TABLE);
     }
 
-    /** Whether it is more than a plain call for each row. */
+    /** Whether the worker must do more for each row than call the function. */
     boolean hasRowRules() {
         return spec.skipNulls() || spec.onError() != OnError.FAIL;
     }
@@ -222,7 +222,8 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                 .with("perBatch", (shape == Shape.MAP && !isStateful(shape)) ? true : null)
                 .with(
                         "roles",
-                        // Only a call with a table or an analysis needs them, so other plans suit any worker.
+                        // The roles are sent only for a table argument or an analysis, so that other plans suit a
+                        // worker that does not know them.
                         !spec.table().analyzing() && !roles.contains(TableUse.Role.TABLE)
                                 ? null
                                 : roles.stream().map(PlanFunction::wire).toList())

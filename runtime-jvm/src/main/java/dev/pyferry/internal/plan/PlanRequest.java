@@ -121,7 +121,8 @@ public record PlanRequest(
         Mode mode = mode();
         Codec codec = mode == Mode.AUTO || mode == Mode.ARROW ? Codec.ARROW : Codec.PICKLE;
         if (mode == Mode.AUTO && !isVectorised()) {
-            // Making Python objects is the whole cost for a row function, and these need no package to do it.
+            // Making Python objects is the main cost for a row function, and these codecs do that without any
+            // third-party package.
             codec = Stream.of(Codec.SPARSE, Codec.PACKED, Codec.PICKLE)
                     .filter(each -> hello.has(PlanFunction.wire(each)))
                     .findFirst()

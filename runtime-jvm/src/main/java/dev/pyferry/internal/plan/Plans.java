@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The plans that were last made for one function, or with one set of bound values. They are freed with their owner. */
 final class Plans {
-    /** Each new column name or timeout makes another plan. */
+    /** The number of plans is limited, because each new column name or timeout makes another. */
     private static final int MOST = 32;
 
     private final Map<PlanRequest, Plan> recent = new LinkedHashMap<>(4, 0.75f, true);

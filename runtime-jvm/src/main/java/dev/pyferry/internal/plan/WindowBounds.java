@@ -43,9 +43,9 @@ public record WindowBounds(
     }
 
     /**
-     * The fields of a plan.
+     * The fields that describe this window in a plan.
      *
-     * @param endTypes those of the columns of the ends
+     * @param endTypes the types of the columns that hold the ends
      * @param order the columns that order the rows
      * @param descending whether the first of those is in descending order
      */
@@ -71,7 +71,7 @@ public record WindowBounds(
                         .with("to", stored(to, order.get(0), RoundingMode.FLOOR)));
     }
 
-    /** A worker compares the numbers that the two columns store. */
+    /** A worker compares the numbers that the two columns store, so both must have the same kind and scale. */
     private static void checkComparable(Type end, Type column) {
         Kind kind = column.kind();
         boolean isNumber = kind.isInteger() || kind.isDecimal() || kind == Kind.FLOAT || kind == Kind.DOUBLE;

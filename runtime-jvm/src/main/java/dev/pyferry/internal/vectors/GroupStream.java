@@ -18,8 +18,9 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 
 /**
- * The results of the grouped shapes. The rows of a grouped map or a table function are the output. An aggregate's values are put beside their
- * keys, and a window's beside their rows, both of which wait on the host.
+ * Produces the output of the grouped shapes. The rows that a grouped map or a table function returns are the whole
+ * output. An aggregate's values are put beside their keys, and a window's beside their rows. Those keys and rows wait
+ * on the host meanwhile.
  */
 final class GroupStream implements Producer {
     private record Waiting(List<Slice> columns, int rows) {}

@@ -36,7 +36,10 @@ public final class Grouped {
     private final Library library;
     private final By by;
     private final List<ArrowReader> readers;
-    /** Of each side: the keys, the order, the columns for Python, and the columns for the output. */
+    /**
+     * What is read from each side, in this order: the keys, the order columns, the columns for Python, and those for
+     * the output.
+     */
     private final List<Inputs> inputs = new ArrayList<>();
 
     private final List<Type> keys;

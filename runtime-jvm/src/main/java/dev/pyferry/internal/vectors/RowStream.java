@@ -38,8 +38,10 @@ public final class RowStream implements Producer {
     }
 
     /**
+     * Starts a map or a table function over the input.
+     *
      * @param lateral whether each yielded row comes after the columns of the row that it is from
-     * @param only null for all of those columns
+     * @param only which of those columns to keep, or null to keep them all
      */
     public static ArrowReader open(
             Library library,

@@ -7,7 +7,7 @@ import dev.pyferry.internal.plan.UdfSpec;
 import java.util.List;
 import org.apache.arrow.vector.FieldVector;
 
-/** The inside of an Expression. */
+/** The tree behind a public {@code Expression}: a column, a constant, a struct or a call. */
 public sealed interface Term {
     /** A term with the name of its column or field, and the keyword by which it is passed. Either may be empty. */
     record Named(Term term, String name, String keyword) {}
