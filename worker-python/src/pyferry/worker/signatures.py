@@ -17,6 +17,7 @@ _BATCHES = {
     "numpy": re.compile(r"(numpy|np|npt)\.(\w+\.)*(ndarray|NDArray)(?P<frame>)\b"),
     "polars": re.compile(r"(polars|pl)\.(\w+\.)*(Series|(?P<frame>DataFrame))\b"),
 }
+"""The hints that select each view. Group 3 is the class's name, and ``frame`` is not empty for a table."""
 _BATCH_NAME = re.compile(r"\b(Series|DataFrame|ndarray|NDArray|(Chunked)?Array|RecordBatch|Table)\b")
 _ASYNC_ITERATORS = (
     collections.abc.AsyncIterator,

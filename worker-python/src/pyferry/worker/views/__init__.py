@@ -1,8 +1,12 @@
 """What a vectorised function receives and may return. Each view is a module, named as in a plan.
 
 A view has two functions. ``arguments(planned)`` returns a function from Arrow arrays to the arguments of
-one call, and ``result(value, place, inputs, rows)`` turns what it returned into an array of the declared
-type. If converting a small group by itself is costly, it can also have ``split``, ``keep`` and ``join``.
+one call. ``result(value, place, inputs, rows)`` turns what the call returned into an array of the declared
+type. There, ``place`` has that type, ``inputs`` are the call's arguments, and ``rows`` is the length that the
+result must have, if any. Most views convert the value and leave the checks to ``pyarrow.result``. For an
+aggregate, ``value`` is a list with one value for each group, which may be the library's own scalars.
+
+If converting a small group by itself is costly, it can also have ``split``, ``keep`` and ``join``.
 """
 
 import importlib

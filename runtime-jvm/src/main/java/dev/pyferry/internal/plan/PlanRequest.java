@@ -139,7 +139,7 @@ public record PlanRequest(
             for (String needed : List.of(PlanFunction.wire(codec), name, calling)) {
                 if (!hello.has(needed)) {
                     List<String> packages = new ArrayList<>(List.of("pyarrow", "numpy"));
-                    if (view == View.PANDAS || view == View.POLARS) {
+                    if (view != View.VALUES && !packages.contains(name)) {
                         packages.add(name);
                     }
                     throw new BindingException(planned.label() + " needs " + needed
