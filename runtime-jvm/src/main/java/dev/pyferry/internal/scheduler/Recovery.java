@@ -82,9 +82,12 @@ final class Recovery {
         }
     }
 
-    /** Whether the job has merged calls that are not journaled. Only pure calls travel that way. */
+    /**
+     * Whether the job has merged calls that are not journaled. Only pure calls travel that way. A single call that is
+     * still owed counts too, since it may be stuck behind one that has timed out.
+     */
     private static boolean hidesCulprit(Job job) {
-        return job.source.kind == JobSource.Kind.CALLS && job.care != Care.JOURNALED && job.owed.rows() > 1;
+        return job.source.kind == JobSource.Kind.CALLS && job.care != Care.JOURNALED && job.rows() > 1 && job.owed.rows() > 0;
     }
 
     void read(Worker worker, long call, Progress progress) {

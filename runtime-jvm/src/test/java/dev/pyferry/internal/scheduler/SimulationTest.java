@@ -370,6 +370,25 @@ class SimulationTest {
         assertThat(method.longestWait).isLessThan(100 * MS);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"p", "pv"})
+    void aPureCallOutlivesTheHangingCallThatItWasMergedWith(String form) {
+        open(1, 1, Long.MAX_VALUE);
+        Caller method = caller(Kind.CALLS, form, SECOND);
+        for (int i = 0; i < 2000; i++) {
+            method.call(Fate.FINE, 100);
+        }
+        world.runFor(SECOND);
+        // The two leave together, just before the first one's deadline.
+        method.gathersUntil = world.now + 990 * MS;
+        method.call(Fate.HANGS, 100);
+        world.runFor(900 * MS);
+        Rows.Row bystander = method.call(Fate.FINE, 100);
+        world.runFor(900 * MS);
+        assertThat(bystander.ended).isTrue();
+        assertThat(bystander.finishes).isPositive();
+    }
+
     @Test
     void aChunkThatIsGatheringHoldsUpNoOtherMethod() {
         open(1, 1, Long.MAX_VALUE);
