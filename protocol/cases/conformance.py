@@ -112,6 +112,31 @@ class Tally:
         yield [(self.rows,)]
 
 
+class _Split:
+    def __init__(self, analysis: Any) -> None:
+        self.name = analysis.partitionBy[0].name
+
+    @staticmethod
+    def analyze(name: Any, table: Any) -> Any:
+        from pyferry.spark.tables import AnalyzeResult, PartitioningColumn
+        from pyferry.spark.types import StringType, StructType
+
+        by = [PartitioningColumn(name.value)] if name.isConstantExpression and table.isTable else []
+        return AnalyzeResult(StructType().add("name", StringType()), partitionBy=by)
+
+    def eval(self, name: str, row: Any) -> Iterator[tuple[str]]:
+        yield (self.name,)
+
+
+def __getattr__(name: str) -> Any:
+    """Makes Split on demand, since a worker without the capability "analyze" need not have pyferry's package."""
+    if name != "Split":
+        raise AttributeError(name)
+    from pyferry.spark.functions import udtf
+
+    return udtf(_Split)
+
+
 class Threaded:
     def __init__(self) -> None:
         threading.Thread(target=threading.Event().wait, daemon=True).start()

@@ -235,6 +235,7 @@ def _hello(guard: Guard) -> Json:
         "callbacks",
         "range",
         "partitions",
+        "analyze",
         "interrupts",
         "logs",
         "counters",

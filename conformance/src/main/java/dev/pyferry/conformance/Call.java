@@ -26,6 +26,10 @@ final class Call {
     /** The number of DATA frames for which no CREDIT has come. */
     long unreturned;
 
+    /** The latest result that had rows. */
+    @Nullable
+    Column latest;
+
     boolean paused;
     boolean cancelled;
     boolean done;
@@ -43,7 +47,9 @@ final class Call {
         if (paused && !cancelled) {
             throw new Mismatch("nothing between PAUSE and RESUME", frame.type());
         } else if (frame instanceof Frame.Result result) {
-            values.addAll(Columns.literals(decoder.decode(result)));
+            Column column = decoder.decode(result);
+            values.addAll(Columns.literals(column));
+            latest = result.rows() > 0 ? column : latest;
         } else if (frame instanceof Frame.Failure failure) {
             note(failure);
         } else if (frame instanceof Frame.Credit credit && (unreturned -= credit.frames()) < 0) {

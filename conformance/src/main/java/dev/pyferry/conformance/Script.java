@@ -1,9 +1,11 @@
 package dev.pyferry.conformance;
 
+import dev.pyferry.internal.columns.Column;
 import dev.pyferry.internal.protocol.Frame;
 import dev.pyferry.internal.protocol.Json;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Plays one case against one worker. This class reads each step and hands it to {@link Requests}, {@link Calls} or {@link
@@ -38,7 +40,7 @@ final class Script {
     boolean run(List<Json> functions) throws IOException {
         Json fields = test.fields();
         if (!functions.isEmpty()) {
-            requests.plan(functions);
+            requests.plan(fields.has("analysis") ? List.of(analyzed(functions.get(0))) : functions);
         }
         if (fields.has("input") || fields.has("values")) {
             Object input = fields.has("input") ? fields.list("input", Object.class) : List.of(Columns.values(fields));
@@ -50,6 +52,26 @@ final class Script {
             play(step);
         }
         return !ended;
+    }
+
+    /** Runs the function's analysis as a case of its own, and returns the function with the state that this gave. */
+    private Json analyzed(Json function) throws IOException {
+        Json wanted = test.fields().object("analysis");
+        Json fields = Json.EMPTY
+                .with("shape", "table")
+                .with("encoding", test.encoding(host.hello))
+                .with("columns", test.fields().list("columns", String.class))
+                .with("result", "struct<row: int, value: string not null>")
+                .with("input", wanted.list("input", Object.class))
+                .with("rows", 1);
+        Script first = new Script(new Case(test.name(), fields), subject, host);
+        first.run(List.of(function.with("analyze", true)));
+        Column rows = Objects.requireNonNull(first.calls.of(fields).latest);
+        Json analysis = Json.parse(rows.children().get(1).getBytes(0).toBuffer());
+        if (!Patterns.matches(wanted.object("reply"), analysis)) {
+            throw new Mismatch("an analysis like " + wanted.object("reply"), analysis);
+        }
+        return function.with("analysis", analysis.text("state"));
     }
 
     private void play(Json step) throws IOException {

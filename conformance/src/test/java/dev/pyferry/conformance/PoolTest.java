@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pyferry.BindingException;
+import dev.pyferry.Expression;
 import dev.pyferry.PythonException;
 import dev.pyferry.PythonPool;
+import dev.pyferry.Records;
 import dev.pyferry.Source;
+import dev.pyferry.Udf;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
@@ -17,6 +20,8 @@ class PoolTest {
             "def f(x: str, tail: str = '') -> str:\n    return x + tail if x else int('private')";
 
     private final List<String> lines = new CopyOnWriteArrayList<>();
+
+    record Row(long n) {}
 
     interface Sums {
         long add(long a, long b);
@@ -59,6 +64,16 @@ class PoolTest {
             assertThatThrownBy(() -> pool.udf(Source.text(CODE), "f").call(mixed))
                     .hasMessageContaining("needs json");
             assertThatThrownBy(() -> pool.broadcast(mixed)).hasMessageContaining("needs json");
+        }
+    }
+
+    @Test
+    void aWorkerWithoutAnalyzeIsSentNoTableArgument() {
+        try (PythonPool pool = Workers.pool().workerCommand(Workers.python(Workers.TEACHING)).build()) {
+            Udf udf = pool.udf(Source.text(CODE), "f").returns("n long");
+            assertThatThrownBy(() -> udf.flatMap(Records.of(Row.class, List.of(new Row(1))), Expression.table("n")))
+                    .isInstanceOf(BindingException.class)
+                    .hasMessageContaining("needs analyze");
         }
     }
 

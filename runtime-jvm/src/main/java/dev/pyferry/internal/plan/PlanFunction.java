@@ -222,11 +222,7 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                 .with("perBatch", (shape == Shape.MAP && !isStateful(shape)) ? true : null)
                 .with(
                         "roles",
-                        // The roles are sent only for a table argument or an analysis, so that other plans suit a
-                        // worker that does not know them.
-                        !spec.table().analyzing() && !roles.contains(TableUse.Role.TABLE)
-                                ? null
-                                : roles.stream().map(PlanFunction::wire).toList())
+                        spec.table().needsRoles() ? roles.stream().map(PlanFunction::wire).toList() : null)
                 .with("analyze", spec.table().analyzing() ? true : null)
                 .with(
                         "analysis",

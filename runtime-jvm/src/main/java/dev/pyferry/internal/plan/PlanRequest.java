@@ -118,6 +118,10 @@ public record PlanRequest(
         if (details.generator() && !hello.has(GENERATOR)) {
             throw new BindingException(functions.get(0).label() + " needs generator, which the worker does not have.");
         }
+        if (functions.get(0).spec().table().needsRoles() && !hello.has("analyze")) {
+            throw new BindingException(functions.get(0).label() + " needs analyze, which the worker does not have."
+                    + " That is for a table argument, and for a class with an analyze method.");
+        }
         Mode mode = mode();
         Codec codec = mode == Mode.AUTO || mode == Mode.ARROW ? Codec.ARROW : Codec.PICKLE;
         if (mode == Mode.AUTO && !isVectorised()) {

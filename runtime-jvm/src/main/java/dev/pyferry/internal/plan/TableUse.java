@@ -20,6 +20,11 @@ public record TableUse(List<Role> roles, boolean analyzing, String state, boolea
         TABLE
     }
 
+    /** Whether a plan has the options of the capability {@code analyze}. Any other plan suits every worker. */
+    boolean needsRoles() {
+        return analyzing || !state.isEmpty() || roles.contains(Role.TABLE);
+    }
+
     public TableUse withRoles(List<Role> roles) {
         return new TableUse(roles, analyzing, state, partitioned);
     }
