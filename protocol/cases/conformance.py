@@ -129,7 +129,7 @@ class _Split:
 
 
 def __getattr__(name: str) -> Any:
-    """Makes Split on demand, since a worker without the capability "analyze" need not have pyferry's package."""
+    """Makes Split on demand, since a worker without the capability "analyze" need not have pyferry."""
     if name != "Split":
         raise AttributeError(name)
     from pyferry.spark.functions import udtf

@@ -69,7 +69,8 @@ class PoolTest {
 
     @Test
     void aWorkerWithoutAnalyzeIsSentNoTableArgument() {
-        try (PythonPool pool = Workers.pool().workerCommand(Workers.python(Workers.TEACHING)).build()) {
+        try (PythonPool pool =
+                Workers.pool().workerCommand(Workers.python(Workers.TEACHING)).build()) {
             Udf udf = pool.udf(Source.text(CODE), "f").returns("n long");
             assertThatThrownBy(() -> udf.flatMap(Records.of(Row.class, List.of(new Row(1))), Expression.table("n")))
                     .isInstanceOf(BindingException.class)

@@ -16,10 +16,10 @@ public enum Codec {
     PICKLE,
     /** A pickle in which whole columns may be {@link Runs}. */
     PACKED,
-    /** The same, and columns with nulls may be runs too. */
+    /** Like PACKED, but a column with nulls may be a run too. */
     SPARSE;
 
-    /** The payload may read the columns until it has been written. */
+    /** Encodes columns. They must stay valid until the payload has been written, since it may read them only then. */
     public Payload encode(List<Slice> columns, int rows) {
         return this == ARROW ? IpcWriter.write(columns, rows) : PickleWriter.write(columns, this);
     }
@@ -34,7 +34,7 @@ public enum Codec {
         return decode(body, List.of(type), rows).get(0);
     }
 
-    /** The same for any number of columns, as in a DATA frame. */
+    /** Decodes and checks a body of any number of columns, such as that of a DATA frame. */
     public List<Column> decode(Bytes body, List<Type> types, int rows) {
         try {
             List<Column> columns =

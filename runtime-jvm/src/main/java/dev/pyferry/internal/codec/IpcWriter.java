@@ -58,7 +58,7 @@ final class IpcWriter {
     private static Bytes metadata(Packing packing, long[] starts, int rows) {
         FlatBufferBuilder out = new FlatBufferBuilder(256);
         List<Column.Node> nodes = packing.nodes();
-        // A flatbuffer is built from its end.
+        // A flatbuffer is built from its end, so the items of each vector are added in reverse.
         RecordBatch.startNodesVector(out, nodes.size());
         for (int i = nodes.size() - 1; i >= 0; i--) {
             FieldNode.createFieldNode(out, nodes.get(i).length(), nodes.get(i).nulls());

@@ -10,15 +10,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a pickle of large strings or binaries in place. Opcodes lie between the values, so one column of them would be a
- * copy on the heap, in arrays so large that each makes work for the garbage collector. A column for each row is a view.
+ * Reads a pickle of large strings or binaries in place, as one column for each row. Opcodes lie between the values, so
+ * a single column would have to be a copy, in arrays so large that each makes work for the garbage collector.
  */
 public final class LargeValues {
     private static final int LEAST_BYTES_OF_A_ROW = 64 * 1024;
 
     private LargeValues() {}
 
-    /** Returns null for any other body, also for a damaged one. {@link Codec#decode} then reads it, or tells its fault. */
+    /**
+     * Returns null unless the body is such a pickle. {@link Codec#decode} then reads it, or reports what is wrong with
+     * it.
+     */
     public static @Nullable List<Column> read(Codec codec, Bytes body, Type type, int rows) {
         if (codec == Codec.ARROW
                 || type.layout() != Kind.Layout.BYTES

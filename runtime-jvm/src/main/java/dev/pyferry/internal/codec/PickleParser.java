@@ -17,14 +17,14 @@ final class PickleParser {
     static final byte BOOLEAN = 1;
     static final byte INTEGER = 2;
     static final byte FLOAT = 3;
-    /** This and the next two hold an offset into the input and a length, 32 bits each. */
+    /** A value with this tag, or one of the next two, is an offset into the input and a length, of 32 bits each. */
     static final byte WIDE_INTEGER = 4;
 
     static final byte STRING = 5;
     static final byte BYTES = 6;
-    /** Holds an index for {@link #list}. */
+    /** A value with this tag is an index that {@link #list} looks up. */
     static final byte LIST = 7;
-    /** Holds an index for {@link #triple}. */
+    /** A value with this tag is an index that {@link #triple} looks up. */
     static final byte TRIPLE = 8;
 
     /** A list of tagged values. */
@@ -68,7 +68,10 @@ final class PickleParser {
     private final Values memo = new Values();
     private final List<Values> lists = new ArrayList<>();
     private long at;
-    /** The items that lists have been given room for on a guess. Each real one takes a byte of input or more. */
+    /**
+     * How many items lists have been given room for on a guess. A real item takes at least a byte, so the input's size
+     * limits this.
+     */
     private long guessed;
     /** The bytes of the strings that the memo has repeated, each of which will be copied. */
     private long repeated;

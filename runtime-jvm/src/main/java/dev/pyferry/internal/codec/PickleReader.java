@@ -37,7 +37,10 @@ final class PickleReader {
         return read;
     }
 
-    /** Packed columns, and structs and lists of them that are never null, need no builder. */
+    /**
+     * Reads the whole column. A packed column needs no builder, and nor does a struct or a list of them that is never
+     * null.
+     */
     private Column all(int count) {
         require(count == rows);
         if (items == null) {
@@ -59,7 +62,10 @@ final class PickleReader {
         return out.build();
     }
 
-    /** No more than the input holds, whatever its memo repeats. */
+    /**
+     * Estimates the bytes of a column's strings. The estimate is capped at the input's size, however often the memo
+     * repeats a string.
+     */
     private long contentBytes(Values values) {
         long bytes = 0;
         for (int row = 0; row < values.size; row++) {
@@ -68,7 +74,7 @@ final class PickleReader {
         return Math.min(bytes, in.size());
     }
 
-    /** Null unless every row has a size. */
+    /** Turns the sizes of a nested column into offsets. Returns null unless every row has a size. */
     private @Nullable Bytes offsets(Values sizes) {
         Bytes offsets = Bytes.allocate(4L * sizes.size + 4);
         long end = 0;

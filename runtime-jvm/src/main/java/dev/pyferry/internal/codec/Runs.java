@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * that are null travel beside it as a list of numbers. Python would need a step for every row to read a bitmap.
  */
 final class Runs {
-    /** Below this, Python's extra call costs more than it saves. */
+    /** For fewer rows than this, Python's extra call costs more than it saves. */
     private static final int MIN_ROWS = 16;
 
     private Runs() {}
@@ -44,7 +44,10 @@ final class Runs {
                 : new Payload(text.size() + slice.rows() - 1, out -> separate(text, offsets, out));
     }
 
-    /** Returns null if a null string has bytes under it, since those need not be UTF-8. */
+    /**
+     * Lists the rows that are null, as 32-bit numbers. Returns null if a null string has bytes under it, since those
+     * need not be UTF-8 and Python would fail to decode the run.
+     */
     static @Nullable Bytes nullRows(Slice slice) {
         Column column = slice.column();
         Bytes validity = Objects.requireNonNull(column.validity());
@@ -95,7 +98,7 @@ final class Runs {
         }
     }
 
-    /** A column of numbers is a view of the bytes. */
+    /** Reads a run. A column of numbers is a view of the given bytes, and a column of strings is a copy. */
     static Column unpack(Bytes packed, Type type, int expectedRows) {
         if (isNumber(type.kind()) && packed.size() % type.width() == 0) {
             return new Column(type, (int) (packed.size() / type.width()), null, Bytes.EMPTY, packed, List.of());

@@ -1,4 +1,4 @@
-/** Columns to frame bodies and back. Knows nothing of processes. */
+/** Turns columns into the bodies of frames, and back. This package knows nothing of processes. */
 @NullMarked
 package dev.pyferry.internal.codec;
 

@@ -14,14 +14,17 @@ public final class Ddl {
                     + "(`(?:[^`]++|``)*+`|'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|-?\\w++|\\S)",
             Pattern.UNICODE_CHARACTER_CLASS | Pattern.DOTALL);
     private static final String UNIT = "(?i)day|hour|minute|second";
-    /** A null takes the room of all the items, so a short text could otherwise ask for any amount of memory. */
+    /**
+     * Limits the items of fixed-size lists. Even a null takes the room of all its items, so a short type name could
+     * otherwise ask for any amount of memory.
+     */
     private static final int MAX_FIXED_ITEMS = 1 << 24;
 
     private static final int MAX_QUOTED = 200;
 
     private final String text;
     private final Matcher matcher;
-    /** Read only as they are needed, so that a bad text costs no more than the part before its fault. */
+    /** The tokens are read only as they are needed, so that a bad text costs no more than the part before its fault. */
     private final List<String> tokens = new ArrayList<>();
 
     private int position;
@@ -82,7 +85,7 @@ public final class Ddl {
             case "double", "float64" -> Type.of(Kind.DOUBLE);
             case "decimal", "dec", "numeric" -> decimal();
             case "string" -> {
-                // A collation says how Spark compares strings, and changes none.
+                // A collation only says how Spark compares strings, so it is ignored.
                 if (accept("collate")) {
                     skip("\\w+", "the name of a collation");
                 }

@@ -10,8 +10,9 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Slices, joined end to end and laid out as fresh Arrow buffers in IPC order. A frame's body is one slice of
- * each argument, and a result vector is the answers to a batch. Nothing is copied until a buffer's payload is written.
+ * Joins slices end to end, and lays them out as Arrow buffers in IPC order. It makes a frame's body from one slice of
+ * each argument, and a result vector from the answers to a batch. Nothing is copied until a buffer's payload is
+ * written.
  */
 public final class Packing {
     private final List<Column.Node> nodes = new ArrayList<>();
@@ -30,7 +31,7 @@ public final class Packing {
         return copy(column, Payload::onHeap);
     }
 
-    /** The same, in the memory that {@code write} puts each buffer into. */
+    /** Copies a column into the memory that {@code write} chooses for each buffer. */
     public static Column copy(Column column, Function<Payload, Bytes> write) {
         Packing packing = new Packing().add(column.type(), List.of(column.all()));
         return Column.assemble(
@@ -114,7 +115,7 @@ public final class Packing {
         });
     }
 
-    /** A slice without the bitmap counts as all ones. */
+    /** Joins one bitmap of each slice. A slice that lacks the bitmap counts as all ones. */
     private static Payload bits(List<Slice> slices, int rows, Function<Column, @Nullable Bytes> bitmap) {
         return new Payload((rows + 7L) / 8, target -> {
             target.fill(0xff);

@@ -30,7 +30,7 @@ public record Type(
     public static final int MAX_DEPTH = 60;
     /** The detail of a string that holds any value (SPEC.md, "Free-form values"). */
     public static final String JSON = "json";
-    /** The same for a value that has a class, which a result therefore has to name. */
+    /** The detail of a free-form value that has a class, which a result therefore has to name. */
     public static final String OBJECT = "object";
     /** The detail of a list whose order means nothing, so that a function may return a set for it. */
     public static final String SET = "set";
@@ -115,7 +115,10 @@ public record Type(
                                 && (kind != Kind.STRUCT || children.get(i).name.equals(other.children.get(i).name)));
     }
 
-    /** The same, with nulls allowed wherever another type that {@link #holdsSame} allows them. */
+    /**
+     * Returns this type, with nulls allowed wherever either type allows them. The other must {@linkplain #holdsSame
+     * hold the same}.
+     */
     public Type union(Type other) {
         return nullable(nullable || other.nullable)
                 .withChildren(IntStream.range(0, children.size())

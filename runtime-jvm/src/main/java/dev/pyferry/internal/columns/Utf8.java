@@ -81,7 +81,7 @@ public final class Utf8 {
                 + HexFormat.ofDelimiter(" ").formatHex(shown.toArray()) + ". Repair it, or pass the column as binary.");
     }
 
-    /** Looks at the bytes under nulls too, which saves a test for each row. */
+    /** Checks all of a slice's text at once. That includes the bytes under nulls, which saves a test for each row. */
     private static boolean isValid(Slice slice) {
         Column column = slice.column();
         if (column.type().kind() == Kind.STRING) {
@@ -97,7 +97,7 @@ public final class Utf8 {
         return true;
     }
 
-    /** The size if all of the text is ASCII, and else a place before which it is. */
+    /** Returns a place before which the text is all ASCII. That is its size if it has no other bytes. */
     private static long asciiPrefix(Bytes text) {
         long size = text.size();
         long at = 0;

@@ -19,7 +19,7 @@ final class Arena implements AutoCloseable {
         this.allocator = allocator;
     }
 
-    /** The contents are undefined. */
+    /** Allocates memory whose contents are undefined. */
     Bytes allocate(long size) {
         try {
             ArrowBuf buffer = allocator.buffer(size);

@@ -110,7 +110,7 @@ public final class GroupFeeder implements StreamRun.Feeder<Integer> {
             int taken = 0;
             boolean whole = true;
             for (int side = 0; side < sides.size() && whole; side++) {
-                // The first rows show how large rows are: a few may be more than a frame can hold.
+                // The stride starts at one row and grows, because even a few rows may be more than a frame can hold.
                 for (int stride = 1; whole && grouping.hasRows(side); stride = Math.min(16 * stride, MAX_STRIDE)) {
                     whole = taken == 0 || (taken < plan.batchRows() && bytes() - bytesBefore < Plan.MAX_JOB_BYTES);
                     taken += whole

@@ -22,16 +22,19 @@ import org.apache.arrow.memory.BufferAllocator;
  * Python has to wait for all of that, and the sort has a second thread for the core that it leaves idle.
  */
 public final class HashGrouping implements Grouping {
-    /** A slot is a key's hash, then its group's number plus one, 64 bits each. Zero there is empty. */
+    /**
+     * The bytes of a slot of the hash table. It holds a key's hash and then its group's number plus one, in 64 bits
+     * each. That number is zero in an empty slot.
+     */
     private static final int SLOT = 16;
 
-    /** Fewer are not worth a second thread. */
+    /** Sorting fewer rows than this is not worth a second thread. */
     private static final int MANY_ROWS = 16_384;
 
     private final List<Rows.Source> sources;
     private final int keyCount;
     private final Arena arena;
-    /** Keys that are chosen to collide could otherwise make this quadratic. */
+    /** The seed is random, since keys that are chosen to collide could otherwise make grouping take quadratic time. */
     private final long seed = ThreadLocalRandom.current().nextLong();
 
     private final List<Rows> batches = new ArrayList<>();
@@ -43,7 +46,9 @@ public final class HashGrouping implements Grouping {
     private int groups;
     private int group = -1;
 
-    /** The rows of one input by group, where each group ends among them, and the next to take. */
+    /**
+     * The rows of one input, sorted by group. It knows where each group ends among them, and which row is taken next.
+     */
     private static final class Side {
         Bytes references = Bytes.EMPTY;
         Bytes ends = Bytes.EMPTY;
@@ -161,13 +166,17 @@ public final class HashGrouping implements Grouping {
         firstRows = moreRows;
     }
 
-    /** A counting sort, with a thread for each half of the batches. A group has the first half's rows first. */
+    /**
+     * Lists one input's rows by group with a counting sort, in which each half of the batches has a thread. Within a
+     * group the first half's rows come first, so rows keep their order.
+     */
     @SuppressWarnings("try") // Closing waits for the other half.
     private Side sort(List<Bytes> numbers, int fromBatch, int toBatch) {
         List<Bytes> own = numbers.subList(fromBatch, toBatch);
         int middle = own.size() / 2;
         long rows = own.stream().mapToLong(Bytes::size).sum() / 4;
-        // For each half: each group's count, then its start, and after the last pass its end.
+        // Each half has a number for each group. It is first the count of its rows, then the place where they start,
+        // and after the last pass the place where they end.
         Bytes early = arena.zeros(8L * groups);
         Bytes late = arena.zeros(8L * groups);
         try (Aside other =

@@ -60,7 +60,7 @@ final class Keys {
         return type.layout() == Kind.Layout.FIXED && type.width() <= 8;
     }
 
-    /** A number that is ordered, and equal, as the value is. */
+    /** Maps a value to a long, so that comparing the longs compares the values. */
     private static long rank(Column column, int row) {
         return switch (column.type().kind()) {
             case FLOAT, DOUBLE -> {
@@ -160,7 +160,9 @@ final class Keys {
         return mix(hash, end - start);
     }
 
-    /** Each step can be undone, so different values give different results. */
+    /**
+     * Mixes a value into a hash. Each step can be undone, so from one hash, different values give different results.
+     */
     private static long mix(long hash, long value) {
         long mixed = (hash ^ value) * MIX;
         return (mixed ^ mixed >>> 32) * MIX;

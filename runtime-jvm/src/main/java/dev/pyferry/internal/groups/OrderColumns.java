@@ -22,7 +22,7 @@ import java.util.function.Function;
  * bytes that {@link Keys} puts in the order of the values.
  */
 public final class OrderColumns {
-    /** By the detail of the string type. A zoned time is ordered by its instant. */
+    /** How to read each such type, keyed by the detail of its string type. A zoned time is ordered by its instant. */
     private static final Map<String, Function<String, BigDecimal>> NUMBERS = Map.of(
             "decimal", BigDecimal::new,
             "integer", text -> new BigDecimal(new BigInteger(text, 16)),
@@ -98,8 +98,8 @@ public final class OrderColumns {
     }
 
     /**
-     * The sign, then the exponent, then the digits and a zero byte that ends them. Inverting all but the sign reverses
-     * the order of the negative numbers.
+     * Encodes a number as bytes that sort as it does: the sign, the exponent, the digits, and a zero byte that ends
+     * them. For a negative number all but the sign is inverted, which reverses the order.
      */
     private static byte[] key(BigDecimal value) {
         BigDecimal size = value.abs().stripTrailingZeros();

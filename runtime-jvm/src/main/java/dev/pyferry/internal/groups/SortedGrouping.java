@@ -24,7 +24,7 @@ public final class SortedGrouping implements Grouping {
         @Nullable
         List<Column> previous;
 
-        /** Made from the first row. */
+        /** This is null until the first row has been read. */
         @Nullable
         OrderCheck order;
 

@@ -222,7 +222,9 @@ public record PlanFunction(UdfSpec spec, List<Argument> arguments) {
                 .with("perBatch", (shape == Shape.MAP && !isStateful(shape)) ? true : null)
                 .with(
                         "roles",
-                        spec.table().needsRoles() ? roles.stream().map(PlanFunction::wire).toList() : null)
+                        spec.table().needsRoles()
+                                ? roles.stream().map(PlanFunction::wire).toList()
+                                : null)
                 .with("analyze", spec.table().analyzing() ? true : null)
                 .with(
                         "analysis",

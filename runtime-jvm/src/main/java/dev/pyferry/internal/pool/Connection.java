@@ -222,7 +222,10 @@ final class Connection {
         link.flush();
     }
 
-    /** No action runs meanwhile, so the memory of a job that ends just now is not used again yet. */
+    /**
+     * Has some jobs copy their input, so that they can be sent again. No other action runs meanwhile, so the memory of
+     * a job that ends just now is not used again yet.
+     */
     private void keepInputs(Predicate<Job> which) {
         for (Sent entry : sent.values()) {
             if (entry.trip != null && entry.input != null && which.test(entry.job)) {

@@ -87,7 +87,10 @@ final class Recovery {
      * still owed counts too, since it may be stuck behind one that has timed out.
      */
     private static boolean hidesCulprit(Job job) {
-        return job.source.kind == JobSource.Kind.CALLS && job.care != Care.JOURNALED && job.rows() > 1 && job.owed.rows() > 0;
+        return job.source.kind == JobSource.Kind.CALLS
+                && job.care != Care.JOURNALED
+                && job.rows() > 1
+                && job.owed.rows() > 0;
     }
 
     void read(Worker worker, long call, Progress progress) {

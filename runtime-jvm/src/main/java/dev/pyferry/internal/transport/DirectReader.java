@@ -30,7 +30,10 @@ public final class DirectReader {
     private static final long SPIN_NANOS = 100_000;
     private static final int MAX_PENALTY = 4096;
 
-    /** It is short, since a virtual thread keeps its carrier while it waits in a selector. */
+    /**
+     * How long a caller waits for its reply before it leaves that to Netty. The wait is short because a virtual thread
+     * keeps its carrier while it waits in a selector.
+     */
     private static final long WAIT_NANOS = 3_000_000;
 
     private enum Turn {
@@ -44,7 +47,7 @@ public final class DirectReader {
     private final Predicate<ByteBuffer> read;
     private final Selector selector;
 
-    /** It holds any reply whose body is too small for shared memory, so that one read is enough. */
+    /** This is large enough for any reply whose body is too small for shared memory, so that one read is enough. */
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(33 * 1024);
 
     private Turn turn = Turn.NETTY;
@@ -66,7 +69,7 @@ public final class DirectReader {
     }
 
     /**
-     * Tells that the worker is about to be sent something that it has to answer. Returns whether the turn is now the
+     * Notes that the worker is about to be sent something that it has to answer. Returns whether the turn is now the
      * caller's, who must then call {@link #readUntil}.
      */
     public synchronized boolean expect(boolean lone) {
@@ -81,7 +84,7 @@ public final class DirectReader {
         return false;
     }
 
-    /** Tells, on the thread that read it, that one answer is complete. */
+    /** Notes that one answer is complete. Only the thread that read the answer may call this. */
     public synchronized void answered() {
         if (--owed == 0 && turn == Turn.NETTY && loneCalls == LONE_CALLS_IN_A_ROW) {
             channel.config().setAutoRead(false);
@@ -153,7 +156,7 @@ public final class DirectReader {
         }
     }
 
-    /** The kernel keeps the socket open for as long as a selector knows it. */
+    /** Closes the selector, since the kernel keeps the socket open for as long as a selector knows it. */
     void close() {
         try {
             selector.close();

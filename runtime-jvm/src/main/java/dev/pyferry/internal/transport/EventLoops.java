@@ -17,14 +17,14 @@ public final class EventLoops implements AutoCloseable {
     private final int count;
     private int next;
 
-    /** Each is made when it is first needed. */
+    /** Each of the threads is made only when it is first needed. */
     public EventLoops(int count) {
         this.count = count;
     }
 
     /**
-     * Stopping a group starts a thread of Netty's that is no daemon and lives for a second, which would hold up the
-     * JVM's exit. A bare loop does not, but an application that pins Netty 4.1 has only groups.
+     * Makes a bare event loop if Netty has one. Stopping a group of loops starts a thread of Netty's that is no daemon
+     * and lives for a second, which would hold up the JVM's exit. An application that pins Netty 4.1 has only groups.
      */
     @SuppressWarnings("deprecation")
     private static EventLoopGroup create() {

@@ -16,7 +16,10 @@ public final class Lease implements AutoCloseable {
         this(body, bytes, release, () -> null);
     }
 
-    /** @param permit asks for leave to lend the body. It gives what ends that leave, or null to refuse. */
+    /**
+     * @param permit counts the body against the limits on loans, and returns the action that undoes this. It returns
+     *     null if the body may not be lent.
+     */
     Lease(Frame.Body body, Bytes bytes, @Nullable Runnable release, Supplier<@Nullable Runnable> permit) {
         this.body = body;
         this.bytes = bytes;

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The connection to one worker. It checks every frame against the protocol, and puts each body in the best place. */
 public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
-    /** Below this, the socket is as fast as shared memory. */
+    /** For a body that is smaller than this, the socket is as fast as shared memory. */
     private static final int SHARED_BODY_BYTES = 32 * 1024;
 
     /** Sees the frames of one connection, one at a time and in order. */
@@ -175,7 +175,10 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
         }
     }
 
-    /** For when the worker has died. Frames that it sent still count, but a daemon that holds the socket must not delay us. */
+    /**
+     * Reads the last frames of a worker that has died, and closes the connection. The wait has a limit, because a child
+     * process of the worker may keep the socket open.
+     */
     public void drainAndClose() {
         reader().expect(false);
         for (int millis = 0; millis < 200 && !closed.isDone(); millis++) {
@@ -259,7 +262,7 @@ public final class Link extends SimpleChannelInboundHandler<ByteBuf> {
         if (direct != null) {
             direct.close();
         }
-        // A reset connection says nothing that the worker's exit will not say better.
+        // An I/O error is not reported as a fault, since the worker's exit status will explain it better.
         closed.complete(cause instanceof IOException ? null : cause);
         close();
     }

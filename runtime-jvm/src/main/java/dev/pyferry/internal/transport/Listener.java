@@ -109,7 +109,7 @@ public final class Listener implements AutoCloseable {
             Channel channel = address instanceof InetSocketAddress
                     ? new NioSocketChannel(accepted)
                     : new NioDomainSocketChannel(accepted);
-            // Heap buffers, so that a closed pool leaves nothing behind in Netty's shared pools.
+            // The channel uses heap buffers, so that a closed pool leaves nothing behind in Netty's shared pools.
             channel.config().setAllocator(new UnpooledByteBufAllocator(false, true));
             peers.add(channel);
             channel.closeFuture().addListener(closed -> peers.remove(channel));

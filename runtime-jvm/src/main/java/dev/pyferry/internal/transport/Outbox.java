@@ -14,7 +14,10 @@ import java.util.List;
  * Only one of them writes at a time, which keeps the order.
  */
 final class Outbox {
-    /** Also the most per write: the JDK copies all that it is offered, however little the socket takes. */
+    /**
+     * More bytes than this are left to Netty, and in parts of this size, because the JDK copies all that a write is
+     * offered, however little the socket takes.
+     */
     private static final int DIRECT_BYTES = 128 * 1024;
 
     private final Channel channel;

@@ -41,7 +41,7 @@ final class SharedMemory {
     private static final Semaphore LOANS =
             new Semaphore(2 * Runtime.getRuntime().availableProcessors());
 
-    /** Free once the worker has released it and its lease is closed. */
+    /** The place of one body in the host's half. It is free once the worker has released it and its lease is closed. */
     private static final class Region {
         final long end;
         boolean released;
@@ -65,7 +65,7 @@ final class SharedMemory {
     private SharedMemory(RandomAccessFile file, long size) throws IOException {
         this.file = file;
         mapping = file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, size);
-        // Arrow's own way to the address needs a JVM flag.
+        // Netty gives the mapping's address, because Arrow's way of finding it needs a JVM flag.
         ByteBuf wrapped = Unpooled.wrappedBuffer(mapping);
         if (!wrapped.hasMemoryAddress()) {
             throw new IOException("this JVM does not give the address of a mapping");
@@ -114,7 +114,10 @@ final class SharedMemory {
         }
     }
 
-    /** First fit, which keeps the memory in use small and warm. */
+    /**
+     * Returns the offset of the first gap that fits, or -1. Taking the first keeps the memory in use small and in the
+     * cache.
+     */
     private synchronized long allocate(long size) {
         long start = 0;
         for (Map.Entry<Long, Region> region : regions.entrySet()) {
@@ -199,7 +202,7 @@ final class SharedMemory {
         LOANS.release();
     }
 
-    /** A body in either half, on the heap, so that it needs no lease. */
+    /** Copies a body from either half to the heap, so that it needs no lease. */
     synchronized Bytes copy(Frame.Shared place) {
         if (closed) {
             throw new IllegalStateException("the shared memory is closed");

@@ -50,8 +50,10 @@ final class Buffers implements AutoCloseable {
     }
 
     /**
-     * @param body a {@link Loan} in which all the slices lie, or null. Their values stay there. Offsets and bitmaps are
-     *     small, and are copied in any case.
+     * Joins slices into the contents of one vector.
+     *
+     * @param body a {@link Loan} in which all the slices lie, or null. Their values then stay where they are. Offsets
+     *     and bitmaps are small, and are always copied.
      */
     void join(Type type, List<Slice> slices, @Nullable ArrowBuf body) {
         Packing packing = new Packing().add(type, slices);
@@ -77,7 +79,7 @@ final class Buffers implements AutoCloseable {
     /** Gives the vector its own reference to the buffers. */
     void loadInto(FieldVector vector) {
         if (nodes.size() == 1 && variadicCounts.isEmpty()) {
-            // A loader, with the schema that it builds, takes longer than the rest of a small batch does.
+            // This avoids a VectorLoader, whose schema takes longer to build than the rest of a small batch does.
             vector.loadFieldBuffers(nodes.get(0), buffers);
             return;
         }

@@ -18,7 +18,9 @@ final class Loan extends ForeignAllocation {
         this.lease = lease;
     }
 
-    /** Takes over the lease, also if the allocator is at its limit and this throws. */
+    /**
+     * Wraps a lease, which the buffer then owns. If the allocator is at its limit, this closes the lease and throws.
+     */
     static ArrowBuf wrap(Lease lease, BufferAllocator allocator) {
         try {
             return allocator.wrapForeignAllocation(new Loan(lease));

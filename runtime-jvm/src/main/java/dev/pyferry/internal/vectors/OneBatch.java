@@ -13,8 +13,8 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Scalar functions over one batch, as a new root that the caller owns. An instance
- * keeps its last projection for as long as the calls are alike, as DuckDB's chunks are. Making one takes a quarter of the
+ * Runs scalar functions over one batch, and returns a new root that the caller owns. An instance keeps its last {@link
+ * Projection} for as long as the calls are alike, as DuckDB's chunks are, because making one takes a quarter of the
  * host's time for a small batch.
  */
 public final class OneBatch {
@@ -27,7 +27,7 @@ public final class OneBatch {
         this.library = library;
     }
 
-    /** Gives the results alone. There is one term, and it calls a function on columns. */
+    /** Returns the results without the input's columns. There must be one term, which calls a function on columns. */
     public VectorSchemaRoot apply(VectorSchemaRoot input, List<Term.Named> terms) {
         Prepared known = last;
         if (known == null

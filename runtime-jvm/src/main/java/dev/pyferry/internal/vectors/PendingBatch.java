@@ -59,7 +59,10 @@ final class PendingBatch implements AutoCloseable {
         load(answers, null, output, outputDictionaries);
     }
 
-    /** The last batch goes first, so that its loan ends, or its memory can be used again while it is still in the cache. */
+    /**
+     * Frees the previous batch before the next is loaded. That ends its loan, or lets its memory be used again while it
+     * is still in the cache.
+     */
     private static void clear(VectorSchemaRoot output) {
         output.getFieldVectors().forEach(FieldVector::clear);
     }

@@ -19,7 +19,10 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Field;
 
-/** Expressions over an input: the one trip that computes them, and where their results go among the input's columns. */
+/**
+ * Plans expressions over an input. It holds the one plan that computes them all, and knows where their results go among
+ * the input's columns.
+ */
 final class Projection {
     final Inputs inputs;
     final Plan plan;

@@ -19,10 +19,10 @@ import org.apache.arrow.vector.util.DictionaryUtility;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Scalar functions over a stream, one batch out for each batch in.
+ * Runs scalar functions over a stream, and gives one batch out for each batch in.
  *
- * <p>The input's current batch is lent to the run, which copies it straight to the workers. The next is pulled
- * once that is done. A failure of the input waits its turn behind the batches that were read before it.
+ * <p>The input's current batch is lent to the run, which copies it straight to the workers. The next is pulled once
+ * that is done. If the input fails, the batches that were read before it are still delivered first.
  */
 public final class ScalarStream implements Producer {
     private record Pending(Batch result, PendingBatch output) {}
