@@ -40,7 +40,7 @@ def test_a_write_to_copied_rows_reaches_no_other_rows(values):
 
 
 def test_a_way_that_only_slices_is_not_taken_for_a_copy():
-    assert not internals._copies_alike(internals.rows)
+    assert not internals._copies_alike(internals._private_rows)
 
 
 @pytest.mark.parametrize(
