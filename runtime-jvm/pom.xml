@@ -32,6 +32,12 @@
       <artifactId>jackson-databind</artifactId>
       <version>2.21.0</version>
     </dependency>
+    <!-- Without this, an older Arrow brings older annotations than this databind can run with. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <version>2.21</version>
+    </dependency>
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport</artifactId>
