@@ -19,3 +19,7 @@ def rank(sales: pd.DataFrame) -> pd.DataFrame:
 @pyferry.udf("sold long, left long")
 def reconcile(sales: pd.DataFrame, stock: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"sold": [len(sales)], "left": [stock.left.sum()]})
+
+
+def median(price: pd.Series) -> float:
+    return price.median()
