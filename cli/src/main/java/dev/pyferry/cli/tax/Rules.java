@@ -4,6 +4,7 @@ import static dev.pyferry.cli.tax.Figures.time;
 import static dev.pyferry.cli.tax.Findings.quoted;
 import static dev.pyferry.cli.tax.Findings.verdict;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -36,8 +37,15 @@ final class Rules {
                     "This function gains little from batches.",
                     "On " + quoted(single.reading()) + ", single rows already reached half of the best rate."));
         }
+        // A rung with a smaller cost for each row needs larger batches before its fixed cost stops mattering.
+        String larger = report.sweepByRung().values().stream()
+                .map(Findings::largeEnough)
+                .filter(point -> point.batchRows() > enough.batchRows())
+                .max(Comparator.comparingInt(Report.Point::batchRows))
+                .map(point -> ", and " + Figures.rows(point.batchRows()) + " for " + quoted(point.reading()))
+                .orElse("");
         return Optional.of(new Rule(
-                "Send at least " + Figures.rows(enough.batchRows()) + " in a trip.",
+                "Send at least " + Figures.rows(enough.batchRows()) + " in a trip" + larger + ".",
                 "On " + quoted(single.reading()) + ", batches of that size were "
                         + verdict(enough.reading(), single.reading())
                         + " single rows, and reached at least half of the best rate."));

@@ -20,13 +20,14 @@ enum Technique {
             "Give the function a whole column",
             "The function takes a whole Arrow column, and is called once for each batch. Such a function is called"
                     + " vectorised. If it leaves the loop over the rows to compiled code, as in pandas or numpy, Python"
-                    + " makes no object for a single value."),
+                    + " makes no object for a single value. pandas is Python's library for tables, and it calls a"
+                    + " column a Series."),
     SHARED_MEMORY(
             "Share memory in place of copying",
             "Bytes that go through a socket are copied into the operating system and out again. Java now writes a"
                     + " large batch into memory that both processes can see, and the socket only says where it is."),
     PACKED(
-            "Pack the column for a row function",
+            "A side branch: pack the column for a row function",
             "Not every function can be vectorised, so this rung goes back to the row function and to pickle. The"
                     + " whole column goes into the pickle as one run of bytes, through shared memory, and Python"
                     + " unpacks it in one step. This is what pyferry does for a row function unless told otherwise."),
