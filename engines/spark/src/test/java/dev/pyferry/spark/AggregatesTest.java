@@ -80,4 +80,27 @@ class AggregatesTest extends Local {
                     .containsExactlyInAnyOrderElementsOf(text(spark.sql("select sum(id), " + rest)));
         }
     }
+
+    /** Spark finds out that there are no rows as the job runs, or in the last two cases as it plans. */
+    @ParameterizedTest
+    @ValueSource(strings = {"sales where id < 0", "sales where false", "(from sales limit 0)"})
+    void anAggregateBesideDistinctOnesIsCalledOnNoRowsIfThereIsNoKey(String noRows) {
+        python.udf("shapes:total").register("total");
+        SparkPython.builder(spark)
+                .path(UDFS)
+                .workers(1)
+                .build()
+                .udf("shapes:count")
+                .register("size_of");
+        sales.createOrReplaceTempView("sales");
+        String distinct = ", count(distinct price), count(distinct id % 2) from " + noRows;
+
+        assertThat(text(spark.sql("select total(id) + 1, size_of(at), count(*), max(id)" + distinct)))
+                .containsExactly("1 0 0 null 0 0");
+        assertThat(text(spark.sql(
+                        "select (select total(id) + count(distinct id) filter (where id > 3) from " + noRows + ")")))
+                .containsExactly("0");
+        assertThat(text(spark.sql("select total(id)" + distinct + " group by 'constant'")))
+                .isEmpty();
+    }
 }

@@ -16,20 +16,14 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
-import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDAF;
 import org.apache.spark.sql.catalyst.expressions.SessionWindow;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.planning.PhysicalAggregation;
 import org.apache.spark.sql.catalyst.plans.Inner$;
-import org.apache.spark.sql.catalyst.plans.JoinType;
-import org.apache.spark.sql.catalyst.plans.LeftOuter$;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import org.apache.spark.sql.catalyst.plans.logical.Expand;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -38,8 +32,8 @@ import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.types.DataTypes;
 import scala.Option;
+import scala.PartialFunction;
 import scala.collection.immutable.Seq;
 
 /**
@@ -96,7 +90,7 @@ final class Aggregates extends Rule<LogicalPlan> {
         return !node.isStreaming() && list(node.expressions()).stream().anyMatch(Aggregates::hasCall);
     }
 
-    private static boolean hasCall(Expression expression) {
+    static boolean hasCall(Expression expression) {
         return (expression instanceof PythonUDAF && Call.isIn(expression))
                 || list(expression.children()).stream().anyMatch(Aggregates::hasCall);
     }
@@ -130,16 +124,17 @@ final class Aggregates extends Rule<LogicalPlan> {
      */
     @Override
     public LogicalPlan apply(LogicalPlan plan) {
-        return plan instanceof Subquery
-                ? plan
-                : plan.transformUpWithSubqueries(scala.PartialFunction.fromFunction(
+        if (plan instanceof Subquery) {
+            return plan;
+        }
+        return plan.transformDownWithSubqueries(PartialFunction.fromFunction(DistinctRewrite::mend))
+                .transformUpWithSubqueries(PartialFunction.fromFunction(
                         node -> node instanceof Aggregate aggregate && isOurs(aggregate) ? split(aggregate) : node));
     }
 
     private static LogicalPlan split(Aggregate node) {
         Parts parts = Parts.of(node);
-        Optional<Expression> original = originalRows(node);
-        if (parts.kinds().size() == 1 && original.isEmpty()) {
+        if (parts.kinds().size() == 1) {
             return node;
         }
         parts.checkKeys();
@@ -147,18 +142,6 @@ final class Aggregates extends Rule<LogicalPlan> {
         LogicalPlan keyed = new Project(Operators.distinct(list(node.child().output()), parts.keys), node.child());
         LogicalPlan shuffled = Tables.shuffled(keyed, keys);
         List<List<AggregateExpression>> kinds = new ArrayList<>(parts.kinds());
-        LogicalPlan input = shuffled;
-        if (original.isPresent()) {
-            // Only the first part sees Spark's copies of the rows, so it must have no Python function.
-            kinds.removeIf(kind -> call(kind.get(0)).isEmpty());
-            kinds.add(
-                    0,
-                    parts.aggregates.stream()
-                            .filter(each -> call(each).isEmpty())
-                            .toList());
-            input = new Filter(original.get(), shuffled);
-        }
-        JoinType type = original.isPresent() ? LeftOuter$.MODULE$ : Inner$.MODULE$;
         LogicalPlan joined = part(keys, keys, kinds.get(0), shuffled);
         for (List<AggregateExpression> kind : kinds.subList(1, kinds.size())) {
             List<Alias> renamed =
@@ -168,30 +151,10 @@ final class Aggregates extends Rule<LogicalPlan> {
                             i -> new EqualNullSafe(keys.get(i), renamed.get(i).toAttribute()))
                     .reduce(And::new)
                     .orElse(null);
-            joined = new Join(joined, part(keys, renamed, kind, input), type, Option.apply(sameKeys), JoinHint.NONE());
+            LogicalPlan next = part(keys, renamed, kind, shuffled);
+            joined = new Join(joined, next, Inner$.MODULE$, Option.apply(sameKeys), JoinHint.NONE());
         }
         return new Project(parts.results, joined);
-    }
-
-    /**
-     * The condition that selects the input's own rows, if Spark has added copies of them below this node.
-     *
-     * <p>For several {@code DISTINCT} aggregates, Spark copies each row once for each of them, with nulls in the other
-     * aggregates' arguments. It numbers the copies in a last key called {@code gid}, and reads the other aggregates
-     * only where that is 0. A Python function must not be called on the copies, since it may raise on their nulls.
-     */
-    private static Optional<Expression> originalRows(Aggregate node) {
-        Literal zero = new Literal(0, DataTypes.IntegerType);
-        if (node.child() instanceof Expand expand
-                && node.groupingExpressions().nonEmpty()
-                && node.groupingExpressions().last() instanceof Attribute key
-                && key.name().equals("gid")) {
-            int place = Layout.place(key, expand.output());
-            if (expand.projections().head().apply(place).equals(zero)) {
-                return Optional.of(new EqualTo(key, zero));
-            }
-        }
-        return Optional.empty();
     }
 
     /** Makes one part of a split node. Each aggregate's value keeps the id by which the node's results refer to it. */

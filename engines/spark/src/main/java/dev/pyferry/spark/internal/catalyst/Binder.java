@@ -105,7 +105,8 @@ final class Binder {
         String name = call.function().name();
         if (call.shape() == Shape.AGGREGATE) {
             int kind = PythonEvalType.SQL_GROUPED_AGG_ARROW_UDF();
-            return new PythonUDAF(name, call, type, seq(values), true, kind, NamedExpression.newExprId());
+            return DistinctRewrite.tagged(
+                    new PythonUDAF(name, call, type, seq(values), true, kind, NamedExpression.newExprId()));
         } else if (call.shape() == Shape.TABLE) {
             int kind = PythonEvalType.SQL_ARROW_TABLE_UDF();
             return new PythonUDTF(
