@@ -99,6 +99,7 @@ class Server:
             connection.release(payload)
         elif kind == frames.REQUEST:
             self._guard.journal.begin(call, 0)
+            tasks.of_turn = None  # A module that is imported now must not count for the last call's task.
             connection.send([frames.message(frames.REPLY, call, self.answer(frames.fields(payload)))])
         elif kind in (frames.RETURN, frames.THROW):
             pass  # The relay has delivered it, or it crossed its call's DONE.
@@ -111,6 +112,7 @@ class Server:
     def _open(self, call: int, flags: int, plan: int, series: int) -> None:
         if call in self._calls:
             raise ProtocolError(f"call {call} is already open")
+        tasks.of_turn = None  # Preparing the plan may retry an import.
         try:
             handler = (self._plans.get(plan) or self._plan(plan)).open()
         except Failed as failure:

@@ -73,7 +73,8 @@ public final class SparkPython {
 
     /**
      * The sums of {@code pyferry.counter} over the tasks that have succeeded with these functions. As with any of Spark's
-     * accumulators, a row counts again if Spark computes it again.
+     * accumulators, a row counts again if Spark computes it again. What a module counts while a worker loads it belongs
+     * to no task, and is left out.
      */
     public SortedMap<String, Long> counters() {
         return counts.value();

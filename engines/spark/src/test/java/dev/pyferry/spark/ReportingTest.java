@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.spark.api.java.function.ForeachFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
@@ -14,6 +15,9 @@ import org.junit.jupiter.api.Test;
 
 /** What reaches the driver besides the rows. */
 class ReportingTest extends Local {
+    /** A task reaches this without being serialised with it. */
+    private static volatile Runnable duringTask;
+
     @Test
     void jobsThatShareAPoolEachGetTheirOwnCounts() {
         SparkPython other = SparkPython.builder(spark).path(UDFS).build();
@@ -25,6 +29,20 @@ class ReportingTest extends Local {
 
         assertThat(python.counters()).isEqualTo(Map.of("rows", 20_007L));
         assertThat(other.counters()).isEqualTo(Map.of("rows", 30_000L));
+    }
+
+    /** Another job loads a module while a task is open, right after that task's batch on the only worker. */
+    @Test
+    void whatAModuleCountsAsItIsLoadedGoesToNoTask() {
+        SparkPython running = SparkPython.builder(spark).path(UDFS).workers(1).build();
+        SparkPython loading = SparkPython.builder(spark).path(UDFS).workers(1).build();
+        loading.udf("shapes:answer");
+        duringTask = () -> loading.udf("counts_its_import:answer");
+
+        counted(running, 1).foreach((ForeachFunction<Row>) row -> duringTask.run());
+
+        assertThat(running.counters()).isEqualTo(Map.of("rows", 1L));
+        assertThat(loading.counters()).isEmpty();
     }
 
     private Dataset<Row> counted(SparkPython code, int rows) {

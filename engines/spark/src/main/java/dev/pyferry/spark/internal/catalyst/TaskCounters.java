@@ -32,15 +32,15 @@ final class TaskCounters implements AutoCloseable {
     }
 
     /**
-     * Hands out the pool's sums. A count without a prefix, such as one made at an import, goes to this task. A count
-     * for a task that has already ended is dropped.
+     * Hands out the pool's sums. A count for a task that has already ended is dropped. So is one without a prefix, which
+     * a worker made while it loaded a module: all jobs share that load, so no task's sums may depend on it.
      */
     @Override
     public void close() {
         synchronized (RUNNING) {
             pool.drainCounters().forEach((name, sum) -> {
                 int start = name.indexOf(END_OF_PREFIX) + 1;
-                Counts owner = RUNNING.get(start == 0 ? prefix : name.substring(0, start));
+                Counts owner = RUNNING.get(name.substring(0, start));
                 if (owner != null) {
                     owner.add(Map.of(name.substring(start), sum));
                 }

@@ -1,0 +1,7 @@
+import pyferry
+
+pyferry.counter("imports").add()
+
+
+def answer() -> int:
+    return 42
