@@ -325,7 +325,7 @@ final class Placement {
             boolean separable = traits.rowByRow() && worker.hasJournal;
             boolean repeatable = traits.pure() && worker.warm.contains(source.plan);
             boolean merges = state.limits.merging() && traits.cuttable() && traits.concurrency() == 0;
-            if (!merges || !(separable || (repeatable && !first.secondTry()))) {
+            if (!merges || first.alone() || !(separable || repeatable)) {
                 return 1;
             }
             return traits.vectorised() ? Math.min(paced, share(first.rows(), freeWorkers())) : paced;
@@ -377,7 +377,6 @@ final class Placement {
         return source.mayRepeat()
                 && source.pace.isKnown()
                 && source.pace.quickestOfLate() < TRIVIAL_ROW_NANOS
-                && !span.secondTry()
                 && span.refusals() == 0
                 && !worker.hasAsyncCalls()
                 && worker.objects.isEmpty()

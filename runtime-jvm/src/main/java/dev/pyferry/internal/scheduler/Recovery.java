@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>A row that has finished keeps its result.
  *   <li>A row that provably has not started, and now cannot, goes back to the queue.
- *   <li>A row that may have been running is tried once more if its function is pure, and a single call then travels
- *       alone or journaled. Otherwise it fails.
+ *   <li>A row that was running is tried once more if its function is pure. Otherwise it fails.
+ *   <li>If nothing tells which of some merged pure calls was running, they all go again, journaled or alone. That does
+ *       not use their retry, since a call must not lose it to a neighbour.
  * </ul>
  *
  * <p>The proof comes from the worker's journal. While the worker lives, that takes two steps. The scheduler first recalls
@@ -48,7 +49,7 @@ final class Recovery {
                 job.recall = Recall.ASKED;
                 recall = Math.max(recall, job.call());
             }
-            if (hidesCulprit(job)) {
+            if (hidesCulprit(job) && isSuspect(job)) {
                 separate(job);
             }
         }
@@ -71,15 +72,21 @@ final class Recovery {
         return job.worker.age(job, state.now) > Limits.SLICE << Math.min(job.owed.refusals(), 20);
     }
 
-    /** Sends the calls of a slow job again in a way that tells which one is slow: with a journal, or each by itself. */
+    /** Sends the calls of a job again in a way that tells which one is at fault: with a journal, or each by itself. */
     private void separate(Job job) {
-        if (job.source.traits.rowByRow() && job.worker.hasJournal) {
-            if (isOverdue(job)) {
-                requeue(job.source, job.release().refused());
-            }
-        } else if (job.worker.age(job, state.now) > Math.max(Limits.PATIENCE, 10 * job.expectedNanos)) {
-            requeue(job.source, job.release().again());
-        }
+        Span calls = job.release();
+        requeue(job.source, skippedJournal(job) ? calls.refused() : calls.oneByOne());
+    }
+
+    private static boolean skippedJournal(Job job) {
+        return job.source.traits.rowByRow() && job.worker.hasJournal && job.care != Care.JOURNALED;
+    }
+
+    /** Sending each call by itself is slow, so a job gets much more time before that than before it is journaled. */
+    private boolean isSuspect(Job job) {
+        return skippedJournal(job)
+                ? isOverdue(job)
+                : job.worker.age(job, state.now) > Math.max(Limits.PATIENCE, 10 * job.expectedNanos);
     }
 
     /**
@@ -160,8 +167,14 @@ final class Recovery {
         } else if (progress != null) {
             narrow(job, progress);
         }
+        boolean mayRepeat = job.source.mayRepeat() && !job.isStep() && !state.closed;
+        // Even a journal names no culprit if the worker died after the last row, as it encoded the results.
+        if (mayRepeat && (hidesCulprit(job) || (job.source.kind == JobSource.Kind.CALLS && job.owed.rows() > 1))) {
+            separate(job);
+            return;
+        }
         Span owed = job.release();
-        if (job.source.mayRepeat() && !job.isStep() && !owed.secondTry() && !state.closed) {
+        if (mayRepeat && !owed.secondTry()) {
             requeue(job.source, owed.again());
         } else if (owed.rows() > 0) {
             state.emit(new Action.Fail(owed.input(), owed.from(), owed.to(), cause, true));

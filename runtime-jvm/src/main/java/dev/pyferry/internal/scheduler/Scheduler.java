@@ -143,7 +143,7 @@ public final class Scheduler {
     public void submit(JobSource source, Input input, @Nullable Stream stream) {
         Home home = source.home;
         long order = home != null ? home.inputs++ : source.inputs++;
-        Span span = new Span(input, 0, source.kind == Kind.CALLS ? Span.OPEN : input.seal(), order, stream, false, 0);
+        Span span = new Span(input, source.kind == Kind.CALLS ? Span.OPEN : input.seal(), order, stream);
         if (stream != null && !span.isWanted()) {
             return;
         } else if (stream != null && stream.loss != null) {
@@ -184,7 +184,7 @@ public final class Scheduler {
         }
         Job job = stream.step();
         if (job == null) {
-            Span span = new Span(NOTHING, 0, 0, stream.source.inputs, stream, false, 0);
+            Span span = new Span(NOTHING, 0, stream.source.inputs, stream);
             job = new Job(worker, stream.source, stream.call, span, false, Job.Care.NONE, state.now);
             placement.begin(job);
         }

@@ -210,7 +210,10 @@ final class FakeWorker {
                     ++each.starts == 1 || (traits.pure() && job.object() == null),
                     () -> rows.name(number) + " ran twice");
             nanos = traits.awaits() ? Math.max(nanos, each.nanos) : nanos + each.nanos;
-            if (each.fate == Rows.Fate.CRASHES) {
+            if (each.starts == each.killedAtStart) {
+                later(each.nanos, () -> die("is killed from outside", true));
+                return;
+            } else if (each.fate == Rows.Fate.CRASHES) {
                 later(each.nanos, () -> die("crashes in " + rows.name(number), false));
                 return;
             } else if (each.fate != Rows.Fate.FINE) {
@@ -327,7 +330,7 @@ final class FakeWorker {
 
     private static void excuse(Job job, int from, int to) {
         if (job.input() instanceof Rows rows) {
-            rows.rows.subList(from, to).forEach(each -> each.excused = true);
+            rows.rows.subList(from, to).forEach(each -> each.excuses++);
         }
     }
 

@@ -23,13 +23,17 @@ final class Rows implements Input {
         int starts;
         int finishes;
         boolean ended;
+        boolean succeeded;
         boolean cancelled;
 
         /** What its callback does, given the job, and how to return. */
         BiConsumer<Job, Runnable> callback;
 
-        /** Whether something that the promise allows for has happened to it, such as a kill from outside. */
-        boolean excused;
+        /** At which of its starts the worker is killed from outside, or 0 for none. */
+        int killedAtStart;
+
+        /** How many deaths that the promise allows for have hit it, such as a kill from outside. */
+        int excuses;
 
         Row(Fate fate, long nanos, long submittedAt) {
             this.fate = fate;
@@ -112,12 +116,14 @@ final class Rows implements Input {
             int row = i;
             world.check(rows.get(i).finishes > 0, () -> name(row) + " has a result, but never finished");
             caller.waited(world.now - rows.get(i).submittedAt);
+            rows.get(i).succeeded = true;
             end(i);
         }
     }
 
     void fail(int from, int to, PyFerryException cause) {
         world.note(() -> name(from) + " to " + to + " fail: " + cause.getMessage());
+        int retries = caller.kind == JobSource.Kind.CALLS && caller.traits.pure() ? 1 : 0;
         for (int i = from; i < to; i++) {
             int number = i;
             Row row = rows.get(i);
@@ -126,7 +132,7 @@ final class Rows implements Input {
                     ? timeout > 0 && world.now - row.submittedAt > timeout
                     : cause instanceof WorkerCrashedException
                             ? row.fate != Fate.FINE
-                                    || row.excused
+                                    || row.excuses > retries
                                     || caller.poisoned
                                     || caller.excused
                                     || (caller.object != null && caller.object.isLost())

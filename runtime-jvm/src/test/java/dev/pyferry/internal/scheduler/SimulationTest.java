@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -355,7 +356,8 @@ class SimulationTest {
     @ParameterizedTest
     @ValueSource(strings = {"HANGS", "HANGS_IN_NATIVE_CODE", "CRASHES"})
     void trivialPureCallsSkipTheJournalUntilOneMisbehaves(Fate fate) {
-        open(1, 3, Long.MAX_VALUE);
+        // There is a worker for each of the culprit's runs and one more, so that no call has to wait for a restart.
+        open(1, fate == Fate.CRASHES ? 4 : 3, Long.MAX_VALUE);
         Caller method = caller(Kind.CALLS, "p", 0);
         List<Rows.Row> rows = new ArrayList<>();
         for (int i = 0; i < 10_000; i++) {
@@ -365,8 +367,8 @@ class SimulationTest {
         Rows.Row culprit = rows.remove(9000);
         assertThat(rows).allMatch(row -> row.ended);
         assertThat(culprit.starts)
-                .as("once without the journal, and once with it")
-                .isEqualTo(2);
+                .as("once without the journal, once with it, and after a crash once more")
+                .isEqualTo(fate == Fate.CRASHES ? 3 : 2);
         assertThat(method.longestWait).isLessThan(100 * MS);
     }
 
@@ -387,6 +389,30 @@ class SimulationTest {
         world.runFor(900 * MS);
         assertThat(bystander.ended).isTrue();
         assertThat(bystander.finishes).isPositive();
+    }
+
+    /** The seed 7 gives workers that have no journal. */
+    @ParameterizedTest
+    @CsvSource({"1, p, CRASHES", "1, pv, CRASHES", "1, pv, HANGS", "7, p, CRASHES", "7, p, HANGS"})
+    void aPureCallKeepsItsRetryWhateverItsNeighbourDoes(long seed, String form, Fate neighbour) {
+        open(seed, 2, Long.MAX_VALUE);
+        Caller method = caller(Kind.CALLS, form, 0);
+        for (int i = 0; i < 10_000; i++) {
+            method.call(Fate.FINE, 100);
+        }
+        world.runFor(SECOND);
+        method.gathersUntil = world.now + 5 * MS;
+        Rows.Row bystander = method.call(Fate.FINE, 100);
+        bystander.killedAtStart = 2;
+        method.call(neighbour, 100);
+        for (int i = 0; i < 10; i++) {
+            method.call(Fate.FINE, 100);
+        }
+        world.runFor(20 * SECOND);
+        assertThat(bystander.succeeded).isTrue();
+        assertThat(bystander.starts)
+                .as("beside its neighbour, as its worker is killed, and once more")
+                .isEqualTo(3);
     }
 
     @Test
@@ -554,7 +580,7 @@ class SimulationTest {
         world.tell(() -> "load", scheduler -> scheduler.define(code));
         world.runFor(SECOND / 5);
         List<Rows.Row> rows = List.of(caller(Kind.CALLS, "", 0).call(Fate.FINE, MS), old.call(Fate.FINE, MS));
-        rows.get(0).excused = true;
+        rows.get(0).excuses++;
         world.runFor(5 * SECOND);
         assertThat(rows).allMatch(row -> row.ended);
         assertThat(outcomes).singleElement().asString().contains("shortage");
