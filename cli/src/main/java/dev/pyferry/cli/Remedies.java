@@ -35,4 +35,9 @@ final class Remedies {
             default -> forCommand(remedy);
         };
     }
+
+    /** Words the reason why a function is refused, after which {@link SqlFunctions} itself advises {@code --signature}. */
+    static String forRefusal(Remedy remedy) {
+        return remedy == Remedy.DECLARE_RESULT ? "Give it a hint such as \"-> float\"." : forSql(remedy);
+    }
 }

@@ -52,7 +52,7 @@ final class SqlFunctions {
                     signature.returns() == null ? udf : udf.returns(signature.returns()),
                     signature.parameters().toArray(String[]::new));
         }
-        refused = sql.registerAll(udfs, Remedies::forSql);
+        refused = sql.registerAll(udfs, Remedies::forRefusal);
     }
 
     private Map<String, Udf> load(PythonPool pool) {

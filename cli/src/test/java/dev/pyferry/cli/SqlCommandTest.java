@@ -172,6 +172,15 @@ class SqlCommandTest extends CommandTest {
         assertThat(directory.resolve("out.csv")).doesNotExist();
     }
 
+    @Test
+    void aSignatureIsAdvisedOnceToAFunctionWithNoResultType() throws IOException {
+        write("half.py", "def half(x: int):\n    return x / 2\n");
+        assertThat(sql("SELECT half(1)", "--udfs", path("half.py")).err())
+                .contains("-> float")
+                .containsOnlyOnce("--signature");
+        assertThat(sql("SELECT 1", "--signature", "bare(long, long)").err()).containsOnlyOnce("--signature");
+    }
+
     private String path(String name) {
         return directory.resolve(name).toString();
     }
