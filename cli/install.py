@@ -23,6 +23,7 @@ locked = runpy.run_path(str(HOME / "worker-python/src/pyferry/environment.py"))[
 def build(lock: list[int]) -> list[Path]:
     """Returns the class path."""
     print("Building pyferry with Maven", flush=True)
+    os.chdir(HOME)  # On Windows, which() looks in the current directory first, and that may be anyone's.
     maven = shutil.which("mvn") or str(HOME / ("mvnw.cmd" if sys.platform == "win32" else "mvnw"))
     command = [maven, "-B", "-q", "-Dquick", "-pl", "cli", "-am", "package"]
     # Maven inherits the lock, so one that outlives this process still keeps others out.

@@ -132,9 +132,16 @@ def _with_includes(file: Path, seen: set[Path]) -> Iterator[str]:
             yield from _with_includes(included, seen)
 
 
+def _find_uv() -> str | None:
+    """Given a bare name on Windows, ``shutil.which`` would look in the current directory before the PATH."""
+    name = "uv.exe" if sys.platform == "win32" else "uv"
+    found = (shutil.which(os.path.join(directory, name)) for directory in os.get_exec_path() if directory)
+    return next(filter(None, found), None)
+
+
 def _build(home: Path, packages: list[str], requirements: list[Path], lock: list[int]) -> None:
     python = str(interpreter(home))
-    if uv := shutil.which("uv"):
+    if uv := _find_uv():
         create = [uv, "venv", "--quiet", "--python", sys.executable, str(home)]
         install = [uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", python]
     else:

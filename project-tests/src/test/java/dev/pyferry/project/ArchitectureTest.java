@@ -91,18 +91,28 @@ class ArchitectureTest {
                 .check(CLASSES);
     }
 
-    /** The conformance harness plays the host's part frame by frame, so it is the one exception. */
+    /**
+     * There are two exceptions. The conformance harness plays the host's part frame by frame, and the command line makes
+     * its private directories as the pool does.
+     */
     @Test
     void everythingElseUsesOnlyThePublicApi() {
+        String files = "dev.pyferry.cli.files.PortableFiles";
         noClasses()
                 .that()
                 .resideOutsideOfPackages(LIBRARY)
                 .and()
                 .resideOutsideOfPackage("dev.pyferry.conformance..")
+                .and()
+                .doNotHaveFullyQualifiedName(files)
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(INTERNAL + "..")
                 .check(CLASSES);
+        assertThat(CLASSES.get(files).getDirectDependenciesFromSelf())
+                .map(dependency -> dependency.getTargetClass().getName())
+                .filteredOn(name -> name.startsWith(INTERNAL))
+                .containsOnly(INTERNAL + ".system.Platform");
     }
 
     @Test

@@ -66,6 +66,8 @@ public final class Output {
                         channel.force(true);
                     }
                     PortableFiles.copyPermissions(target, draft);
+                } else {
+                    PortableFiles.giveDefaultPermissions(draft, directory(target));
                 }
                 Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
             }

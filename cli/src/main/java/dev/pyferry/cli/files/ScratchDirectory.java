@@ -2,7 +2,6 @@ package dev.pyferry.cli.files;
 
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
@@ -18,7 +17,7 @@ final class ScratchDirectory implements AutoCloseable {
     }
 
     ScratchDirectory(Path parent) throws IOException {
-        path = Files.createTempDirectory(parent.toAbsolutePath(), ".pyferry-");
+        path = PortableFiles.createPrivateDirectory(parent.toAbsolutePath());
         Runtime.getRuntime().addShutdownHook(onExit);
     }
 

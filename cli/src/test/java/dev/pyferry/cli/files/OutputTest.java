@@ -34,6 +34,17 @@ class OutputTest extends FileTest {
     }
 
     @Test
+    void theDraftIsPrivateAndTheFinishedFileIsLikeAnyNewOne() throws IOException {
+        try (ScratchDirectory scratch = new ScratchDirectory(directory)) {
+            assertThat(Files.getPosixFilePermissions(scratch.resolve("draft").getParent()))
+                    .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+        }
+        Path input = write("in.csv", "a,b\n1,2\n");
+        assertThat(Files.getPosixFilePermissions(convert(input, "out.arrow")))
+                .isEqualTo(Files.getPosixFilePermissions(input));
+    }
+
+    @Test
     void replacesItsOwnInputThroughALinkAndKeepsItsPermissions() throws IOException {
         Path file = write("data.csv", "a;b\n1;2\n");
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));

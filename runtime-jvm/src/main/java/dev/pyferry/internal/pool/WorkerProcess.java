@@ -50,7 +50,7 @@ final class WorkerProcess {
 
     static Process start(ProcessBuilder command) {
         try {
-            return command.command(Platform.escape(command.command())).start();
+            return command.command(Platform.prepare(command.command())).start();
         } catch (IOException e) {
             Throwable reason = e.getCause() == null ? e : e.getCause();
             throw new PyFerryException(

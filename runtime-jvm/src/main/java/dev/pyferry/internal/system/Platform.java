@@ -3,6 +3,8 @@ package dev.pyferry.internal.system;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.AclEntry;
 import java.nio.file.attribute.AclEntryFlag;
@@ -13,8 +15,10 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 
 /**
@@ -61,13 +65,47 @@ public final class Platform {
     }
 
     /**
-     * Prepares a command for {@link ProcessBuilder}, so that the program gets each argument as it is. Windows passes a
-     * single line, in which Java puts quotes around an argument but does not escape those inside it.
+     * Prepares a command for {@link ProcessBuilder}, so that Windows runs it as other systems do.
+     *
+     * <p>Windows looks for a bare name in the current directory before the PATH, and would run whatever someone has left
+     * there. It also passes a single line, in which Java puts quotes around an argument but does not escape those inside.
+     *
+     * @throws IOException if the program has a bare name, and Windows's PATH does not have it
      */
-    public static List<String> escape(List<String> command) {
-        return command.stream()
-                .map(argument -> WINDOWS ? argument.replaceAll("(\\\\*)\"", "$1$1\\\\\"") : argument)
-                .toList();
+    public static List<String> prepare(List<String> command) throws IOException {
+        if (!WINDOWS) {
+            return command;
+        }
+        List<String> prepared = new ArrayList<>(command);
+        prepared.set(0, locate(command.get(0), Objects.requireNonNullElse(System.getenv("PATH"), "")));
+        prepared.replaceAll(argument -> argument.replaceAll("(\\\\*)\"", "$1$1\\\\\""));
+        return prepared;
+    }
+
+    /** Finds a program in the directories of a PATH of Windows, unless its name already says where it is. */
+    static String locate(String program, String path) throws IOException {
+        if (program.matches(".*[/\\\\:].*")) {
+            return program;
+        }
+        // A file with no extension is no program to Windows. Some tools put a script for Git's shell there.
+        List<String> names = program.contains(".") ? List.of(program + ".exe", program) : List.of(program + ".exe");
+        for (String directory : path.replace("\"", "").split(";", -1)) {
+            for (String name : names) {
+                if (!directory.isBlank() && has(directory, name)) {
+                    return Path.of(directory, name).toAbsolutePath().toString();
+                }
+            }
+        }
+        throw new IOException("it is not on the PATH");
+    }
+
+    private static boolean has(String directory, String name) {
+        try {
+            // The Microsoft Store installs python.exe as a kind of link that Java cannot follow.
+            return Files.exists(Path.of(directory, name), LinkOption.NOFOLLOW_LINKS);
+        } catch (InvalidPathException e) {
+            return false;
+        }
     }
 
     /** Says how a process ended, as a phrase that can follow the process's name in a sentence. */
