@@ -43,7 +43,7 @@ class _Absent(type):
             )
         raise NeedsSpark(
             f"{cls.__module__}.{cls.__qualname__} is not among the parts of PySpark that pyferry has: "
-            "the decorators of functions, the types, Row, VariantVal, the vectors and TaskContext.",
+            "the decorators, the types, Row, VariantVal, the vectors, TaskContext and PySparkLogger.",
             advice,
         )
 

@@ -8,7 +8,7 @@ class Hints(NamedTuple):
     """What a function's hints say of the way in which Spark would call it."""
 
     view: str | None
-    """That of its first parameter."""
+    """The library whose batches every parameter is hinted to take, if Spark's ``udf`` would go by that."""
     has_return: bool
     returns_batch: bool
     iterates: bool

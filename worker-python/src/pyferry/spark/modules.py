@@ -7,6 +7,7 @@ from typing import Any
 from pyferry.spark import functions, tables, types
 from pyferry.spark.absent import absent
 from pyferry.spark.context import TaskContext
+from pyferry.spark.logger import PySparkLogger
 from pyferry.spark.row import Row
 from pyferry.spark.variant import VariantVal
 
@@ -16,6 +17,7 @@ _NAMES = {
     **{name: getattr(functions, name) for name in functions.__all__},
     **{name: getattr(tables, name) for name in tables.__all__},
     "PythonEvalType": functions.PythonEvalType,
+    "PySparkLogger": PySparkLogger,
     "Row": Row,
     "VariantVal": VariantVal,
     "VectorUDT": types.VectorUDT,

@@ -126,6 +126,10 @@ class Signature:
             )
         return self._positional[place][1] if place < len(self._positional) else self._rest or Hint()
 
+    @property
+    def parameter_hints(self) -> list[Hint]:
+        return [hint for _, hint in self._parameters]
+
     def places(self, count: int) -> list[int | str]:
         """Where so many arguments go: by position and, once none is left, to the keyword-only parameters."""
         keywords = [p.name for p, _ in self._parameters if p.kind == p.KEYWORD_ONLY]

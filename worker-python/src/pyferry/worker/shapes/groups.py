@@ -13,6 +13,7 @@ import pyarrow as pa
 from pyferry.worker import spark
 from pyferry.worker.answers import whole
 from pyferry.worker.arrow import lists
+from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.connection import Connection
 from pyferry.worker.encodings import Encoding, encoding_of
 from pyferry.worker.errors import Failed, Locating, brief, mismatch
@@ -57,10 +58,23 @@ class Groups:
         count = self._plan.request["keys"]
         return pandas_keys(self._plan.functions[0], self._plan.columns[:count], self._arrays, self.count)
 
+    @cached_property
+    def _arrow_keys(self) -> list[Any]:
+        from pyferry.worker.views.pyarrow import in_sparks_zone
+
+        arrays: list[Any] = self._arrays[: self._plan.request["keys"]]
+        if rules := self._plan.functions[0].result.spark:
+            for place, kind in enumerate(
+                spark.dialect(kind, rules) for kind in self._plan.columns[: len(arrays)]
+            ):
+                if in_sparks_zone(kind) != kind:
+                    arrays[place] = arrays[place].view(arrow_type(in_sparks_zone(kind)))
+        return arrays
+
     def key(self, planned: PlanFunction) -> tuple[Any, ...]:
         """The current group's key, for a function. In pyarrow it is made of scalars, as it is in Spark."""
         if planned.view == "pyarrow":
-            return tuple(array[self.current] for array in self._arrays[: self._plan.request["keys"]])
+            return tuple(array[self.current] for array in self._arrow_keys)
         return (self._spark_keys if planned.view == "pandas" and planned.result.spark else self.keys)[
             self.current
         ]
@@ -190,19 +204,19 @@ def _aggregator(plan: Plan, encoding: Encoding) -> Callable[[Groups], Iterator[A
 
     def aggregate(groups: Groups, planned: PlanFunction, view: View) -> Any:
         function, snapshot = planned.function, snapshot_for(view.place)
-        spans = groups.spans(planned.sources[0])
+        spans = partitions = groups.spans(planned.sources[0])
         sizes = [end - start for start, end in spans]
         owners = list(range(groups.count))
-        starts = [start for start, _ in spans]
         if slides:
             owners = [owner for owner, size in zip(owners, sizes) for _ in range(size)]
             spans = groups.windows
         values = []
-        arguments = groups.arguments(planned, view, spans)
         if slides and planned.view == "pandas" and planned.result.spark and not planned.signature.iterates:
-            from pyferry.worker.spark.groups import labelled
+            from pyferry.worker.spark.groups import sliding
 
-            arguments = map(labelled, arguments, (span[0] - starts[i] for span, i in zip(spans, owners)))
+            arguments = sliding(planned, view, groups.values(planned.sources), partitions, spans)
+        else:
+            arguments = groups.arguments(planned, view, spans)
         for groups.current in owners:
             value = function(*next(arguments))
             values.append(snapshot(value) if snapshot and not isinstance(value, float) else value)

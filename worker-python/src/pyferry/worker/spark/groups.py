@@ -1,5 +1,6 @@
 """Groups and windows as Spark gives them to a pandas function."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -9,7 +10,7 @@ from pyferry.worker import spark
 from pyferry.worker.plans import PlanFunction
 from pyferry.worker.signatures import Hint
 from pyferry.worker.types import Type
-from pyferry.worker.views import View
+from pyferry.worker.views import Span, View, pandas_internals
 
 
 def pandas_keys(
@@ -35,8 +36,26 @@ def _scalars(planned: PlanFunction, kind: Type, array: Any) -> list[Any]:
     return [next(present) if valid else null for valid in array.is_valid().to_pylist()]
 
 
-def labelled(window: list[Any], first: int) -> list[Any]:
-    """The index of a sliding window counts from the start of its partition."""
+def sliding(
+    planned: PlanFunction, view: View, arrays: list[Any], partitions: list[Span], windows: list[Span]
+) -> Iterator[list[Any]]:
+    """The arguments for each row's window, which Spark cuts from the Series of the row's whole partition.
+
+    So the index counts from the start of the partition, and a null anywhere in it decides the dtype.
+    """
+    if any(array.null_count for array in arrays) and not any(kind.children for kind in planned.arguments):
+        each: Iterator[list[Any]] = (
+            [pandas_internals.copied_rows(series, first - start, after - start) for series in whole]
+            for (start, end), whole in zip(partitions, view.split(arrays, partitions))
+            for first, after in windows[start:end]
+        )
+    else:  # A copy of a Series would still share its lists and dicts with the other windows.
+        each = view.split(arrays, windows)
+    labels = (first - start for start, end in partitions for first, _ in windows[start:end])
+    return map(_labelled, each, labels)
+
+
+def _labelled(window: list[Any], first: int) -> list[Any]:
     for series in window:
         series.index = pd.RangeIndex(first, first + len(series))
     return window

@@ -7,8 +7,9 @@ value that Spark would cut or lose is still refused.
 import math
 from collections.abc import Callable, Container, Iterable, Mapping
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from pyferry.worker.types import CODES, SparkRules, Type
@@ -17,6 +18,7 @@ from pyferry.worker.values.place import Place, plain
 Convert = Callable[[Any], Any]
 Named = list[tuple[Any, Any]]
 
+_EPOCH = datetime(1970, 1, 1)
 _TRUTHS = {0: False, 1: True, "0": False, "1": True, "false": False, "true": True}
 
 
@@ -25,8 +27,12 @@ def leaf(place: Place, rules: SparkRules) -> Convert:
     kind = place.type.kind
     if kind == "string" and not place.type.detail:
         return _string(place, rules)
+    if kind in ("float", "double"):
+        return _number
     if kind in CODES:
-        return _number if kind in ("float", "double") else _integer
+        return _integer if rules.pickled else {"int32": _int, "int64": _long}.get(kind, _integer)
+    if kind == "timestamp" and rules.view == "pandas":
+        return partial(_timestamp, _EPOCH.replace(tzinfo=timezone.utc) if place.type.detail else _EPOCH)
     if kind.startswith("decimal"):
         return _number if rules.view == "values" else _exact_decimal
     return {"boolean": _boolean, "binary": _binary, "date": _date, "duration": _duration}.get(kind, plain)
@@ -44,6 +50,29 @@ def _number(given: Any) -> Any:
 def _integer(given: Any) -> Any:
     value = _number(given)
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _int(value: Any) -> Any:
+    """Arrow stores a date as an int of days, and Spark takes it for that number."""
+    return (value - _EPOCH.date()).days if type(value) is date else _integer(value)
+
+
+def _long(value: Any) -> Any:
+    """Likewise, a time is a long of microseconds."""
+    if type(value) is not datetime:
+        return _integer(value)
+    return (value.replace(tzinfo=None) - _EPOCH - (value.utcoffset() or timedelta())) // timedelta.resolution
+
+
+def _is_whole(value: Any) -> bool:
+    return type(value) in (int, float, Decimal) and math.isfinite(value) and value == int(value)
+
+
+def _timestamp(epoch: datetime, given: Any) -> Any:
+    value = plain(given)
+    return (
+        epoch + timedelta(microseconds=int(value)) if type(value) is not float and _is_whole(value) else value
+    )
 
 
 def _exact_decimal(given: Any) -> Any:
@@ -68,7 +97,7 @@ def _date(given: Any) -> Any:
     if isinstance(value, str):
         with suppress(ValueError):
             return date.fromisoformat(value)
-    return date(1970, 1, 1) + timedelta(value) if type(value) is int else value
+    return _EPOCH.date() + timedelta(int(value)) if _is_whole(value) else value
 
 
 def _duration(given: Any) -> Any:
@@ -132,10 +161,12 @@ def _java_double(value: float) -> str:
     return f"{'-' * sign}{digits[0]}.{rest or 0}E{number.adjusted()}"
 
 
-def is_array(value: Any) -> bool:
+def is_array(value: Any, kind: Type) -> bool:
     """Spark takes anything that can be iterated, even where that gives only letters, keys or labels."""
-    partial = isinstance(value, str | bytes | bytearray | memoryview | Mapping) or hasattr(value, "columns")
-    return isinstance(value, Iterable) and not partial
+    if isinstance(value, bytes | bytearray):
+        return kind.children[0].kind.startswith("int")
+    loses = isinstance(value, str | memoryview | Mapping) or hasattr(value, "columns")
+    return isinstance(value, Iterable) and not loses
 
 
 def fields(value: Any, named: Iterable[tuple[Any, Any]] | None, declared: Container[str]) -> Named | None:

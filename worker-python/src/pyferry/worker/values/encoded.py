@@ -64,12 +64,23 @@ def writer(place: Place) -> Callable[[Any], Any]:
         if type(given) is _Fields:
             return given
         try:
-            fields = fields_of(given)
+            fields = _already_encoded(given, place.type) or fields_of(given)
         except (ValueError, TypeError, OverflowError, RecursionError) as error:
             raise place.refuse(given, str(error)) from None
         return fields and _Fields(map(fields.get, names))
 
     return write
+
+
+def _already_encoded(given: Any, kind: Type) -> dict[str, Any] | None:
+    """An Arrow function is given the struct that encodes a value, so it may return one of those as it is."""
+    takes_dict = kind.spark is not None and kind.spark.view == "pyarrow"
+    if type(given).__name__ != "StructScalar" and not (takes_dict and type(given) is dict):
+        return None
+    fields: dict[str, Any] | None = plain(given)
+    if not fields or fields.keys() != {child.name for child in kind.children}:
+        return None
+    return fields if kind.detail != VARIANT or set(map(type, fields.values())) == {bytes} else None
 
 
 def _variant_fields(given: Any) -> dict[str, Any] | None:

@@ -72,7 +72,7 @@ def _list(place: Place) -> Snapshot:
             return value.to_list()
         if value is None or (isinstance(value, Sequence | MappingView) and not isinstance(value, _TEXT)):
             return value
-        if place.type.spark and spark.results().is_array(value):
+        if place.type.spark and spark.results().is_array(value, place.type):
             return value
         if isinstance(value, Set) and place.type.detail == "set":
             return in_order(value)

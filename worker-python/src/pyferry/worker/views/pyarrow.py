@@ -18,16 +18,16 @@ from pyferry.worker.values.place import Place
 def arguments(planned: PlanFunction) -> Callable[[list[Any]], list[Any]]:
     check(planned)
     convert = _arguments(planned)
-    shown = list(map(_in_sparks_zone, planned.arguments))
+    shown = list(map(in_sparks_zone, planned.arguments))
     if shown == planned.arguments:
         return convert
     return lambda arrays: convert([array.view(arrow_type(kind)) for array, kind in zip(arrays, shown)])
 
 
-def _in_sparks_zone(kind: Type) -> Type:
+def in_sparks_zone(kind: Type) -> Type:
     if kind.kind == "timestamp" and kind.detail:
         return kind._replace(detail=kind.spark_zone or kind.detail)
-    return kind._replace(children=tuple(map(_in_sparks_zone, kind.children)))
+    return kind._replace(children=tuple(map(in_sparks_zone, kind.children)))
 
 
 def _arguments(planned: PlanFunction) -> Callable[[list[Any]], list[Any]]:

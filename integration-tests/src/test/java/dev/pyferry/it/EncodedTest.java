@@ -28,6 +28,7 @@ class EncodedTest extends ShapeTest {
             from decimal import Decimal
             import numpy as np
             import pandas as pd
+            import pyarrow as pa
 
             @dataclass
             class Event:
@@ -50,6 +51,9 @@ class EncodedTest extends ShapeTest {
 
             def same_series(values: pd.Series) -> pd.Series:
                 return values
+
+            def one_by_one(values: pa.Array) -> pa.Array:
+                return list(values)
 
             def doubled(matrix: np.ndarray) -> np.ndarray:
                 assert matrix.shape == (2, 2)
@@ -83,6 +87,15 @@ class EncodedTest extends ShapeTest {
                 .containsExactly("Event(kind='click')");
         ArrowReader again = f("same_series").returns("variant").apply(variants.apply(tables.of(texts), "t"), "result");
         assertThat(shown(f("show_series"), again)).containsExactly("{'kind': 'click'}");
+    }
+
+    @Test
+    void anArrowFunctionMayReturnTheScalarsThatItWasGiven() throws IOException {
+        ArrowReader variants = f("evaluate").returns("variant").apply(tables.of("t=['[1]', 'None']"), "t");
+        assertThat(shown(f("show"), f("one_by_one").returns("variant").apply(variants, "result")))
+                .containsExactly("[1]", "None");
+        assertThat(shown(f("show"), f("one_by_one").returns("vector").apply(tables.of(VECTORS), "v")))
+                .containsExactly("array([1., 2.])", "array([0., 5.])");
     }
 
     @Test
