@@ -1,125 +1,13 @@
-"""The calls that Spark and pyferry both make of the functions in udfs.py, and where their answers differ.
+"""The calls of the functions in udfs.py, which has every evaluation type."""
 
-If the environment has SPARK_CASES, only the cases whose call, function or name match that pattern are run.
-"""
-
-import os
-import re
-from datetime import date, datetime, timedelta, timezone
+from datetime import date
 from decimal import Decimal
 from math import nan
-from typing import NamedTuple
 
 import pyarrow as pa
+from cases import PAIR, REFUSED, SEEN, TABLE, Fails, argument, case, constant, returned
 
-ZONE = "America/New_York"
-
-
-class Fails(NamedTuple):
-    """An error whose message holds this text."""
-
-    text: str
-
-
-class Case(NamedTuple):
-    call: str
-    function: str
-    tables: list
-    arguments: list
-    keys: list
-    order: list
-    ends: tuple
-    """The ends of a range, with None for an open one. Those of an interval are in seconds."""
-    differs: tuple | None
-    """Spark's values and then pyferry's. Without this, they must be the same."""
-    returns: str | None = None
-    view: str | None = None
-    compared: str | int = -1
-    """The column whose values ``differs`` gives."""
-
-
-CASES = {}
-
-
-def case(
-    name, call, function, table, columns="", *, keys="", order="", ends=(), spark=None, ours=None, **more
-):
-    """``columns`` are names, or a list of arguments. A minus in the order means descending.
-
-    A cogroup takes a list of two tables, or one table to which RIGHT is added.
-    """
-    assert name not in CASES, name
-    tables = table if isinstance(table, list) else [table, RIGHT] if call == "cogroup" else [table]
-    arguments = list(map(argument, columns.split() if isinstance(columns, str) else columns))
-    if re.search(os.environ.get("SPARK_CASES", ""), f"{call} {function} {name}"):
-        differs = None if ours is None else (spark, ours)
-        CASES[name] = Case(
-            call, function, tables, arguments, keys.split(), order.split(), ends, differs, **more
-        )
-
-
-def argument(given, keyword=""):
-    """A text is a column, and a tuple is a function with its own arguments."""
-    if isinstance(given, dict):
-        return given | {"keyword": keyword or given.get("keyword", "")}
-    if isinstance(given, tuple):
-        return {"kind": "call", "name": given[0], "parts": list(map(argument, given[1:])), "keyword": keyword}
-    return {"kind": "column", "name": given, "keyword": keyword}
-
-
-def constant(value, keyword=""):
-    return {"kind": "constant", "value": value, "keyword": keyword}
-
-
-TABLE = {"kind": "table"}
-
-
-def utc(*fields):
-    return datetime(*fields, tzinfo=timezone.utc)
-
-
-NOON = utc(2024, 7, 1, 16, 0, 0, 5)
-ROWS = pa.table(
-    {
-        "k": ["a", "b", "a", None, "a"],
-        "n": [1, 2, 3, 4, 5],
-        "v": [1.5, 2.0, -4.0, 8.25, 0.5],
-        "name": ["ann", None, "bö", "", "eve"],
-    }
-)
-RIGHT = pa.table({"k": ["b", "c", "b"], "w": [0.5, 1.5, 2.5]})
-POINTS = pa.table({"p": [{"x": 1, "y": "a"}, {"x": 2, "y": None}]})
-MANY = pa.table({"n": range(10_003)})
-ONE = ROWS.slice(0, 1)
-TIMES = pa.table({"t": [NOON, utc(2024, 1, 1, 3), utc(1969, 7, 20, 20, 17)]})
-LEAVES = pa.table(
-    {
-        "flag": [True, None],
-        "small": pa.array([1, 2], pa.int8()),
-        "int": pa.array([1, None], pa.int32()),
-        "float": pa.array([0.1, None], pa.float32()),
-        "decimal": [Decimal("1.50"), None],
-        "text": ["a", None],
-        "bytes": [b"a", None],
-        "date": [date(2024, 2, 29), None],
-        "zoned": [NOON, None],
-        "naive": [datetime(2024, 7, 1, 12), None],
-        "elapsed": [timedelta(1, 2, 3), None],
-    }
-)
-NESTED = pa.table(
-    {
-        "longs": [[1, 2], None],
-        "holes": [[1, None], [2]],
-        "texts": [["a", None], []],
-        "flags": [[True], [False]],
-        "times": [[NOON], None],
-        "grid": [[[1.0], [2.0, 3.0]], None],
-        "map": pa.array([[("a", [1])], None], pa.map_(pa.string(), pa.list_(pa.int64()))),
-        "structs": [[{"x": 1, "t": NOON}], None],
-        "struct": [{"x": 1, "inner": {"y": ["a"], "t": NOON}}, {"x": 2, "inner": None}],
-    }
-)
+from inputs import HALVES, LEAVES, MANY, NAMED, NESTED, ONE, POINTS, RIGHT, ROWS, TIMES, VARIANTS, utc
 
 for function, columns in {
     "shout": "name",
@@ -164,8 +52,8 @@ for function, columns in {
 case("no key", "aggregate", "median", ROWS, "v")
 for function in "median", "arrow_mean":
     case(f"{function} of a partition", "window", function, ROWS, "v", keys="k")
-    case(f"{function} of a span", "sliding", function, ROWS, "v", keys="k", order="n")
-case("the labels of a span", "sliding", "place_of_largest", ROWS, "v", keys="k", order="n")
+    case(f"{function} of a span", "sliding", function, ROWS, "v", keys="k", order="n", ends=(-1, 0))
+case("the labels of a span", "sliding", "place_of_largest", ROWS, "v", keys="k", order="n", ends=(-1, 0))
 
 COUNTS = "k string, n long"
 case("centre", "mapGroups", "centre", ROWS, keys="k")
@@ -261,14 +149,6 @@ case(
 case("NaN beside null", "apply", "given_pandas", pa.table({"v": [nan, None]}), "v")
 
 
-def returned(form, kind, *texts, **difference):
-    """A function returns the value of each text. "value" is the default udf, and "pickled" the older one."""
-    name = f"{form} {', '.join(texts)} as {kind}"
-    call = "aggregate" if "aggregate" in form else "lateral" if "table" in form else "apply"
-    case(name, call, f"{form}__{kind}", pa.table({"text": texts}), "text", **difference)
-
-
-REFUSED = Fails("ConversionException")
 for form in "value", "pickled":
     returned(form, "string", "1", "1.5", "True", "Decimal('1.50')", "None", "2**70")
     returned(form, "array<string>", "[1, True]")
@@ -361,7 +241,6 @@ returned("table", "a int", "1", "None")
 returned("table", "a array<int>", "[1, 2]")
 returned("table", "a map<string, int>", "{'a': 1}")
 
-PAIR = "a long, b long"
 for text in [
     "pd.DataFrame({'b': [1], 'a': [2], 'c': [3]})",
     "pd.DataFrame([[1, 2, 3]])",
@@ -472,7 +351,7 @@ for order, *ranges in [
         case(f"range {order} {ends}", "range", "members", SPREAD, "id", keys="k", order=order, ends=ends)
 case("the labels of a range", "range", "place_of_largest", ROWS, "v", keys="k", order="n", ends=(-2, 0))
 case("a range in Arrow", "range", "arrow_mean", ROWS, "v", keys="k", order="n", ends=(-2, 0))
-case("a descending span", "sliding", "collected", ROWS, "n", keys="k", order="-v")
+case("a descending span", "sliding", "collected", ROWS, "n", keys="k", order="-v", ends=(-1, 0))
 
 HOUR, DAY = 3600, 86_400
 MOMENTS = [utc(2024, 7, *time) for time in [(1, 12), (1, 13), (1, 13), (1, 13, 0, 0, 1), (2, 13), (9, 0)]]
@@ -562,12 +441,6 @@ JSON = pa.table(
         ]
     }
 )
-# What Spark's own parse_json makes of {"b": 1, "a": [1.5, 1e3, "x"]}.
-PARSED = bytes.fromhex("020201000200190c01030300060f1120010f0000001c0000000000408f400578"), b"\1\2\0\1\2ba"
-MARKED = pa.field("metadata", pa.binary(), False, {"variant": "true"})
-VARIANTS = pa.table(
-    {"v": pa.array([PARSED, None], pa.struct([pa.field("value", pa.binary(), False), MARKED]))}
-)
 case("variants as results", "apply", "parsed", JSON[:3], "text")
 case("variants as arguments", "apply", "opened", VARIANTS, "v")
 case("variants in a chain", "apply", "opened", JSON, [("parsed", "text")])
@@ -620,8 +493,6 @@ returned("table", "x struct<a string, b string>", "({'a': 0, 'b': 1.1},)", "(Row
 returned("table", "x struct<a int>", "({'a': 0, 'z': 1.1},)")
 case("a key of no columns", "mapGroups", "given_key", ROWS, returns="seen string")
 
-SEEN = "seen string"
-NAMED = ROWS.filter(ROWS["k"].is_valid())
 for name, tables, keys in [
     ("missing groups", [NAMED, RIGHT], "k"),
     ("null keys", [ROWS, ROWS[3:]], "k"),
@@ -634,7 +505,6 @@ for name, tables, keys in [
 ]:
     case(f"cogroup of {name}", "cogroup", "given_sides", tables, keys=keys, returns=SEEN)
 case("cogroup in Arrow", "cogroup", "given_arrow_sides", ROWS, keys="k", returns=SEEN, view="PYARROW")
-HALVES = MANY.append_column("k", [[n % 10_002 // 10_001 for n in range(10_003)]])
 case("cogroup beyond a batch", "cogroup", "sizes", [HALVES, HALVES[1:]], keys="k", returns="k long, n long")
 for function, call, kind, text, *errors in [
     ("evaluate_left", "cogroup", PAIR, "pd.DataFrame([[1, 2]])"),

@@ -1,10 +1,12 @@
 """Hands the cases to DifferentialTest, and compares pyferry's answers with Spark's."""
 
 import pickle
+import re
 from pathlib import Path
 
 import pyarrow as pa
-from calls import CASES, Fails
+from cases import Fails
+from suite import CASES
 
 
 def cases():
@@ -54,7 +56,13 @@ def _is(answer, wanted):
 
 
 def _whole(table, in_order):
-    """As text, in which NaN equals itself and 1 is not 1.0. The two sides name a list's items differently."""
-    types = [f"{field.name}: {field.type}".replace("<element:", "<item:") for field in table.schema]
+    """As text, in which NaN equals itself and 1 is not 1.0.
+
+    The two sides name a list's items differently, and store a time of day in different units.
+    """
+    types = [
+        re.sub(r"(?<=list<)\S+: |(?<=time64)\[.s]", "", f"{field.name}: {field.type}")
+        for field in table.schema
+    ]
     rows = list(map(repr, table.to_pylist()))
     return types, rows if in_order else sorted(rows)

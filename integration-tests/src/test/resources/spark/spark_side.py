@@ -6,14 +6,17 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
-from calls import CASES, DAY, ZONE
+from calls import DAY
+from cases import ZONE
 from pyspark import cloudpickle
 from pyspark.ml.linalg import VectorUDT
 from pyspark.sql import SparkSession, Window
 from pyspark.sql.functions import col, expr, lit, udf, unix_date
 from pyspark.sql.pandas.types import from_arrow_schema
+from suite import CASES
 
 
 def frame(spark, table):
@@ -23,7 +26,12 @@ def frame(spark, table):
     return rows.coalesce(1)
 
 
-def expression(udfs, argument, table, outer):
+def named(function):
+    module, _, name = function.rpartition(":")
+    return getattr(import_module(module or "udfs"), name)
+
+
+def expression(argument, table, outer):
     match argument["kind"]:
         case "column":
             return col(argument["name"]).outer() if outer else col(argument["name"])
@@ -31,11 +39,11 @@ def expression(udfs, argument, table, outer):
             return lit(argument["value"])
         case "table":
             return table
-    return call(udfs, getattr(udfs, argument["name"]), argument["parts"], outer=outer)
+    return call(named(argument["name"]), argument["parts"], outer=outer)
 
 
-def call(udfs, function, arguments, table=None, outer=False):
-    given = [(each["keyword"], expression(udfs, each, table, outer)) for each in arguments]
+def call(function, arguments, table=None, outer=False):
+    given = [(each["keyword"], expression(each, table, outer)) for each in arguments]
     return function(
         *(each for word, each in given if not word), **{word: each for word, each in given if word}
     )
@@ -51,34 +59,43 @@ def interval_ends(ends):
             yield f"UNBOUNDED {open_side}" if end is None else "CURRENT ROW"
 
 
-def query(spark, udfs, case):
-    function = getattr(udfs, case.function)
+def query(spark, case):
+    function = case.function and named(case.function)
     rows, *other = (frame(spark, table) for table in case.tables)
     suffix = "Arrow" if "arrow" in case.function else "Pandas"
     order = [col(name[1:]).desc() if name[0] == "-" else col(name) for name in case.order]
     window = Window.partitionBy(*case.keys).orderBy(*order)
-    called = partial(call, udfs, function, case.arguments)
+    called = partial(call, function, case.arguments)
+    open_ends = Window.unboundedPreceding, Window.unboundedFollowing
+    ends = [limit if end is None else end for end, limit in zip(case.ends, open_ends)]
+
+    def results(frame=None):
+        calls = (
+            {"result": called()}
+            if function
+            else {f"result{i}": expression(each, None, False) for i, each in enumerate(case.arguments)}
+        )
+        return [(each.over(frame) if frame else each).alias(name) for name, each in calls.items()]
+
     match case.call:
         case "apply":
-            return rows.select(called().alias("result"))
+            return rows.select(*results())
         case "aggregate":
-            return rows.groupBy(*case.keys).agg(called().alias("result"))
+            return rows.groupBy(*case.keys).agg(*results())
         case "window":
-            return rows.withColumn("result", called().over(window))
+            return rows.select("*", *results(window))
         case "sliding":
-            return rows.withColumn("result", called().over(window.rowsBetween(-1, 0)))
+            return rows.select("*", *results(window.rowsBetween(*ends)))
         case "range":
             if case.order == ["day"]:  # Only Spark's SQL can measure a range along dates.
                 window = window.orderBy(unix_date("day"))
-            open_ends = Window.unboundedPreceding, Window.unboundedFollowing
-            ends = (limit if end is None else end for end, limit in zip(case.ends, open_ends))
-            return rows.withColumn("result", called().over(window.rangeBetween(*ends)))
+            return rows.select("*", *results(window.rangeBetween(*ends)))
         case "interval":  # Only Spark's SQL takes an interval as the end of a window.
             spark.udf.register(case.function, function)
             [name], [argument] = case.order, case.arguments
             by = f"{name[1:]} DESC" if name[0] == "-" else name
-            ends = " AND ".join(interval_ends(case.ends))
-            text = f"{case.function}({argument['name']}) OVER (ORDER BY {by} RANGE BETWEEN {ends})"
+            between = " AND ".join(interval_ends(case.ends))
+            text = f"{case.function}({argument['name']}) OVER (ORDER BY {by} RANGE BETWEEN {between})"
             return rows.withColumn("result", expr(text))
         case "flatMap":
             return called(rows.asTable())
@@ -96,7 +113,7 @@ def query(spark, udfs, case):
         case "cogroup":
             both = rows.groupBy(*case.keys).cogroup(other[0].groupBy(*case.keys))
             return getattr(both, f"applyIn{suffix}")(function, case.returns)
-    return rows.lateralJoin(call(udfs, function, case.arguments, outer=True))
+    return rows.lateralJoin(call(function, case.arguments, outer=True))
 
 
 def main(output):
@@ -110,18 +127,19 @@ def main(output):
         "spark.log.level": "OFF",
         "spark.sql.session.timeZone": ZONE,
         "spark.sql.shuffle.partitions": 1,
+        "spark.sql.timeType.enabled": True,
         "spark.ui.enabled": False,
         "spark.ui.showConsoleProgress": False,
     }
     spark = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
-    import udfs  # Its decorators need the session.
-
-    # For the same reason Spark's own workers cannot import it, so its functions travel as a script's do.
-    cloudpickle.register_pickle_by_value(udfs)
+    # The decorators need the session, so Spark's own workers cannot import these modules. Their functions
+    # travel by value, as those of a script do.
+    for path in Path(__file__).parent.glob("*udfs.py"):
+        cloudpickle.register_pickle_by_value(import_module(path.stem))
 
     def answer(case):
         try:
-            return query(spark, udfs, case).toArrow()
+            return query(spark, case).toArrow()
         except Exception as error:
             return f"{type(error).__name__}: {error}"
 

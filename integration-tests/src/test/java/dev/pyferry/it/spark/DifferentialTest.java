@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -37,8 +38,8 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Gives one module to real PySpark and to pyferry, and compares their answers. The cases are in the resource {@code
- * spark/calls.py}. pyferry's workers run in Spark's own environment, so the real package is installed there.
+ * Gives the same modules to real PySpark and to pyferry, and compares their answers. The resource {@code
+ * spark/suite.py} lists the cases. pyferry's workers run in Spark's own environment, so the real package is installed there.
  */
 @EnabledIfSystemProperty(named = "spark.python", matches = ".+", disabledReason = "needs the profile -Pspark")
 class DifferentialTest {
@@ -130,34 +131,56 @@ class DifferentialTest {
     }
 
     private ArrowReader call(Case each, ArrowReader in, ArrowReader right) {
-        Udf f = pool.udf("udfs:" + each.function);
-        f = each.returns == null ? f : f.returns(each.returns);
-        f = each.view == null ? f : f.view(each.view);
         List<Expression> arguments =
                 each.arguments.stream().map(this::expression).toList();
-        Expression called = call(f, arguments).as("result");
+        if (each.function.isEmpty()) {
+            return columns(
+                    each,
+                    in,
+                    IntStream.range(0, arguments.size())
+                            .mapToObj(i -> arguments.get(i).as("result" + i))
+                            .toList());
+        }
+        Udf f = udf(each.function);
+        f = each.returns == null ? f : f.returns(each.returns);
+        f = each.view == null ? f : f.view(each.view);
         Groups groups = groups(each);
         return switch (each.call) {
-            case "apply" -> pool.select(in, called);
-            case "aggregate" -> pool.aggregate(in, groups, called);
-            case "window" -> pool.window(in, Window.over(groups), called);
-            case "sliding" -> pool.window(in, Window.over(groups).rows(-1, 0), called);
-            case "range" -> {
-                long from = requireNonNullElse(each.ends.get(0), Window.FIRST);
-                long to = requireNonNullElse(each.ends.get(1), Window.LAST);
-                yield pool.window(in, Window.over(groups).range(from, to), called);
-            }
-            case "interval" ->
-                pool.window(
-                        in, Window.over(groups).range(seconds(each.ends.get(0)), seconds(each.ends.get(1))), called);
             case "map" -> f.map(in);
             case "mapGroups" -> f.mapGroups(in, groups);
             case "cogroup" -> f.cogroup(in, right, groups);
             case "lateral" -> arguments.isEmpty() ? f.lateral(in) : f.lateral(in, arguments.get(0), rest(arguments));
             case "flatMap" -> arguments.isEmpty() ? f.flatMap(in) : f.flatMap(in, arguments.get(0), rest(arguments));
             case "partitions" -> f.flatMap(in, groups, arguments.get(0), rest(arguments));
+            default -> columns(each, in, List.of(call(f, arguments).as("result")));
+        };
+    }
+
+    private ArrowReader columns(Case each, ArrowReader in, List<Expression> calls) {
+        return switch (each.call) {
+            case "apply" -> pool.select(in, calls.get(0), rest(calls));
+            case "aggregate" -> pool.aggregate(in, groups(each), calls.get(0), rest(calls));
+            default -> pool.window(in, window(each), calls.get(0), rest(calls));
+        };
+    }
+
+    private static Window window(Case each) {
+        Window whole = Window.over(groups(each));
+        if (each.call.equals("window")) {
+            return whole;
+        }
+        long from = requireNonNullElse(each.ends.get(0), Window.FIRST);
+        long to = requireNonNullElse(each.ends.get(1), Window.LAST);
+        return switch (each.call) {
+            case "sliding" -> whole.rows(from, to);
+            case "range" -> whole.range(from, to);
+            case "interval" -> whole.range(seconds(each.ends.get(0)), seconds(each.ends.get(1)));
             default -> throw new IllegalArgumentException(each.call);
         };
+    }
+
+    private Udf udf(String function) {
+        return pool.udf(function.contains(":") ? function : "udfs:" + function);
     }
 
     private static Duration seconds(Long end) {
@@ -186,7 +209,7 @@ class DifferentialTest {
             case "table" -> table();
             default ->
                 call(
-                        pool.udf("udfs:" + argument.name),
+                        udf(argument.name),
                         argument.parts.stream().map(this::expression).toList());
         };
         return value.keyword(argument.keyword);
