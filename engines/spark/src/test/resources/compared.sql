@@ -64,3 +64,23 @@ select * from path(separator => ' ', row => table(select id, price from sales) w
 
 -- name: analyze
 select * from latest(table(sales), 'sale', 2);
+
+-- name: filtered
+select id, explode(array(doubled(price), 0)) amount from sales where doubled(price) > 7;
+
+-- name: joined
+select a.id, b.amount from sales a join refunds b on twice(a.price) = b.amount and a.store = b.store
+where a.id in (select id from sales where twice(price) < 9);
+
+-- name: nested
+select twice(double(store)) key, doubled(middle(twice(price))) middle from sales group by twice(double(store));
+
+-- name: over
+select id, doubled(middle(twice(price)) over (partition by store order by id rows 1 preceding)) recent from sales;
+
+-- name: itself
+with paths as (select * from path(table(select id, store from sales) partition by store order by (id), ' '))
+select a.path, b.columns from paths a join paths b on length(a.path) <= length(b.path);
+
+-- name: chained
+select word, position from path(table(sales) partition by store order by (id), ' ') p, lateral words(trim(p.path));

@@ -16,6 +16,7 @@ compared = SimpleNamespace(**runpy.run_path(str(here / "udfs" / "compared.py")))
 
 for function in ("doubled", "backwards", "wrapped", "members", "middle"):
     spark.udf.register(function, getattr(compared, function))
+spark.udf.register("twice", compared.doubled)
 for table in ("Words", "Seen", "Path", "Latest"):
     spark.udtf.register(table.lower(), getattr(compared, table))
 
@@ -53,3 +54,5 @@ stages = [
     SQLTransformer(statement="select backwards(features) backwards from __THIS__"),
 ]
 show("pipeline", Pipeline(stages=stages).fit(spark.table("sales")).transform(spark.table("sales")))
+spark.table("sales").write.orc("pyspark.orc")
+show("orc", spark.read.orc("pyspark.orc").selectExpr("id", "doubled(price) doubled"))

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -82,9 +83,20 @@ class ClusterTest {
         String output = cluster.run(variable + submit + " " + resources).finish();
 
         List<String> expected = answers(judge.finish());
-        assertThat(expected).hasSize(16).noneMatch(answer -> answer.endsWith("[]"));
+        assertThat(expected).hasSize(23).noneMatch(answer -> answer.endsWith("[]"));
         assertThat(answers(output)).hasSameElementsAs(expected);
-        assertThat(output).contains("counters {rows=60}");
+        assertThat(output)
+                .contains("counters {rows=60}", "ui number of input rows: 60\n", "ui number of output rows: 60\n")
+                .containsPattern("ui data sent to Python: [1-9]")
+                .containsPattern("ui data received from Python: [1-9]")
+                .containsPattern("ui time in the Python function: [\\d.]+ m?s");
+    }
+
+    @Test
+    @Tag("tooling")
+    @Timeout(value = 10, unit = TimeUnit.MINUTES)
+    void executorsRunAFunctionFromAnInstalledPackage() throws Exception {
+        assertThat(cluster.run(submit(PackagesJob.class)).finish()).contains("= motto [installed, installed]");
     }
 
     @Test

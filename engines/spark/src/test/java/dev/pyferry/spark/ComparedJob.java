@@ -33,7 +33,7 @@ import org.apache.spark.sql.expressions.WindowSpec;
 public final class ComparedJob {
     private ComparedJob() {}
 
-    public static void main(String[] arguments) throws IOException {
+    public static void main(String[] arguments) throws Exception {
         Path resources = Path.of(arguments[0]);
         try (SparkSession spark = SparkSession.builder().getOrCreate()) {
             SparkPython python =
@@ -42,6 +42,8 @@ public final class ComparedJob {
                     "doubled", "backwards", "wrapped", "members", "middle", "Words", "Seen", "Path", "Latest")) {
                 python.udf("compared:" + name).register(name.toLowerCase(Locale.ROOT));
             }
+            // Only a pure function may stand in a join's condition, a key or an aggregate's argument.
+            python.udf("compared:doubled").pure().register("twice");
             SparkUdf reconcile = python.udf("compared:reconcile").returns("store long, sold long, returned long");
             reconcile.registerTable("reconcile");
 
@@ -57,10 +59,16 @@ public final class ComparedJob {
             print("cogroup", reconcile.cogroup(sales, spark.table("refunds"), "store"));
             printDatasets(python, sales);
             printPipeline(sales);
+            sales.write().orc("pyferry.orc");
+            print("orc", spark.read().orc("pyferry.orc").selectExpr("id", "doubled(price) doubled"));
 
             python.udf("shapes:counted").with("name", "rows").register("counted");
             spark.sql("select counted(id) from sales").collectAsList();
             System.out.println("counters " + python.counters());
+            spark.sparkContext().listenerBus().waitUntilEmpty();
+            // A metric of several tasks has a heading, and then a line that starts with their total.
+            Ui.shown(spark)
+                    .forEach((name, text) -> System.out.println("ui " + name + ": " + text.replaceFirst(".*\n", "")));
         }
     }
 

@@ -7,14 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pyferry.spark.internal.pools.Pools;
 import java.io.IOException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
@@ -54,16 +51,8 @@ class LifecycleTest extends Local {
     @Test
     @Tag("tooling")
     void packagesAreInstalledForTheDriverAndTheTasks() throws IOException {
-        Path wheel = directory.resolve("motto-1.0-py3-none-any.whl");
-        try (FileSystem zip = FileSystems.newFileSystem(wheel, Map.of("create", true))) {
-            Files.writeString(zip.getPath("motto.py"), "def motto() -> str: return 'installed'");
-            Path info = Files.createDirectory(zip.getPath("motto-1.0.dist-info"));
-            Files.writeString(info.resolve("METADATA"), "Metadata-Version: 2.1\nName: motto\nVersion: 1.0\n");
-            Files.writeString(info.resolve("WHEEL"), "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n");
-            Files.writeString(info.resolve("RECORD"), "");
-        }
         SparkPython installing = SparkPython.builder(spark)
-                .packages(wheel.toString())
+                .packages(Wheels.motto(directory).toString())
                 .workDirectory(directory.resolve("work"))
                 .build();
 

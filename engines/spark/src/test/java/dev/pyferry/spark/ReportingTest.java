@@ -4,13 +4,11 @@ import static dev.pyferry.spark.Waits.await;
 import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.spark.api.java.function.ForeachFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
 import org.junit.jupiter.api.Test;
 
 /** What reaches the driver besides the rows. */
@@ -54,32 +52,10 @@ class ReportingTest extends Local {
     void theUiShowsRowsBytesAndPythonsTime() throws InterruptedException {
         python.udf("shapes:evens").map(spark.range(0, 1000, 1, 1)).collectAsList();
 
-        SQLAppStatusStore ui = ((org.apache.spark.sql.classic.SparkSession) spark)
-                .sharedState()
-                .statusStore();
-        await(() -> "500".equals(shown(ui).get("number of output rows")));
-        assertThat(shown(ui)).containsEntry("number of input rows", "1,000");
-        assertThat(shown(ui).get("data sent to Python")).matches("[78]\\.\\d KiB");
-        assertThat(shown(ui).get("data received from Python")).matches("[34]\\.\\d KiB");
-        assertThat(shown(ui).get("time in the Python function")).matches("[\\d.]+ m?s");
-    }
-
-    /** The metrics of the operator in the last query. */
-    private static Map<String, String> shown(SQLAppStatusStore ui) {
-        Map<String, String> shown = new HashMap<>();
-        ui.executionsList().lastOption().foreach(last -> {
-            var values = ui.executionMetrics(last.executionId());
-            ui.planGraph(last.executionId())
-                    .allNodes()
-                    .find(node -> node.name().equals("PyFerry"))
-                    .foreach(node -> {
-                        node.metrics()
-                                .foreach(metric ->
-                                        shown.put(metric.name(), values.getOrElse(metric.accumulatorId(), () -> "")));
-                        return node;
-                    });
-            return last;
-        });
-        return shown;
+        await(() -> "500".equals(Ui.shown(spark).get("number of output rows")));
+        assertThat(Ui.shown(spark)).containsEntry("number of input rows", "1,000");
+        assertThat(Ui.shown(spark).get("data sent to Python")).matches("[78]\\.\\d KiB");
+        assertThat(Ui.shown(spark).get("data received from Python")).matches("[34]\\.\\d KiB");
+        assertThat(Ui.shown(spark).get("time in the Python function")).matches("[\\d.]+ m?s");
     }
 }
