@@ -9,14 +9,15 @@ from pyferry.worker.views import pandas_internals as internals
 
 def test_the_public_ways_give_the_same_as_those_in_use():
     frame = pd.DataFrame({"n": range(5), "s": list("abcde")})
-    pd.testing.assert_frame_equal(internals.rows(frame, 2, 4), internals._public_rows(frame, 2, 4))
+    pd.testing.assert_frame_equal(
+        internals.cutter(frame, False)(2, 4), internals._public_cutter(frame, False)(2, 4)
+    )
     assert list(map(list, internals.columns(frame))) == list(map(list, internals._public_columns(frame)))
 
 
 @pytest.mark.skipif(pd.__version__ < "3", reason="older slices are not copied on write")
 def test_the_private_ways_pass_their_checks_on_this_pandas():
-    assert (internals.rows, internals.columns) == (internals._private_rows, internals._private_columns)
-    assert internals.copied_rows is internals._private_copied_rows
+    assert (internals.cutter, internals.columns) == (internals._private_cutter, internals._private_columns)
 
 
 @pytest.mark.parametrize(
@@ -33,14 +34,15 @@ def test_the_private_ways_pass_their_checks_on_this_pandas():
 def test_a_write_to_copied_rows_reaches_no_other_rows(values):
     whole = pd.Series(values, name="v")
     wanted = whole.copy()
-    part = internals.copied_rows(whole, 1, 3)
-    pd.testing.assert_series_equal(part, internals._public_rows(wanted, 1, 3))
+    part = internals.cutter(whole, True)(1, 3)
+    pd.testing.assert_series_equal(part, internals._public_cutter(wanted, False)(1, 3))
     part.array[0] = part.array[1]
     pd.testing.assert_series_equal(whole, wanted)
 
 
+@pytest.mark.skipif(pd.__version__ < "3", reason="older versions copy when they reset an index")
 def test_a_way_that_only_slices_is_not_taken_for_a_copy():
-    assert not internals._copies_alike(internals._private_rows)
+    assert not internals._cuts_alike(lambda whole, copies: internals._public_cutter(whole, False))
 
 
 @pytest.mark.parametrize(
@@ -53,8 +55,12 @@ def test_a_way_that_only_slices_is_not_taken_for_a_copy():
     ids=["gone", "keeps its labels", "other rows"],
 )
 def test_a_way_that_pandas_has_changed_is_not_used(broken):
+    def cutter(whole, copies):
+        return lambda start, end: broken(whole, start, end).copy()
+
     assert (
-        internals._checked(broken, internals._public_rows, internals._slices_alike) is internals._public_rows
+        internals._checked(cutter, internals._public_cutter, internals._cuts_alike)
+        is internals._public_cutter
     )
 
 
@@ -64,5 +70,5 @@ def test_columns_in_another_order_are_not_used():
 
 def test_a_write_to_the_labels_of_one_part_reaches_no_other():
     with suppress(ValueError):  # Some versions of pandas refuse the write.
-        np.asarray(internals.rows(pd.Series(range(9)), 0, 3).index)[0] = 99
-    assert np.asarray(internals.rows(pd.Series(range(5)), 2, 5).index).tolist() == [0, 1, 2]
+        np.asarray(internals.cutter(pd.Series(range(9)), False)(0, 3).index)[0] = 99
+    assert np.asarray(internals.cutter(pd.Series(range(5)), False)(2, 5).index).tolist() == [0, 1, 2]

@@ -1,7 +1,7 @@
 """Arrow arrays as Python objects, for the columns that a view has no better form for."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,10 @@ from pyferry.worker.arrow import lists
 from pyferry.worker.errors import mismatch
 from pyferry.worker.types import CODES, Type
 from pyferry.worker.values.to_python import to_python_for
+
+_PAGE_DAYS = 1024
+_PAGES = range(-32, 48)
+"""The calendar's pages, counted from 1970. They reach from 1880 to 2104, and take at most 3 MB."""
 
 
 def as_list(kind: Type, hint: Any = None) -> Callable[[Any], list[Any]]:
@@ -24,6 +28,8 @@ def as_list(kind: Type, hint: Any = None) -> Callable[[Any], list[Any]]:
 def as_ndarray(kind: Type) -> Callable[[Any], Any]:
     if kind.kind == "decimal":
         return lambda array: array.to_numpy(zero_copy_only=False, writable=True)
+    if kind.kind == "date":
+        return partial(_dates, as_list(kind))
     is_numbers = kind.kind in ("list", "fixed_list") and kind.children[0].kind in CODES
     objects = partial(_vectors, kind) if is_numbers else as_list(kind)
     if kind.spark_zone and kind.children and not is_numbers:
@@ -32,6 +38,25 @@ def as_ndarray(kind: Type) -> Callable[[Any], Any]:
         convert = for_pandas(kind)
         return lambda array: np.fromiter(map(convert, objects(array)), object, len(array))
     return lambda array: np.fromiter(objects(array), object, len(array))
+
+
+def _dates(one_by_one: Callable[[Any], list[Any]], array: Any) -> Any:
+    """Dates cannot change, so a large column takes them from a calendar that is kept between batches."""
+    import pyarrow.compute as pc
+
+    if len(array) >= _PAGE_DAYS and array.null_count < len(array):
+        days = array.view(pa.int32())
+        low, high = (int(each.as_py()) for each in pc.min_max(days).values())
+        first, last = low // _PAGE_DAYS, high // _PAGE_DAYS
+        if first in _PAGES and last in _PAGES:
+            calendar = np.concatenate([*map(_page, range(first, last + 1)), [None]])
+            return calendar[days.fill_null((last + 1) * _PAGE_DAYS).to_numpy() - first * _PAGE_DAYS]
+    return np.fromiter(one_by_one(array), object, len(array))
+
+
+@cache
+def _page(number: int) -> Any:
+    return np.arange(number * _PAGE_DAYS, (number + 1) * _PAGE_DAYS).astype("M8[D]").astype(object)
 
 
 def numbers(array: Any) -> Any:

@@ -5,6 +5,7 @@ the converter for single values would. Everything else, and every refusal, goes 
 """
 
 from collections.abc import Callable, Sequence
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from pyferry.worker.arrow import lists
 from pyferry.worker.arrow.types import arrow_type
 from pyferry.worker.errors import mismatch, show
 from pyferry.worker.types import CODES, Type
-from pyferry.worker.values.from_python import from_python_for
+from pyferry.worker.values.from_python import all_are, from_python_for
 from pyferry.worker.values.place import Place, plain
 from pyferry.worker.values.snapshot import snapshot_for
 
@@ -38,7 +39,7 @@ def check_rows(value: Any, rows: int | None) -> int:
 
 def conform(value: Any, place: Place) -> Any:
     """Takes a pyarrow array or table, a numpy array or a list."""
-    if (ready := _as_declared(value, place.type)) is not None:
+    if (ready := as_declared(value, place.type)) is not None:
         return ready
     if isinstance(value, (pa.RecordBatch, pa.Table)):
         return from_columns(list(zip(value.schema.names, value.columns)), place, len(value), conform)
@@ -58,8 +59,14 @@ def conform(value: Any, place: Place) -> Any:
     return from_values(plain(value), place)
 
 
-def _as_declared(value: Any, kind: Type) -> Any:
-    """The commonest result, numbers or a matrix of them in the declared type already. None for any other."""
+def as_declared(value: Any, kind: Type) -> Any:
+    """The commonest results, which are of the declared type already. It is None for any other.
+
+    They are numbers, a matrix of numbers, and objects that are all dates.
+    """
+    if type(value) is np.ndarray and kind.kind == "date" and value.dtype == object:
+        days = value.tolist()
+        return pa.array(days, pa.date32()) if value.ndim == 1 and all_are(date, days) else None
     if type(value) is np.ndarray:
         is_matrix = value.ndim == 2 and kind.kind == "list" and 0 < value.size < 2**31
         code = CODES.get(kind.children[0].kind if is_matrix else kind.kind)

@@ -5,7 +5,7 @@ A call has more than one frame only if its last group goes on, and then the othe
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 from typing import Any
 
 import pyarrow as pa
@@ -198,6 +198,12 @@ def _mapper(plan: Plan) -> Callable[[Groups], Iterator[Any]]:
     return compute
 
 
+def _distinct(spans: list[Span], owners: list[int]) -> tuple[list[Span], list[int], list[int]]:
+    """Merges neighbours that have the same window. Gives each window, its group and its count of rows."""
+    runs = [(span, owner, len(list(rows))) for (span, owner), rows in groupby(zip(spans, owners))]
+    return [run[0] for run in runs], [run[1] for run in runs], [run[2] for run in runs]
+
+
 def _aggregator(plan: Plan, encoding: Encoding) -> Callable[[Groups], Iterator[Any]]:
     views = [View(planned) for planned in plan.functions]
     slides = windows.slides(plan)
@@ -210,6 +216,10 @@ def _aggregator(plan: Plan, encoding: Encoding) -> Callable[[Groups], Iterator[A
         if slides:
             owners = [owner for owner, size in zip(owners, sizes) for _ in range(size)]
             spans = groups.windows
+        # Spark calls a function for every row, and a PySpark function may count on that.
+        shares = "range" in plan.request and not planned.result.spark
+        if shares:
+            spans, owners, sizes = _distinct(spans, owners)
         values = []
         if slides and planned.view == "pandas" and planned.result.spark and not planned.signature.iterates:
             from pyferry.worker.spark.groups import sliding
@@ -221,10 +231,10 @@ def _aggregator(plan: Plan, encoding: Encoding) -> Callable[[Groups], Iterator[A
             value = function(*next(arguments))
             values.append(snapshot(value) if snapshot and not isinstance(value, float) else value)
         array = _blaming(groups, owners, lambda: view.result(values, [], len(values)))
-        if plan.shape == "window" and not slides:
+        if plan.shape == "window" and (shares or not slides):
             import numpy as np
 
-            return lists.selectable(array).take(np.repeat(owners, sizes))
+            return lists.selectable(array).take(np.repeat(np.arange(len(sizes)), sizes))
         return array
 
     def compute(groups: Groups) -> Iterator[Any]:

@@ -17,7 +17,7 @@ from pyferry.worker.shapes.stream_call import Batch, StreamCall
 from pyferry.worker.shapes.table_objects import Partitions, TableObjects, yielded
 from pyferry.worker.values.from_python import from_python_for
 from pyferry.worker.values.place import Place
-from pyferry.worker.values.snapshot import snapshot_for
+from pyferry.worker.values.snapshot import snapshot_for, snapshot_width
 
 _MAX_CHUNK_ROWS = 16_384
 _CHUNK_NANOS = 10_000_000
@@ -73,19 +73,22 @@ class _ByRow:
         self._encoding = encoding
         self._arguments = Arguments(planned, encoding)
         self._snapshot = snapshot_for(Place(planned.result))
+        self._width = snapshot_width(Place(planned.result))
         self._from_python = from_python_for(Place(planned.result), encoding.packs)
         self._chunk_rows = 16
 
     def __call__(self, function: Function, batch: Batch | None) -> Iterator[Batch]:
         origins: list[int | None] = []
         values: list[Any] = []
-        snapshot = self._snapshot
+        snapshot, width = self._snapshot, self._width
         origin: int | None = None
         started = perf_counter_ns()
         with Locating(lambda: {"row": origin}, keep=True):
             for origin, row in [(None, ())] if batch is None else enumerate(self._rows(*batch)):
                 for value in yielded(function(*row)):
-                    values.append(snapshot(value) if snapshot else value)
+                    if snapshot and not (type(value) is tuple and len(value) == width):
+                        value = snapshot(value)
+                    values.append(value)
                     origins.append(origin)
                     if len(values) >= self._chunk_rows:
                         # Rows that are slow to make are large, or are wanted soon.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
+from types import GeneratorType
 from typing import Any
 
 from pyferry.worker.encodings import Encoding
@@ -14,6 +15,8 @@ from pyferry.worker.values.to_python import to_python_for
 
 
 def yielded(returned: Any) -> Iterable[Any]:
+    if type(returned) is GeneratorType:  # The test below takes longer than many functions do.
+        return returned
     if returned is None or isinstance(returned, Iterator | list | range):
         return returned or ()
     raise mismatch(

@@ -27,13 +27,19 @@ def windows(plan: Plan, values: Callable[[list[int]], list[Any]]) -> Windows:
     low, high = plan.request.get("from"), plan.request.get("to")
 
     def by_rows(start: int, end: int) -> list[Span]:
-        def clamp(row: int) -> int:
-            return min(max(row, start), end)
+        def edges(shift: int) -> list[int]:
+            return [
+                start if row < start else end if row > end else row
+                for row in range(start + shift, end + shift)
+            ]
 
-        return [
-            (start if low is None else clamp(row + low), end if high is None else clamp(row + high + 1))
-            for row in range(start, end)
-        ]
+        rows = end - start
+        return list(
+            zip(
+                [start] * rows if low is None else edges(low),
+                [end] * rows if high is None else edges(high + 1),
+            )
+        )
 
     return by_rows
 

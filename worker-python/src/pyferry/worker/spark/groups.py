@@ -45,8 +45,9 @@ def sliding(
     """
     if any(array.null_count for array in arrays) and not any(kind.children for kind in planned.arguments):
         each: Iterator[list[Any]] = (
-            [pandas_internals.copied_rows(series, first - start, after - start) for series in whole]
+            [cut(first - start, after - start) for cut in cuts]
             for (start, end), whole in zip(partitions, view.split(arrays, partitions))
+            for cuts in [[pandas_internals.cutter(series, True) for series in whole]]
             for first, after in windows[start:end]
         )
     else:  # A copy of a Series would still share its lists and dicts with the other windows.

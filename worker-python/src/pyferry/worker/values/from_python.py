@@ -102,7 +102,7 @@ def _pack_numbers(code: str, native: type, others: frozenset[str], values: list[
     # A column with many nulls shows one early, which spares it the test of every type.
     if NoneType in map(type, values[:_MIN_PACKED_ROWS]):
         return None
-    if not _all_are(native, values):
+    if not all_are(native, values):
         classes = set(map(type, values)) - {native}
         if not others.issuperset(f"{each.__module__}.{each.__name__}" for each in classes):
             return None
@@ -118,7 +118,7 @@ def _pack_strings(values: list[Any]) -> bytes | None:
         packed = "\0".join(values).encode()
     except (TypeError, UnicodeError):
         return None
-    if not _all_are(str, values) and any(map(_has_other_values, set(map(type, values)))):
+    if not all_are(str, values) and any(map(_has_other_values, set(map(type, values)))):
         return None
     # Counting looks at every byte in turn. A search takes many at a time, but costs a call for each string.
     if len(packed) > _LONG_TEXT_BYTES * len(values):
@@ -147,14 +147,14 @@ def _nested(place: Place, packs: frozenset[str]) -> FromPython:
         sizes = (
             list(map(len, values)) if whole else [None if value is None else len(value) for value in values]
         )
-        if packs_items and present and type(present[0]) is array and _all_are(array, present):
+        if packs_items and present and type(present[0]) is array and all_are(array, present):
             return [sizes, b"".join(present) or []]
         return [sizes, parts[0](list(chain.from_iterable(present)))]
 
     return from_python
 
 
-def _all_are(kind: type, values: list[Any]) -> bool:
+def all_are(kind: type, values: list[Any]) -> bool:
     return list(map(type, values)).count(kind) == len(values)
 
 
@@ -169,7 +169,7 @@ def _leaves(place: Place, convert: Convert, native: type, bulk: FromPython) -> F
 
     def ready(values: list[Any]) -> Column | None:
         try:
-            return bulk(values) if _all_are(native, values) else None
+            return bulk(values) if all_are(native, values) else None
         except Exception:
             return None
 

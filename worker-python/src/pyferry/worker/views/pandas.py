@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from itertools import chain, groupby, pairwise
+from itertools import chain, groupby, pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -194,6 +194,8 @@ def _column(value: Any, place: Place) -> Any:
         return results.from_columns(list(enumerate(value.T)), place, len(value), _column)
     if type(value) is np.ndarray and value.ndim == 1:
         if value.dtype.kind == "O":
+            if (ready := results.as_declared(value, place.type)) is not None:
+                return ready
             missing = pd.isna(value) if nan_is_null else None
             if missing is not None and missing.any():
                 value = value.copy()
@@ -275,9 +277,7 @@ def _dtype_causes(kind: Type, array: Any) -> list[Any]:
 
 
 def _slices(arguments: list[Any], spans: list[Span], copies: bool) -> Iterator[list[Any]]:
-    rows = pandas_internals.copied_rows if copies else pandas_internals.rows
-    for start, end in spans:
-        yield [rows(whole, start, end) for whole in arguments]
+    return map(list, zip(*(starmap(pandas_internals.cutter(whole, copies), spans) for whole in arguments)))
 
 
 class _Kept:

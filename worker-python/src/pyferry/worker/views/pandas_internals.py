@@ -6,11 +6,13 @@ is used only if it gives what the public way gives on a small sample, when this 
 
 import warnings
 from collections.abc import Callable
+from itertools import product
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
+Cut = Callable[[int, int], Any]
 Way = TypeVar("Way", bound=Callable[..., Any])
 
 
@@ -19,27 +21,45 @@ def _labels(count: int) -> Any:
     return pd.RangeIndex._simple_new(range(count))
 
 
-def _public_rows(whole: Any, start: int, end: int) -> Any:
-    return whole.iloc[start:end].reset_index(drop=True)
+def _public_cutter(whole: Any, copies: bool) -> Cut:
+    def cut(start: int, end: int) -> Any:
+        part = whole.iloc[start:end].reset_index(drop=True)
+        return part.copy() if copies else part
+
+    return cut
 
 
-def _private_rows(whole: Any, start: int, end: int) -> Any:
-    part = whole._slice(slice(start, end))
-    part._mgr.axes[-1] = _labels(end - start)
-    return part
+def _private_cutter(whole: Any, copies: bool) -> Cut:
+    return _frame_cutter(whole, copies) if whole.ndim > 1 else _series_cutter(whole)
 
 
-def _public_copied_rows(whole: Any, start: int, end: int) -> Any:
-    return rows(whole, start, end).copy()
+def _frame_cutter(whole: Any, copies: bool) -> Cut:
+    # Once the whole has worked out which block holds each column, its slices inherit that.
+    whole._mgr.blknos  # noqa: B018
+
+    def cut(start: int, end: int) -> Any:
+        manager = whole._mgr.get_slice(slice(start, end), 1)
+        manager.axes[1] = _labels(end - start)
+        part = whole._from_mgr(manager, manager.axes)
+        return part.copy() if copies else part
+
+    return cut
 
 
-def _private_copied_rows(whole: Any, start: int, end: int) -> Any:
-    if whole.ndim > 1:
-        return _public_copied_rows(whole, start, end)
-    manager = whole._mgr.from_array(whole._values[start:end].copy(), _labels(end - start))
-    part = whole._constructor_from_mgr(manager, manager.axes)
-    part._name = whole._name
-    return part
+def _series_cutter(whole: Any) -> Cut:
+    """Every part is a copy, since copying a group costs less than pandas' bookkeeping for a view."""
+    (block,) = whole._mgr.blocks
+    values, name, from_manager = block.values, whole.name, whole._from_mgr
+    new_manager, new_block, new_placement = type(whole._mgr), type(block), type(block.mgr_locs)
+
+    def cut(start: int, end: int) -> Any:
+        own = new_block(values[start:end].copy(), new_placement(slice(0, end - start)), 1)
+        manager = new_manager(own, _labels(end - start))
+        part = from_manager(manager, manager.axes)
+        object.__setattr__(part, "_name", name)
+        return part
+
+    return cut
 
 
 def _public_columns(frame: Any) -> list[Any]:
@@ -54,31 +74,21 @@ def _sample() -> Any:
     return pd.DataFrame({"a": [1, 2, 3], "b": ["x", "y", None], "c": pd.array([None, 5, 6]), "d": [7, 8, 9]})
 
 
-def _slices_alike(rows: Callable[[Any, int, int], Any]) -> bool:
+def _cuts_alike(cutter: Callable[[Any, bool], Cut]) -> bool:
     """Whether a part equals the public one, and no change to it reaches the whole or another part."""
-    for make in _sample, lambda: _sample()["a"]:
-        whole = make()
-        changed, other = rows(whole, 1, 3), rows(whole, 1, 3)
+    for copies, label in product([False, True], [slice(None), "a", "b", "c"]):
+        whole, original = _sample().loc[:, label], _sample().loc[:, label]
+        changed, other = map(cutter(whole, copies), [1, 1], [3, 3])
+        if copies and whole.ndim == 1:  # This comes first, since the next write makes a copy of its own.
+            changed.array[1] = original.array[0]
         changed.iloc[0] = changed.iloc[1]
         changed.index.name = "renamed"
-        wanted = _public_rows(make(), 1, 3)
+        wanted = _public_cutter(original, False)(1, 3)
         has_labels = isinstance(other.index, pd.RangeIndex) and other.index.name is None
         has_name = getattr(other, "name", None) == getattr(wanted, "name", None)
-        if not (has_labels and has_name and other.equals(wanted) and whole.equals(make())):
+        if not (has_labels and has_name and other.equals(wanted) and whole.equals(original)):
             return False
     return True
-
-
-def _copies_alike(copied_rows: Callable[[Any, int, int], Any]) -> bool:
-    """Whether a part also has its own memory, whatever its dtype."""
-    for _, whole in _sample().items():
-        part, wanted = copied_rows(whole, 1, 3), whole.copy()
-        if not part.equals(_public_rows(whole, 1, 3)):
-            return False
-        part.array[0] = part.array[1]
-        if not whole.equals(wanted):
-            return False
-    return _slices_alike(copied_rows)
 
 
 def _lists_alike(columns: Callable[[Any], list[Any]]) -> bool:
@@ -97,11 +107,11 @@ def _checked(private: Way, public: Way, works: Callable[[Way], bool]) -> Way:
         return public
 
 
-rows = _checked(_private_rows, _public_rows, _slices_alike)
-"""Some rows of a Series or DataFrame, labelled from 0."""
+cutter = _checked(_private_cutter, _public_cutter, _cuts_alike)
+"""Makes the function that gives some rows of a Series or DataFrame, labelled from 0.
 
-copied_rows = _checked(_private_copied_rows, _public_copied_rows, _copies_alike)
-"""The same rows in memory of their own, so that not even a write through ``.array`` reaches the whole."""
+With ``copies`` each part has its own memory, so that not even a write through ``.array`` reaches the whole.
+"""
 
 columns = _checked(_private_columns, _public_columns, _lists_alike)
 """The values of each column of a DataFrame, as a numpy array or one of pandas' own."""

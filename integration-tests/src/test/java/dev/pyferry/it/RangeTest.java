@@ -30,6 +30,10 @@ class RangeTest extends ShapeTest {
 
             def total(column: list[int]) -> int:
                 return sum(column)
+
+            def token(column: list[int]) -> str:
+                import uuid
+                return f"{ids(column)}:{uuid.uuid4()}"
             """);
     private static final Window BY_X = Window.over(Groups.by().orderBy("x"));
 
@@ -74,6 +78,19 @@ class RangeTest extends ShapeTest {
             """)
     void aRangeHoldsTheRowsWhoseValuesAreNear(String values, double from, double to, String wanted) throws IOException {
         assertThat(windows(values, BY_X.range(from, to))).isEqualTo(wanted);
+    }
+
+    @Test
+    void rowsWithTheSameWindowShareOneCall() throws IOException {
+        String table = "k=[1, 1, 1, 2, 2], x=[7, 7, 8, 8, 8], id=range(5)";
+        Window near = Window.over(Groups.by("k").orderBy("x")).range(-1, 0);
+
+        var tokens = drain(POOL.udf(MODULE, "token").window(tables.of(table), near, "result", "id"), "result");
+
+        assertThat(tokens)
+                .extracting(token -> token.toString().split(":", 2)[0])
+                .containsExactly("01", "01", "012", "34", "34");
+        assertThat(tokens.stream().distinct()).hasSize(3);
     }
 
     @Test
