@@ -238,7 +238,10 @@ final class CallChunk implements Work {
 
             @Override
             public int ended(FrameType reason) {
-                if (anyBlocked && answered() > 1) {
+                // Callers that can each have a worker are faster alone, since each then reads its own reply.
+                if (anyBlocked
+                        && answered() > 1
+                        && plan.pool().blockedCallers.get() > plan.pool().size()) {
                     gather(job.from(), job.from() + answered());
                 }
                 return answered();

@@ -342,7 +342,7 @@ final class Placement {
         }
         // Sharing out a batch that is over so soon would cost more in trips than it saves.
         boolean slight =
-                source.kind == Kind.BATCHES && source.pace.expect(first.input().seal()) < Limits.SLICE / 80;
+                source.kind == Kind.BATCHES && source.pace.expect(first.input().seal()) < Limits.SLICE / 32;
         // A pace that was measured on another caller's data may be far too fast for this one's.
         return source.measured || slight ? paced : Math.min(paced, share);
     }
