@@ -104,7 +104,7 @@ final class Comparison implements AutoCloseable {
 
     private double trial(Side side, Schedule schedule) throws IOException {
         if (warm.add(side)) {
-            side.measure(schedule.firstWarmUpSeconds());
+            side.warmUp(schedule.firstWarmUpSeconds());
         }
         return side.measure(schedule.roundSeconds());
     }
@@ -138,9 +138,10 @@ final class Comparison implements AutoCloseable {
     /** Warms a side up and checks its results. */
     private Measurement<IOException> checked(Side side, Side floor, Schedule schedule, double warmUpSeconds)
             throws IOException {
-        double seconds = warm.add(side) ? schedule.firstWarmUpSeconds() : warmUpSeconds;
-        if (seconds > 0) {
-            side.measure(seconds);
+        if (warm.add(side)) {
+            side.warmUp(schedule.firstWarmUpSeconds());
+        } else if (warmUpSeconds > 0) {
+            side.measure(warmUpSeconds);
         }
         if (!Boolean.parseBoolean(floor.ask("equals", side.ask("write", lab.file("results.arrows"))))) {
             throw new BenchException("the results of " + side.greeting() + " differ from the function's own");

@@ -3,7 +3,7 @@ package dev.pyferry.benchmarks;
 /**
  * How many times each side is measured, and for how long at the least.
  *
- * @param firstWarmUpSeconds for a new process: a JVM on two busy cores is still compiling after its first seconds
+ * @param firstWarmUpSeconds the least that a new process gets. See {@link Side#warmUp}
  * @param warmUpSeconds for pyferry's side, when it has run other jobs. A peer's trial of its settings does the same
  * @param thorough whether a peer tries all of its settings
  */

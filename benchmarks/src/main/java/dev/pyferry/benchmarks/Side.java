@@ -3,6 +3,7 @@ package dev.pyferry.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Writer;
@@ -80,6 +81,40 @@ public final class Side implements AutoCloseable {
         requests.write(request + " " + argument + "\n");
         requests.flush();
         return nextAnswer();
+    }
+
+    /**
+     * Works for so many seconds, and then on for as long as a JVM of this side is busy compiling, up to six times as long.
+     * The compiler would otherwise take a core from the side's Python, and the figure would be one of its start.
+     */
+    void warmUp(double seconds) throws IOException {
+        long deadline = System.nanoTime() + (long) (6e9 * seconds);
+        boolean isCompiling = true;
+        for (double step = seconds; isCompiling && System.nanoTime() < deadline; step = seconds / 5) {
+            long start = System.nanoTime();
+            long before = compilerNanos();
+            measure(step);
+            isCompiling = compilerNanos() - before > (System.nanoTime() - start) / 10;
+        }
+    }
+
+    /** Only Linux tells this of another process. Elsewhere it is 0. */
+    private long compilerNanos() {
+        long nanos = 0;
+        for (ProcessHandle member : family()) {
+            File[] threads = new File("/proc/" + member.pid() + "/task").listFiles();
+            for (File thread : threads == null ? new File[0] : threads) {
+                try {
+                    if (Files.readString(thread.toPath().resolve("comm")).contains("Compiler")) {
+                        nanos += Long.parseLong(Files.readString(thread.toPath().resolve("schedstat"))
+                                .split(" ", 2)[0]);
+                    }
+                } catch (IOException e) {
+                    // The thread has just ended.
+                }
+            }
+        }
+        return nanos;
     }
 
     /** Gives a JVM a moment to finish compiling and collecting, which would take a core from the next side. */
