@@ -8,6 +8,7 @@ import pytest
 
 from pyferry.worker import spark
 from pyferry.worker.arrow.types import arrow_type
+from pyferry.worker.spark.groups import sliding
 from pyferry.worker.types import SparkRules, Type
 from pyferry.worker.views import View
 from pyferry.worker.views import pandas as view
@@ -45,3 +46,15 @@ def test_windows_that_overlap_share_no_free_form_value():
     )
     windows = View(planned).split([pa.array(['{"n": 1}'] * 3)], [(0, 2), (1, 3)])
     assert [[doc.pop("n", None) for doc in frame["doc"]] for [frame] in windows] == [[1, 1], [1, 1]]
+
+
+def test_a_pyspark_functions_windows_share_no_free_form_value_beside_a_null():
+    rules = SparkRules("UTC", "pandas", "aggregate", False)
+    kind = spark.dialect(Type.of({"kind": "string", "detail": "json", "name": "doc"}), rules)
+    planned = SimpleNamespace(
+        arguments=[kind], result=kind, masked=False, pure=False, packs_arguments=True, view="pandas"
+    )
+    docs = pa.array(['{"n": 1}', '{"n": 1}', None])
+    windows = sliding(planned, View(planned), [docs], [(0, 3)], [(0, 2), (1, 3), (2, 3)])
+    popped = [[doc.pop("n", None) for doc in frame["doc"].dropna()] for [frame] in windows]
+    assert popped == [[1, 1], [1], []]

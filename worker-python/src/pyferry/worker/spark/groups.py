@@ -43,7 +43,8 @@ def sliding(
 
     So the index counts from the start of the partition, and a null anywhere in it decides the dtype.
     """
-    if any(array.null_count for array in arrays) and not any(kind.children for kind in planned.arguments):
+    has_containers = any(kind.children or kind.is_free_form for kind in planned.arguments)
+    if any(array.null_count for array in arrays) and not has_containers:
         each: Iterator[list[Any]] = (
             [cut(first - start, after - start) for cut in cuts]
             for (start, end), whole in zip(partitions, view.split(arrays, partitions))
