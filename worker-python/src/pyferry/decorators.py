@@ -36,7 +36,7 @@ def udf(
     Args:
         returns: The return type as DDL, such as ``"double"`` or ``"tier string, bonus double"``.
         pure: Promises no side effects, and that each result depends on its own row alone. pyferry may
-            then merge and split batches, and run a call once more after a crash.
+            then merge and split batches, and run a call again after a crash.
         batched: Says that each array or table holds a row for each single call, even where Java passes
             an array or a list. Otherwise that array or list is the whole argument.
         concurrency: How many rows of an ``async def`` function one worker runs at once; 64 by default.
