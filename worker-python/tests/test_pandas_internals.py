@@ -1,4 +1,5 @@
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,11 @@ def test_the_public_ways_give_the_same_as_those_in_use():
 
 @pytest.mark.skipif(pd.__version__ < "3", reason="older slices are not copied on write")
 def test_the_private_ways_pass_their_checks_on_this_pandas():
-    assert (internals.cutter, internals.columns) == (internals._private_cutter, internals._private_columns)
+    assert (internals._cut_frame, internals.columns) == (internals._frame_cutter, internals._private_columns)
+
+
+def test_series_are_cut_the_private_way_on_any_pandas():
+    assert internals._cut_series is internals._series_cutter
 
 
 @pytest.mark.parametrize(
@@ -42,7 +47,7 @@ def test_a_write_to_copied_rows_reaches_no_other_rows(values):
 
 @pytest.mark.skipif(pd.__version__ < "3", reason="older versions copy when they reset an index")
 def test_a_way_that_only_slices_is_not_taken_for_a_copy():
-    assert not internals._cuts_alike(lambda whole, copies: internals._public_cutter(whole, False))
+    assert not internals._cuts_alike(["a"], lambda whole, copies: internals._public_cutter(whole, False))
 
 
 @pytest.mark.parametrize(
@@ -59,7 +64,7 @@ def test_a_way_that_pandas_has_changed_is_not_used(broken):
         return lambda start, end: broken(whole, start, end).copy()
 
     assert (
-        internals._checked(cutter, internals._public_cutter, internals._cuts_alike)
+        internals._checked(cutter, internals._public_cutter, partial(internals._cuts_alike, ["a"]))
         is internals._public_cutter
     )
 

@@ -6,6 +6,7 @@ is used only if it gives what the public way gives on a small sample, when this 
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 from typing import Any, TypeVar
 
@@ -29,10 +30,6 @@ def _public_cutter(whole: Any, copies: bool) -> Cut:
     return cut
 
 
-def _private_cutter(whole: Any, copies: bool) -> Cut:
-    return _frame_cutter(whole, copies) if whole.ndim > 1 else _series_cutter(whole)
-
-
 def _frame_cutter(whole: Any, copies: bool) -> Cut:
     # Once the whole has worked out which block holds each column, its slices inherit that.
     whole._mgr.blknos  # noqa: B018
@@ -46,7 +43,7 @@ def _frame_cutter(whole: Any, copies: bool) -> Cut:
     return cut
 
 
-def _series_cutter(whole: Any) -> Cut:
+def _series_cutter(whole: Any, copies: bool) -> Cut:
     """Every part is a copy, since copying a group costs less than pandas' bookkeeping for a view."""
     (block,) = whole._mgr.blocks
     values, name, from_manager = block.values, whole.name, whole._from_mgr
@@ -74,9 +71,12 @@ def _sample() -> Any:
     return pd.DataFrame({"a": [1, 2, 3], "b": ["x", "y", None], "c": pd.array([None, 5, 6]), "d": [7, 8, 9]})
 
 
-def _cuts_alike(cutter: Callable[[Any, bool], Cut]) -> bool:
-    """Whether a part equals the public one, and no change to it reaches the whole or another part."""
-    for copies, label in product([False, True], [slice(None), "a", "b", "c"]):
+def _cuts_alike(labels: list[Any], cutter: Callable[[Any, bool], Cut]) -> bool:
+    """Whether a part equals the public one, and no change to it reaches the whole or another part.
+
+    Each label picks a whole from the sample: one column, or a frame.
+    """
+    for copies, label in product([False, True], labels):
         whole, original = _sample().loc[:, label], _sample().loc[:, label]
         changed, other = map(cutter(whole, copies), [1, 1], [3, 3])
         if copies and whole.ndim == 1:  # This comes first, since the next write makes a copy of its own.
@@ -107,11 +107,17 @@ def _checked(private: Way, public: Way, works: Callable[[Way], bool]) -> Way:
         return public
 
 
-cutter = _checked(_private_cutter, _public_cutter, _cuts_alike)
-"""Makes the function that gives some rows of a Series or DataFrame, labelled from 0.
+_cut_series = _checked(_series_cutter, _public_cutter, partial(_cuts_alike, ["a", "b", "c"]))
+_cut_frame = _checked(_frame_cutter, _public_cutter, partial(_cuts_alike, [slice(None)]))
 
-With ``copies`` each part has its own memory, so that not even a write through ``.array`` reaches the whole.
-"""
+
+def cutter(whole: Any, copies: bool) -> Cut:
+    """Makes the function that gives some rows of a Series or DataFrame, labelled from 0.
+
+    With ``copies`` a part has its own memory, so not even a write through ``.array`` reaches the whole.
+    """
+    return (_cut_frame if whole.ndim > 1 else _cut_series)(whole, copies)
+
 
 columns = _checked(_private_columns, _public_columns, _lists_alike)
 """The values of each column of a DataFrame, as a numpy array or one of pandas' own."""

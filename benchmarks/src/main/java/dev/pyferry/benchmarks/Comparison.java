@@ -51,7 +51,7 @@ final class Comparison implements AutoCloseable {
     double alone(Workload workload, Schedule schedule) throws IOException {
         Side ours = side(commands.ours(workload));
         request(workload.withoutPeer(), schedule, true).loadInto(ours);
-        return Timing.alternate(2, List.of(() -> ours.measure(schedule.roundSeconds())))[0];
+        return Timing.alternate(schedule.rounds(), List.of(() -> ours.measure(schedule.roundSeconds())))[0];
     }
 
     private Speed compare(Workload workload, Schedule schedule, boolean wholeJob) throws IOException {

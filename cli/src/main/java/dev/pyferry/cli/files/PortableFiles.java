@@ -3,7 +3,6 @@ package dev.pyferry.cli.files;
 import dev.pyferry.internal.system.Platform;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,9 +22,9 @@ final class PortableFiles {
         Path path = unusedName(parent);
         try {
             return Platform.createPrivateDirectory(path);
-        } catch (AccessDeniedException e) {
-            // A Windows share may let its users make files but not set permissions. Nothing can be private there.
-            if (Files.isDirectory(path)) {
+        } catch (FileSystemException e) {
+            // A share or a volume may let its users make files but not set permissions. Nothing can be private there.
+            if (Platform.WINDOWS && Files.isDirectory(path)) {
                 return path;
             }
             throw e;
