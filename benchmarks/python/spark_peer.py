@@ -110,8 +110,8 @@ class Spark:
 
     def _trial(self, setting: Setting) -> float:
         self.use(setting)
-        # The first run of a setting may have to start workers, unless an earlier request has.
-        return min(_seconds(self._query) for _ in range(2 if self._request.thorough else 1))
+        # The first run of a setting may have to start workers, or to compile its code.
+        return min(_seconds(self._query) for _ in range(2))
 
 
 if __name__ == "__main__":

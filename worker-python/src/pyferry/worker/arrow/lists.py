@@ -1,6 +1,7 @@
 """Arrow arrays to list form and back. Nothing is checked here: the values are already exact."""
 
 import array as packed
+from contextlib import suppress
 from itertools import accumulate
 from operator import sub
 from struct import iter_unpack
@@ -85,6 +86,11 @@ def _unscaled(array: Any) -> Column:
         return spread(_unscaled(array.drop_null()), _presence(array))
     width = array.type.byte_width
     data = memoryview(array.buffers()[1] or b"")[array.offset * width : (array.offset + len(array)) * width]
+    words = np.frombuffer(data, np.int64).reshape(-1, width // 8)
+    # Most decimals fit in their first word, and the others then only repeat its sign.
+    if (words[:, 1:] == words[:, :1] >> 63).all():
+        short: Column = words[:, 0].tolist()
+        return short
     number = int.from_bytes
     return [number(value, "little", signed=True) for (value,) in iter_unpack(f"{width}s", data)]
 
@@ -126,6 +132,10 @@ def to_array(column: Column, kind: Type, target: Any = None) -> Any:
             pass
     if kind.kind.startswith("decimal"):
         width = stored.byte_width
+        with suppress(TypeError, OverflowError):  # There is a None, or a number that needs more than a word.
+            first = np.frombuffer(packed.array("q", column), np.int64)
+            words = np.column_stack([first, *[first >> 63] * (width // 8 - 1)])
+            return pa.Array.from_buffers(target, len(column), [None, pa.py_buffer(words)])
         column = [None if value is None else value.to_bytes(width, "little", signed=True) for value in column]
     array = pa.array(column, stored)
     if isinstance(array, pa.ChunkedArray):

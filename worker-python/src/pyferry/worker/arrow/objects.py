@@ -26,8 +26,6 @@ def as_list(kind: Type, hint: Any = None) -> Callable[[Any], list[Any]]:
 
 
 def as_ndarray(kind: Type) -> Callable[[Any], Any]:
-    if kind.kind == "decimal":
-        return lambda array: array.to_numpy(zero_copy_only=False, writable=True)
     if kind.kind == "date":
         return partial(_dates, as_list(kind))
     is_numbers = kind.kind in ("list", "fixed_list") and kind.children[0].kind in CODES

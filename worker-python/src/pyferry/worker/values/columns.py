@@ -137,14 +137,21 @@ def _join_plain(parts: list[Any], kind: Type) -> Any:
     packed = (b"" if code else b"\0").join(part[1] if type(part) is tuple else part for part in parts)
     if tuple not in forms:
         return packed
-    rows, null_rows = 0, array("i")
+    rows, null_rows = 0, bytearray()
     for part in parts:
         if type(part) is tuple:
-            null_rows.fromlist([rows + row for row in memoryview(part[2]).cast("i")])
+            null_rows += _shifted(part[2], rows)
             rows += part[0]
         else:
             rows += len(part) // array(code).itemsize if code else part.count(0) + 1
-    return rows, packed, null_rows.tobytes()
+    return rows, packed, bytes(null_rows)
+
+
+def _shifted(null_rows: bytes, by: int) -> bytes:
+    """Adds to all the 32-bit numbers in one long addition. No sum of rows is large enough to carry."""
+    addends = by.to_bytes(4, "little") * (len(null_rows) // 4)
+    total = int.from_bytes(null_rows, "little") + int.from_bytes(addends, "little")
+    return total.to_bytes(len(null_rows), "little")
 
 
 def rounded(column: Column, kind: Type) -> Column:

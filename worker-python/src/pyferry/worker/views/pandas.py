@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from itertools import chain, groupby, pairwise, starmap
+from itertools import chain, groupby, islice, pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +21,9 @@ from pyferry.worker.values.place import Place
 from pyferry.worker.views import Span, pandas_internals
 
 Convert = Callable[[Any], Any]
+
+_SLICES_AT_ONCE = 64
+_ROWS_AT_ONCE = 16_384
 
 _ExtensionArray = pd.api.extensions.ExtensionArray
 
@@ -277,7 +280,11 @@ def _dtype_causes(kind: Type, array: Any) -> list[Any]:
 
 
 def _slices(arguments: list[Any], spans: list[Span], copies: bool) -> Iterator[list[Any]]:
-    return map(list, zip(*(starmap(pandas_internals.cutter(whole, copies), spans) for whole in arguments)))
+    parts = map(list, zip(*(starmap(pandas_internals.cutter(whole, copies), spans) for whole in arguments)))
+    # Cutting several in a row, and then calling the function on each, keeps either's code in the cache.
+    longest = max((end - start for start, end in spans), default=0)
+    count = max(1, min(_SLICES_AT_ONCE, _ROWS_AT_ONCE // (longest + 1)))
+    return chain.from_iterable(iter(lambda: list(islice(parts, count)), []))
 
 
 class _Kept:
