@@ -1,4 +1,5 @@
 import random
+from contextlib import suppress
 from itertools import accumulate, pairwise
 from types import SimpleNamespace
 
@@ -31,7 +32,7 @@ def test_groups_that_are_converted_together_get_what_each_would_alone(caller, se
     planned = SimpleNamespace(
         arguments=kinds, result=kinds[0], masked=False, pure=caller == "pure", packs_arguments=True
     )
-    spans = list(pairwise(accumulate((draw.randint(0, 4) for _ in range(25)), initial=0)))
+    spans = list(pairwise(accumulate((draw.randint(0, 4) for _ in range(25 if seed else 400)), initial=0)))
     arrays = [pa.array(draw.choices(VALUES[kind.kind], k=spans[-1][1]), arrow_type(kind)) for kind in kinds]
     convert = view.arguments(planned)
     for [together], (start, end) in zip(view.split(planned, convert, arrays, spans), spans, strict=True):
@@ -58,3 +59,17 @@ def test_a_pyspark_functions_windows_share_no_free_form_value_beside_a_null():
     windows = sliding(planned, View(planned), [docs], [(0, 3)], [(0, 2), (1, 3), (2, 3)])
     popped = [[doc.pop("n", None) for doc in frame["doc"].dropna()] for [frame] in windows]
     assert popped == [[1, 1], [1], []]
+
+
+def test_a_write_to_the_column_labels_reaches_no_other_group_or_batch():
+    kinds = [Type.of({"kind": "int64", "name": name}) for name in "xy"]
+    planned = SimpleNamespace(
+        arguments=kinds, result=kinds[0], masked=False, pure=False, packs_arguments=True
+    )
+    convert, arrays = view.arguments(planned), [pa.array([1, 2])] * 2
+    [first], [second] = view.split(planned, convert, arrays, [(0, 1), (1, 2)])
+    for frame in first, convert(arrays)[0]:
+        for labels in frame.columns.values, frame.columns.array:
+            with suppress(ValueError):  # Some versions of pandas refuse the write.
+                labels[0] = "z"
+    assert list(second.columns) == list(convert(arrays)[0].columns) == ["x", "y"]

@@ -87,7 +87,7 @@ def _unscaled(array: Any) -> Column:
     width = array.type.byte_width
     data = memoryview(array.buffers()[1] or b"")[array.offset * width : (array.offset + len(array)) * width]
     words = np.frombuffer(data, np.int64).reshape(-1, width // 8)
-    # Most decimals fit in their first word, and the others then only repeat its sign.
+    # A decimal of up to 18 digits fits in its first word, and its other words only repeat the sign.
     if (words[:, 1:] == words[:, :1] >> 63).all():
         short: Column = words[:, 0].tolist()
         return short

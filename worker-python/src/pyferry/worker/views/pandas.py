@@ -83,7 +83,7 @@ def _frame(kinds: list[Type], masks: _Masks) -> Callable[[list[Any], int], Any]:
         columns = {position: part(array) for position, (part, array) in enumerate(zip(parts, arrays))}
         # Copying puts the columns of a dtype in one block, which makes a wide frame far faster to use.
         frame = pd.DataFrame(columns, index=None if columns else pd.RangeIndex(rows), copy=True)
-        frame.columns = names.copy()
+        frame.columns = names.copy(deep=True)
         return frame
 
     return convert
@@ -281,7 +281,8 @@ def _dtype_causes(kind: Type, array: Any) -> list[Any]:
 
 def _slices(arguments: list[Any], spans: list[Span], copies: bool) -> Iterator[list[Any]]:
     parts = map(list, zip(*(starmap(pandas_internals.cutter(whole, copies), spans) for whole in arguments)))
-    # Cutting several in a row, and then calling the function on each, keeps either's code in the cache.
+    # Cutting several in a row is faster than taking turns with the function, since the processor's cache then
+    # holds one piece of code at a time. The limit on rows bounds the memory of the parts that wait.
     longest = max((end - start for start, end in spans), default=0)
     count = max(1, min(_SLICES_AT_ONCE, _ROWS_AT_ONCE // (longest + 1)))
     return chain.from_iterable(iter(lambda: list(islice(parts, count)), []))

@@ -25,6 +25,8 @@ def _labels(count: int) -> Any:
 def _public_cutter(whole: Any, copies: bool) -> Cut:
     def cut(start: int, end: int) -> Any:
         part = whole.iloc[start:end].reset_index(drop=True)
+        if whole.ndim > 1:
+            part.columns = whole.columns.copy(deep=True)
         return part.copy() if copies else part
 
     return cut
@@ -33,10 +35,14 @@ def _public_cutter(whole: Any, copies: bool) -> Cut:
 def _frame_cutter(whole: Any, copies: bool) -> Cut:
     # Once the whole has worked out which block holds each column, its slices inherit that.
     whole._mgr.blknos  # noqa: B018
+    # A function can write to labels that are objects, through ``columns.values``. Others are read-only.
+    labels_can_change = whole.columns.dtype == object
 
     def cut(start: int, end: int) -> Any:
         manager = whole._mgr.get_slice(slice(start, end), 1)
         manager.axes[1] = _labels(end - start)
+        if labels_can_change:
+            manager.axes[0] = whole.columns.copy(deep=True)
         part = whole._from_mgr(manager, manager.axes)
         return part.copy() if copies else part
 
