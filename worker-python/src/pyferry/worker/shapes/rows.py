@@ -209,6 +209,8 @@ def _snapshot_test(result: Place) -> str | None:
     """Code that follows ``type(r)`` to test whether a result is its own snapshot, which saves a call."""
     if result.type.kind == "string" and not result.type.detail and snapshot_for(result):
         return "is str"
+    if result.type.kind == "binary":
+        return "is bytes"
     width = snapshot_width(result)
     return None if width is None else f"is tuple and len(r) == {width}"
 

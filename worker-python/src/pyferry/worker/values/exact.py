@@ -50,8 +50,7 @@ def _unit(kind: Type) -> Decimal:
 def reader(kind: Type) -> Callable[[Column], list[Any]]:
     """Converts a column. It raises ValueError or OverflowError if Python cannot hold a value."""
     if kind.kind.startswith("decimal"):
-        times, unit = _context(80).multiply, _unit(kind)
-        return lambda column: [None if each is None else times(each, unit) for each in column]
+        return partial(_all_scaled, _unit(kind))
     if kind.kind == "date":
         day = date.fromordinal
         return lambda column: [None if each is None else day(each + _EPOCH_DAY) for each in column]
@@ -72,12 +71,24 @@ def reader(kind: Type) -> Callable[[Column], list[Any]]:
         return partial(since, _EPOCH)
 
     def zoned(column: Column) -> list[Any]:
-        zone, moments = zone_named(kind.spark_zone or kind.detail), since(_EPOCH_UTC, column)
+        # ``astimezone`` and ``replace`` would give the same as these steps, and take twice as long.
+        zone = zone_named(kind.spark_zone or kind.detail)
+        moments = since(datetime(1970, 1, 1, tzinfo=zone), column)
         if zone is not timezone.utc:
-            moments = [each and each.astimezone(zone) for each in moments]
-        return [each and each.replace(tzinfo=None) for each in moments] if kind.spark_zone else moments
+            from_utc = zone.fromutc
+            moments = [each and from_utc(each) for each in moments]
+        if kind.spark_zone:
+            combine = datetime.combine
+            moments = [each and combine(each, each.time()) for each in moments]
+        return moments
 
     return zoned
+
+
+def _all_scaled(unit: Decimal, column: Column) -> list[Any]:
+    # The operator takes half as long as a context's own method, but it rounds as the current context says.
+    with decimal.localcontext(_context(80)):
+        return [None if each is None else unit * each for each in column]
 
 
 def _micros(nanos: int) -> int:

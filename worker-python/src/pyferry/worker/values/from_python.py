@@ -53,7 +53,9 @@ def from_python_for(place: Place, packs: frozenset[str] = frozenset()) -> FromPy
         return careful if kind.detail else _packing(place, packs, _pack_strings, "", careful)
     simple = {"boolean": bool, "binary": bytes, "null": type(None)}.get(kind.kind)
     if simple:
-        return _leaves(place, _instance(place, simple), simple, lambda values: values)
+        careful = _leaves(place, _instance(place, simple), simple, lambda values: values)
+        allowed = {simple, NoneType} if kind.nullable else {simple} - {NoneType}
+        return lambda values: values if allowed.issuperset(map(type, values)) else careful(values)
     from pyferry.worker.values import exact
 
     return _leaves(place, exact.writer(place), *exact.bulk_writer(kind) or (type(None), list))

@@ -18,7 +18,8 @@ from pyferry.worker.values.place import Place, in_order, plain, table_rows
 
 Snapshot = Callable[[Any], Any]
 
-_TEXT = (str, bytes, bytearray, memoryview)
+_MUTABLE_BYTES = (bytearray, memoryview)
+_TEXT = (str, bytes, *_MUTABLE_BYTES)
 
 
 @cache
@@ -46,7 +47,7 @@ def snapshot_for(place: Place) -> Snapshot | None:
 
         return free_form.writer(place)
     if place.type.kind == "binary":
-        return lambda value: bytes(value) if isinstance(value, bytearray | memoryview) else value
+        return lambda value: bytes(value) if isinstance(value, _MUTABLE_BYTES) else value
     return None
 
 

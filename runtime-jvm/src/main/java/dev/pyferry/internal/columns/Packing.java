@@ -123,16 +123,30 @@ public final class Packing {
             for (Slice slice : slices) {
                 Bytes source = bitmap.apply(slice.column());
                 if (source != null) {
-                    int wholeBytes = at % 8 == 0 && slice.from() % 8 == 0 ? slice.rows() / 8 : 0;
-                    source.copyTo(slice.from() / 8, target, at / 8, wholeBytes);
-                    for (long i = 8L * wholeBytes; i < slice.rows(); i++) {
-                        if (!source.getBit(slice.from() + i)) {
-                            target.putBit(at + i, false);
-                        }
-                    }
+                    copyBits(source, slice.from(), target, at, slice.rows());
                 }
                 at += slice.rows();
             }
         });
+    }
+
+    /** Copies single bits up to the start of one of the target's bytes, then whole bytes, and then the last few bits. */
+    private static void copyBits(Bytes source, long from, Bytes target, long to, int count) {
+        long head = Math.min(count, -to & 7);
+        long bytes = (count - head) / 8;
+        long first = (from + head) / 8;
+        long shift = (from + head) % 8;
+        if (shift == 0 && bytes > 0) {
+            source.copyTo(first, target, (to + head) / 8, bytes);
+        }
+        for (long i = 0; shift != 0 && i < bytes; i++) {
+            target.putByte((to + head) / 8 + i, source.getShort(first + i) >> shift);
+        }
+        for (long i = 0; i < head; i++) {
+            target.putBit(to + i, source.getBit(from + i));
+        }
+        for (long i = head + 8 * bytes; i < count; i++) {
+            target.putBit(to + i, source.getBit(from + i));
+        }
     }
 }
