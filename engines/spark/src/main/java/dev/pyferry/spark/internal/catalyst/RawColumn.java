@@ -2,6 +2,7 @@ package dev.pyferry.spark.internal.catalyst;
 
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VarCharVector;
 import org.apache.spark.sql.vectorized.ArrowColumnVector;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.Platform;
@@ -18,6 +19,9 @@ final class RawColumn extends ArrowColumnVector {
     }
 
     static ColumnVector of(FieldVector vector) {
+        if (vector instanceof VarCharVector text) {
+            return new RawText(text);
+        }
         return suits(vector) ? new RawColumn(vector) : new ArrowColumnVector(vector);
     }
 
