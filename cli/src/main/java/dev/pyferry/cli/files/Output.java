@@ -48,6 +48,9 @@ public final class Output {
             Path target = replacing ? file.toRealPath() : file.toAbsolutePath();
             try (ScratchDirectory scratch = new ScratchDirectory(directory(target))) {
                 Path draft = scratch.resolve("output");
+                if (replacing) {
+                    PortableFiles.checkDraft(target, draft);
+                }
                 if (format == Format.ARROW || format == Format.ARROW_STREAM) {
                     ArrowSink.write(rows, draft, format);
                 } else {

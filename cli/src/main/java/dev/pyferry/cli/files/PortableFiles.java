@@ -23,7 +23,8 @@ final class PortableFiles {
         try {
             return Platform.createPrivateDirectory(path);
         } catch (FileSystemException e) {
-            // A share or a volume may let its users make files but not set permissions. Nothing can be private there.
+            // A share or a volume may let its users make files but not set permissions. A draft is then as open as
+            // any new file there, which checkDraft makes sure is no loss.
             if (Platform.WINDOWS && Files.isDirectory(path)) {
                 return path;
             }
@@ -33,6 +34,26 @@ final class PortableFiles {
 
     private static Path unusedName(Path directory) {
         return directory.resolve(".pyferry-" + Long.toUnsignedString(RANDOM.nextLong()));
+    }
+
+    /**
+     * Fails if {@code draft}, which is not made yet, could not get the permissions of the file that it will replace. That
+     * happens only where its directory could not be made private, so its rows would be open to more users than the file's.
+     */
+    static void checkDraft(Path replaced, Path draft) throws IOException {
+        if (Platform.WINDOWS) {
+            Files.createFile(draft);
+            try {
+                copyPermissions(replaced, draft);
+            } catch (FileSystemException e) {
+                throw new IOException(
+                        "it has permissions of its own, and its folder does not let a new file have them. Write to"
+                                + " another file.",
+                        e);
+            } finally {
+                Files.delete(draft);
+            }
+        }
     }
 
     /** Gives {@code to} the permissions of {@code from}. */
