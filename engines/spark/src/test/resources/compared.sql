@@ -75,6 +75,9 @@ where a.id in (select id from sales where twice(price) < 9);
 -- name: nested
 select twice(double(store)) key, doubled(middle(twice(price))) middle from sales group by twice(double(store));
 
+-- name: correlated
+select amount, (select middle(price) from sales where store = refunds.store) middle from refunds;
+
 -- name: over
 select id, doubled(middle(twice(price)) over (partition by store order by id rows 1 preceding)) recent from sales;
 

@@ -73,6 +73,18 @@ def total(values: pa.Array) -> int:
     return sum(values.to_pylist())
 
 
+def largest(values: pa.Array) -> int:
+    return max(values.to_pylist())
+
+
+def summary(values: pa.Array) -> dict:
+    return {"size": len(values), "texts": ["ids", *map(str, values)]}
+
+
+def zero_if_empty(values: pa.Array) -> int | None:
+    return None if len(values) else 0
+
+
 def words(text: str | None) -> Iterator[tuple[int, str]]:
     yield from enumerate((text or "").split())
 

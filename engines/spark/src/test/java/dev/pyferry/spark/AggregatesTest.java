@@ -81,6 +81,52 @@ class AggregatesTest extends Local {
         }
     }
 
+    /** Only the first three of the five outer rows match any row. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "select o.id, (select %s + 1 from sales where id %% 3 = o.id) from range(5) o",
+                "select o.id, (select %s + max(1) from sales where id < 3 - o.id) from range(5) o",
+                "select o.id, (select %s + count(distinct price) + count(distinct at) from sales where id %% 3 = o.id)"
+                        + " from range(5) o",
+                "select o.id, (select %s from sales where id %% 3 = o.id group by id %% 3) from range(5) o",
+                "select * from range(5) o where (select %s from sales where id %% 3 = o.id) = 0",
+                "select * from range(5) o where 0 in (select %s from sales where id %% 3 = o.id)",
+                "select * from range(5) o, lateral (select %s n from sales where id %% 3 = o.id)"
+            })
+    void anAggregateInACorrelatedSubqueryGivesItsValueForNoRowsWhereNoneMatches(String query) {
+        python.udf("shapes:count").register("size_of");
+        sales.createOrReplaceTempView("sales");
+
+        assertThat(text(spark.sql(query.formatted("size_of(id)"))))
+                .isNotEmpty()
+                .containsExactlyInAnyOrderElementsOf(text(spark.sql(query.formatted("count(id)"))));
+    }
+
+    @Test
+    void theValueForNoRowsMayBeNestedAndIsNullIfTheFunctionRaises() {
+        python.udf("shapes:summary").returns("size long, texts array<string>").register("summary");
+        python.udf("shapes:largest").register("largest");
+        String matching = "(id) from range(1) where id = o.id)";
+
+        assertThat(text(spark.sql("select to_json((select summary" + matching + "), (select largest" + matching
+                        + " from range(2) o")))
+                .containsExactlyInAnyOrder(
+                        "{\"size\":1,\"texts\":[\"ids\",\"0\"]} 0", "{\"size\":0,\"texts\":[\"ids\"]} null");
+    }
+
+    @Test
+    void aNullForAGroupWithRowsStaysNullBesideDistinctAggregates() {
+        python.udf("shapes:zero_if_empty").register("zero_if_empty");
+        sales.createOrReplaceTempView("sales");
+        String all =
+                "select coalesce(zero_if_empty(id), -1) + 0 * count(distinct price) * count(distinct at) from sales";
+
+        assertThat(text(spark.sql(all))).containsExactly("-1");
+        assertThat(text(spark.sql("select (" + all + " where id = o.id) from range(199, 201) o")))
+                .containsExactlyInAnyOrder("-1", "0");
+    }
+
     /** Spark finds out that there are no rows as the job runs, or in the last two cases as it plans. */
     @ParameterizedTest
     @ValueSource(strings = {"sales where id < 0", "sales where false", "(from sales limit 0)"})

@@ -83,7 +83,7 @@ class ClusterTest {
         String output = cluster.run(variable + submit + " " + resources).finish();
 
         List<String> expected = answers(judge.finish());
-        assertThat(expected).hasSize(23).noneMatch(answer -> answer.endsWith("[]"));
+        assertThat(expected).hasSize(24).noneMatch(answer -> answer.endsWith("[]"));
         assertThat(answers(output)).hasSameElementsAs(expected);
         assertThat(output)
                 .contains("counters {rows=60}", "ui number of input rows: 60\n", "ui number of output rows: 60\n")

@@ -21,7 +21,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.PythonUDAF;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.expressions.PythonUDTF;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
@@ -106,7 +105,7 @@ final class Binder {
         if (call.shape() == Shape.AGGREGATE) {
             int kind = PythonEvalType.SQL_GROUPED_AGG_ARROW_UDF();
             return DistinctRewrite.tagged(
-                    new PythonUDAF(name, call, type, seq(values), true, kind, NamedExpression.newExprId()));
+                    new PythonAggregate(name, call, type, seq(values), true, kind, NamedExpression.newExprId()));
         } else if (call.shape() == Shape.TABLE) {
             int kind = PythonEvalType.SQL_ARROW_TABLE_UDF();
             return new PythonUDTF(

@@ -18,6 +18,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.catalyst.expressions.PythonFuncExpression;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
@@ -110,17 +111,26 @@ record Trip(List<Call> calls, int keys, @Nullable Frame frame, long identity) im
     }
 
     /**
-     * The columns that the call returns for arguments of these types, as a struct. It opens the trip on empty inputs
-     * and reads only the schema, so the function does not run.
+     * The columns that the call returns for arguments of these types, as a struct. It reads only the schema, so the
+     * function does not run.
      */
     Field rowType(PythonPool pool, List<DataType> types) {
+        Schema row = onNoRows(pool, types, rows -> rows.getVectorSchemaRoot().getSchema());
+        return new Field("result", FieldType.nullable(ArrowType.Struct.INSTANCE), row.getFields());
+    }
+
+    interface Reading<T> {
+        T read(ArrowReader results) throws IOException;
+    }
+
+    /** Opens the trip on empty inputs with columns of these types. The results are valid only inside {@code reading}. */
+    <T> T onNoRows(PythonPool pool, List<DataType> types, Reading<T> reading) {
         try (BufferAllocator allocator = TaskRun.newAllocator()) {
             List<ArrowReader> empty = IntStream.range(0, first().cogroup() == null ? 1 : 2)
                     .<ArrowReader>mapToObj(side -> new Input(allocator, fields(side, side(types, side)), root -> 0))
                     .toList();
             try (ArrowReader rows = open(pool, empty, 0)) {
-                List<Field> columns = rows.getVectorSchemaRoot().getSchema().getFields();
-                return new Field("result", FieldType.nullable(ArrowType.Struct.INSTANCE), columns);
+                return reading.read(rows);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
