@@ -54,6 +54,7 @@ def from_python_for(place: Place, packs: frozenset[str] = frozenset()) -> FromPy
     simple = {"boolean": bool, "binary": bytes, "null": type(None)}.get(kind.kind)
     if simple:
         careful = _leaves(place, _instance(place, simple), simple, lambda values: values)
+        # For the kind null, ``simple`` is NoneType itself.
         allowed = {simple, NoneType} if kind.nullable else {simple} - {NoneType}
         return lambda values: values if allowed.issuperset(map(type, values)) else careful(values)
     from pyferry.worker.values import exact

@@ -1,6 +1,7 @@
 """One function of each shape."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import pandas as pd
 import pyarrow as pa
@@ -77,8 +78,14 @@ def largest(values: pa.Array) -> int:
     return max(values.to_pylist())
 
 
-def summary(values: pa.Array) -> dict:
-    return {"size": len(values), "texts": ["ids", *map(str, values)]}
+@dataclass
+class Summary:
+    size: int
+    texts: list[str]
+
+
+def summary(values: pa.Array) -> Summary:
+    return Summary(len(values), ["ids", *map(str, values)])
 
 
 def zero_if_empty(values: pa.Array) -> int | None:

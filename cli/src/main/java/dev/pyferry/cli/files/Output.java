@@ -46,11 +46,8 @@ public final class Output {
         try {
             boolean replacing = Files.exists(file);
             Path target = replacing ? file.toRealPath() : file.toAbsolutePath();
-            try (ScratchDirectory scratch = new ScratchDirectory(directory(target))) {
+            try (ScratchDirectory scratch = new ScratchDirectory(directory(target), replacing ? target : null)) {
                 Path draft = scratch.resolve("output");
-                if (replacing) {
-                    PortableFiles.checkDraft(target, draft);
-                }
                 if (format == Format.ARROW || format == Format.ARROW_STREAM) {
                     ArrowSink.write(rows, draft, format);
                 } else {

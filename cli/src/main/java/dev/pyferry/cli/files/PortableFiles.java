@@ -10,6 +10,7 @@ import java.nio.file.attribute.AclEntry;
 import java.nio.file.attribute.AclFileAttributeView;
 import java.security.SecureRandom;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The operations on the user's files that work differently on Windows. */
 final class PortableFiles {
@@ -17,18 +18,27 @@ final class PortableFiles {
 
     private PortableFiles() {}
 
-    /** Makes a directory in {@code parent} that only this user can enter, and returns it. */
-    static Path createPrivateDirectory(Path parent) throws IOException {
+    /**
+     * Makes a directory in {@code parent} that only this user can enter, and returns it.
+     *
+     * <p>A share or a volume on Windows may let its users make files but not set permissions. A file in the directory is
+     * then as open as any new file there, so this refuses to hold the draft of a file that has other permissions.
+     *
+     * @param replaced the file that a draft in the directory will replace, if any
+     */
+    static Path createPrivateDirectory(Path parent, @Nullable Path replaced) throws IOException {
         Path path = unusedName(parent);
         try {
             return Platform.createPrivateDirectory(path);
         } catch (FileSystemException e) {
-            // A share or a volume may let its users make files but not set permissions. A draft is then as open as
-            // any new file there, which checkDraft makes sure is no loss.
-            if (Platform.WINDOWS && Files.isDirectory(path)) {
-                return path;
+            if (!Platform.WINDOWS || !Files.isDirectory(path)) {
+                throw e;
             }
-            throw e;
+            if (replaced != null && !access(replaced).getAcl().equals(aclOfNewFile(path))) {
+                Files.delete(path);
+                throw new IOException("its folder does not let a draft have its permissions. Write to a new file.", e);
+            }
+            return path;
         }
     }
 
@@ -36,35 +46,10 @@ final class PortableFiles {
         return directory.resolve(".pyferry-" + Long.toUnsignedString(RANDOM.nextLong()));
     }
 
-    /**
-     * Fails if {@code draft}, which is not made yet, could not get the permissions of the file that it will replace. That
-     * happens only where its directory could not be made private, so its rows would be open to more users than the file's.
-     */
-    static void checkDraft(Path replaced, Path draft) throws IOException {
-        if (Platform.WINDOWS) {
-            Files.createFile(draft);
-            try {
-                copyPermissions(replaced, draft);
-            } catch (FileSystemException e) {
-                throw new IOException(
-                        "it has permissions of its own, and its folder does not let a new file have them. Write to"
-                                + " another file.",
-                        e);
-            } finally {
-                Files.delete(draft);
-            }
-        }
-    }
-
     /** Gives {@code to} the permissions of {@code from}. */
     static void copyPermissions(Path from, Path to) throws IOException {
         if (Platform.WINDOWS) {
-            List<AclEntry> wanted =
-                    Files.getFileAttributeView(from, AclFileAttributeView.class).getAcl();
-            AclFileAttributeView access = Files.getFileAttributeView(to, AclFileAttributeView.class);
-            if (!access.getAcl().equals(wanted)) {
-                access.setAcl(wanted);
-            }
+            setAcl(to, access(from).getAcl());
         } else {
             Files.setPosixFilePermissions(to, Files.getPosixFilePermissions(from));
         }
@@ -76,13 +61,28 @@ final class PortableFiles {
      */
     static void giveDefaultPermissions(Path file, Path directory) throws IOException {
         if (Platform.WINDOWS) {
-            Path model = Files.createFile(unusedName(directory));
-            try {
-                copyPermissions(model, file);
-            } finally {
-                Files.delete(model);
-            }
+            setAcl(file, aclOfNewFile(directory));
         }
+    }
+
+    private static List<AclEntry> aclOfNewFile(Path directory) throws IOException {
+        Path model = Files.createFile(unusedName(directory));
+        try {
+            return access(model).getAcl();
+        } finally {
+            Files.delete(model);
+        }
+    }
+
+    /** Leaves a file alone that has the list already, since setting one may be forbidden. */
+    private static void setAcl(Path file, List<AclEntry> wanted) throws IOException {
+        if (!access(file).getAcl().equals(wanted)) {
+            access(file).setAcl(wanted);
+        }
+    }
+
+    private static AclFileAttributeView access(Path file) {
+        return Files.getFileAttributeView(file, AclFileAttributeView.class);
     }
 
     /** Makes a file readable under a second name, and returns that name. Deleting the name leaves the file as it was. */

@@ -3,6 +3,7 @@ package dev.pyferry.cli.files;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A private directory that goes away on close, and also when a signal ends the JVM. It is a
@@ -13,11 +14,12 @@ final class ScratchDirectory implements AutoCloseable {
     private final Thread onExit = new Thread(this::delete);
 
     ScratchDirectory() throws IOException {
-        this(Path.of(System.getProperty("java.io.tmpdir")));
+        this(Path.of(System.getProperty("java.io.tmpdir")), null);
     }
 
-    ScratchDirectory(Path parent) throws IOException {
-        path = PortableFiles.createPrivateDirectory(parent.toAbsolutePath());
+    /** @param replaced the file that a draft in this directory will replace, if any */
+    ScratchDirectory(Path parent, @Nullable Path replaced) throws IOException {
+        path = PortableFiles.createPrivateDirectory(parent.toAbsolutePath(), replaced);
         Runtime.getRuntime().addShutdownHook(onExit);
     }
 

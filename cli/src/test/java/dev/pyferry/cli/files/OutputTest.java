@@ -35,7 +35,7 @@ class OutputTest extends FileTest {
 
     @Test
     void theDraftIsPrivateAndTheFinishedFileIsLikeAnyNewOne() throws IOException {
-        try (ScratchDirectory scratch = new ScratchDirectory(directory)) {
+        try (ScratchDirectory scratch = new ScratchDirectory(directory, null)) {
             assertThat(Files.getPosixFilePermissions(scratch.resolve("draft").getParent()))
                     .isEqualTo(PosixFilePermissions.fromString("rwx------"));
         }

@@ -7,6 +7,7 @@ import dev.pyferry.PythonException;
 import dev.pyferry.spark.internal.pools.Pools;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.spark.api.python.PythonFunction;
@@ -22,6 +23,8 @@ import org.apache.spark.sql.vectorized.ArrowColumnVector;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
@@ -34,6 +37,10 @@ import scala.collection.immutable.Seq;
  */
 public final class PythonAggregate extends PythonUDAF {
     private static final long serialVersionUID = 1;
+    private static final Logger LOG = LoggerFactory.getLogger(PythonAggregate.class);
+
+    /** The value for no rows, once it is known. Copies share it, since several of Spark's rules ask for it. */
+    private AtomicReference<@Nullable Option<Literal>> known = new AtomicReference<>();
 
     /** Spark copies an expression by reflection, so this must have the parameters of the superclass's constructor. */
     public PythonAggregate(
@@ -56,7 +63,9 @@ public final class PythonAggregate extends PythonUDAF {
             boolean deterministic,
             int kind,
             ExprId id) {
-        return new PythonAggregate(name, call, type, arguments, deterministic, kind, id);
+        PythonAggregate copy = new PythonAggregate(name, call, type, arguments, deterministic, kind, id);
+        copy.known = known;
+        return copy;
     }
 
     /**
@@ -70,8 +79,16 @@ public final class PythonAggregate extends PythonUDAF {
     public Option<Literal> defaultResult() {
         Class<?> asker = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
                 .getCallerClass();
-        Object value = asker == RewriteDistinctAggregates$.class ? null : onNoRows();
-        return Option.apply(value == null ? null : new Literal(value, dataType()));
+        if (asker == RewriteDistinctAggregates$.class) {
+            return Option.empty();
+        }
+        Option<Literal> result = known.get();
+        if (result == null) {
+            Object value = onNoRows();
+            result = Option.apply(value == null ? null : new Literal(value, dataType()));
+            known.set(result);
+        }
+        return result;
     }
 
     /**
@@ -87,6 +104,7 @@ public final class PythonAggregate extends PythonUDAF {
                     .onNoRows(lease.pool(), types, this::onlyRow)
                     .get(0, dataType());
         } catch (PythonException | ConversionException e) {
+            LOG.warn("{} fails on no rows, so it gives null where its subquery matches none", call, e);
             return null;
         }
     }

@@ -18,6 +18,7 @@ final class RawColumn extends ArrowColumnVector {
         data = vector.getDataBufferAddress();
     }
 
+    /** Wraps a vector of any type in the quickest reader that there is for it. */
     static ColumnVector of(FieldVector vector) {
         if (vector instanceof VarCharVector text) {
             return new RawText(text);
