@@ -3,6 +3,7 @@
 Its results are also the reference that the other sides' results must equal. Usage: floor.py PROCESSES
 """
 
+import base64
 import gc
 import json
 import sys
@@ -45,9 +46,17 @@ def _expected(schema: pa.Schema | None) -> pa.Table | None:
     return _share.collect([call() for call in _share.calls], schema) if _share.calls else None
 
 
+def _leaves(kind: pa.DataType) -> list[int]:
+    """The kinds of value in a type, in order. Files differ in what they call parts, and in units of time."""
+    if kind.num_fields == 0:
+        return [kind.id]
+    return [leaf for index in range(kind.num_fields) for leaf in _leaves(kind.field(index).type)]
+
+
 class Floor:
     _request: Request
     _rows: int
+    _declared: list[int]
 
     def __init__(self, processes: int) -> None:
         self._processes = [ProcessPoolExecutor(1, get_context("spawn")) for _ in range(processes)]
@@ -57,6 +66,11 @@ class Floor:
         self._rows = read_table(self._request.input).num_rows
         self._in_each(lambda index: partial(_load, self._request, len(self._processes), index))
         return "floor"
+
+    def declare(self, schema: str) -> None:
+        """Takes the job's return type, as an Arrow schema of one field in Base64."""
+        (kind,) = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(schema))).types
+        self._declared = _leaves(kind)
 
     def measure(self, least_seconds: str) -> float:
         return self._rows / max(self._in_each(lambda _: partial(_seconds_per_pass, float(least_seconds))))
@@ -69,6 +83,9 @@ class Floor:
                 actual = pa.table({"result": json.load(text)}).cast(expected.schema)
         else:
             actual = pq.read_table(file) if file.endswith(".parquet") else read_table(file)
+            # The function's own results take this file's types, so a narrower type would hide lost digits.
+            if _leaves(pa.struct(actual.schema))[-len(self._declared) :] != self._declared:
+                return False
             expected = self._expected(actual.schema)
         # `run` puts the input's columns before a scalar result.
         actual = actual.select(range(actual.num_columns)[-expected.num_columns :])
@@ -95,4 +112,4 @@ class Floor:
 
 if __name__ == "__main__":
     floor = Floor(int(sys.argv[1]))
-    serve("floor", floor.load, floor.measure, floor.equals)
+    serve("floor", floor.load, floor.declare, floor.measure, floor.equals)

@@ -67,12 +67,17 @@ final class ArrowRunner implements Runner {
         };
     }
 
+    /** The results are dropped, as in Spark's noop sink. They are counted, since the longest streams are not compared. */
     @Override
     public void run() throws IOException {
+        long rows = 0;
         try (ArrowReader results = results()) {
             while (results.loadNextBatch()) {
-                // The results are dropped, as in Spark's noop sink.
+                rows += results.getVectorSchemaRoot().getRowCount();
             }
+        }
+        if (job.shape() == Job.Shape.SCALAR && rows != job.rows()) {
+            throw new BenchException(job.rows() + " rows gave " + rows + " results");
         }
     }
 

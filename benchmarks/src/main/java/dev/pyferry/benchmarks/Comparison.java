@@ -74,7 +74,7 @@ final class Comparison implements AutoCloseable {
         Side floor = side(commands.floor(workload));
         Side socket = workload.style().hasSocketFloor() ? side(commands.socket()) : null;
         Request request = request(workload, schedule, wholeJob);
-        request.loadInto(floor);
+        request.loadIntoFloor(floor);
         request.loadInto(ours);
         String peerName = peer == null ? NOT_RUN : request.loadInto(peer);
         // A small job is all fixed cost, so it is not worth a trial.

@@ -1,8 +1,11 @@
 package dev.pyferry.benchmarks;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.pyferry.Types;
 import java.io.IOException;
+import java.util.Base64;
 import java.util.List;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
  * What a side is asked to load. It travels as JSON.
@@ -23,5 +26,12 @@ public record Request(
     /** Returns the side's name and settings. */
     String loadInto(Side side) throws IOException {
         return side.ask("load", JSON.writeValueAsString(this));
+    }
+
+    /** The floor checks the other sides' results, so it is also told which type they must have. */
+    void loadIntoFloor(Side floor) throws IOException {
+        loadInto(floor);
+        Schema declared = new Schema(List.of(Types.parse(job.returns())));
+        floor.ask("declare", Base64.getEncoder().encodeToString(declared.serializeAsMessage()));
     }
 }
