@@ -46,17 +46,17 @@ def _expected(schema: pa.Schema | None) -> pa.Table | None:
     return _share.collect([call() for call in _share.calls], schema) if _share.calls else None
 
 
-def _leaves(kind: pa.DataType) -> list[int]:
-    """The kinds of value in a type, in order. Files differ in what they call parts, and in units of time."""
+def _leaves(kind: pa.DataType) -> list[pa.DataType]:
+    """The types of the values inside a type, in order. Files differ in the names of fields and zones."""
     if kind.num_fields == 0:
-        return [kind.id]
+        return [pa.timestamp(kind.unit) if pa.types.is_timestamp(kind) else kind]
     return [leaf for index in range(kind.num_fields) for leaf in _leaves(kind.field(index).type)]
 
 
 class Floor:
     _request: Request
     _rows: int
-    _declared: list[int]
+    _declared: pa.DataType
 
     def __init__(self, processes: int) -> None:
         self._processes = [ProcessPoolExecutor(1, get_context("spawn")) for _ in range(processes)]
@@ -69,8 +69,7 @@ class Floor:
 
     def declare(self, schema: str) -> None:
         """Takes the job's return type, as an Arrow schema of one field in Base64."""
-        (kind,) = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(schema))).types
-        self._declared = _leaves(kind)
+        (self._declared,) = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(schema))).types
 
     def measure(self, least_seconds: str) -> float:
         return self._rows / max(self._in_each(lambda _: partial(_seconds_per_pass, float(least_seconds))))
@@ -84,8 +83,9 @@ class Floor:
         else:
             actual = pq.read_table(file) if file.endswith(".parquet") else read_table(file)
             # The function's own results take this file's types, so a narrower type would hide lost digits.
-            if _leaves(pa.struct(actual.schema))[-len(self._declared) :] != self._declared:
-                return False
+            wanted = _leaves(self._declared)
+            if _leaves(pa.struct(actual.schema))[-len(wanted) :] != wanted:
+                raise TypeError(f"the results are {pa.struct(actual.schema)}, not {self._declared}")
             expected = self._expected(actual.schema)
         # `run` puts the input's columns before a scalar result.
         actual = actual.select(range(actual.num_columns)[-expected.num_columns :])

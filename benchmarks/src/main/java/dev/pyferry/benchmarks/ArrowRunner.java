@@ -67,7 +67,7 @@ final class ArrowRunner implements Runner {
         };
     }
 
-    /** The results are dropped, as in Spark's noop sink. They are counted, since the longest streams are not compared. */
+    /** The results are dropped, as in Spark's noop sink. A scalar's are counted, as long streams are not compared. */
     @Override
     public void run() throws IOException {
         long rows = 0;

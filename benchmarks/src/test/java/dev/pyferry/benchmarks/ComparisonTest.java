@@ -21,7 +21,6 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -126,16 +125,16 @@ class ComparisonTest {
                 .hasMessage("the results of pyferry differ from the function's own");
     }
 
-    @ParameterizedTest
-    @CsvSource({"double, true", "float, false"})
-    void theFloorAcceptsResultsOnlyInTheDeclaredType(String returns, boolean accepted) throws IOException {
-        Job job = Job.scalar("builtins:float", View.VALUES, returns, 100, "double");
+    @Test
+    void theFloorRefusesResultsOfAnotherTypeThanTheDeclaredOne() throws IOException {
+        Job job = Job.scalar("builtins:float", View.VALUES, "float", 100, "double");
         Path doubles = lab.writeInput(job.rows(), job.columns());
 
         try (Side floor = lab.start(new Commands(lab, Commands.SparkCache.ARROW).floor(of(job)))) {
             new Request(Style.ARROW, job, doubles.toString(), List.of(), false, false).loadIntoFloor(floor);
 
-            assertThat(Boolean.parseBoolean(floor.ask("equals", doubles))).isEqualTo(accepted);
+            assertThatThrownBy(() -> floor.ask("equals", doubles))
+                    .hasMessageContaining("the results are struct<double0: double>, not float");
         }
     }
 
