@@ -34,9 +34,14 @@ final class PortableFiles {
             if (!Platform.WINDOWS || !Files.isDirectory(path)) {
                 throw e;
             }
-            if (replaced != null && !access(replaced).getAcl().equals(aclOfNewFile(path))) {
+            try {
+                if (replaced != null && !access(replaced).getAcl().equals(aclOfNewFile(path))) {
+                    throw new IOException(
+                            "it would lose its permissions, since they cannot be set here. Write to a new file.", e);
+                }
+            } catch (IOException refusal) {
                 Files.delete(path);
-                throw new IOException("its folder does not let a draft have its permissions. Write to a new file.", e);
+                throw refusal;
             }
             return path;
         }
