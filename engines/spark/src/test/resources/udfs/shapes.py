@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -90,6 +91,15 @@ def summary(values: pa.Array) -> Summary:
 
 def zero_if_empty(values: pa.Array) -> int | None:
     return None if len(values) else 0
+
+
+def lines_in(values: pa.Array, file: str) -> int:
+    """A call on no rows adds a line to the file, and raises while that is missing."""
+    if len(values):
+        return -1
+    before = Path(file).read_text()
+    Path(file).write_text(before + "called\n")
+    return before.count("\n")
 
 
 def words(text: str | None) -> Iterator[tuple[int, str]]:

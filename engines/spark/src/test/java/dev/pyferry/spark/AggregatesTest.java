@@ -4,12 +4,16 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -113,6 +117,19 @@ class AggregatesTest extends Local {
                         + " from range(2) o")))
                 .containsExactlyInAnyOrder(
                         "{\"size\":1,\"texts\":[\"ids\",\"0\"]} 0", "{\"size\":0,\"texts\":[\"ids\"]} null");
+    }
+
+    @Test
+    void theValueForNoRowsIsComputedOnceButAFailureIsNotRemembered(@TempDir Path directory) throws IOException {
+        Path calls = directory.resolve("calls");
+        python.udf("shapes:lines_in").with("file", calls.toString()).register("lines_in");
+        Dataset<Row> query = spark.sql("select (select lines_in(id) from range(1) where id = o.id) from range(5, 6) o");
+
+        assertThat(text(query.filter("true"))).containsExactly("null");
+        Files.createFile(calls);
+
+        assertThat(text(query.filter("true"))).containsExactly("0");
+        assertThat(calls).hasContent("called");
     }
 
     @Test

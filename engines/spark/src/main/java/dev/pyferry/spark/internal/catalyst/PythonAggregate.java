@@ -74,6 +74,9 @@ public final class PythonAggregate extends PythonUDAF {
      * <p>Spark's rewrite of {@code DISTINCT} aggregates asks too, and must get no answer. It would put the value in the
      * place of every null that the function returns, even for a group that has rows. {@link DistinctRewrite} deals with no
      * rows there.
+     *
+     * <p>A function that raises on no rows, as Python's {@code max} does, gives null like SQL's. The query must not fail for
+     * that, since every key may well have rows. The failure is not remembered, since the next call may succeed.
      */
     @Override
     public Option<Literal> defaultResult() {
@@ -84,17 +87,18 @@ public final class PythonAggregate extends PythonUDAF {
         }
         Option<Literal> result = known.get();
         if (result == null) {
-            Object value = onNoRows();
-            result = Option.apply(value == null ? null : new Literal(value, dataType()));
+            try {
+                Object value = onNoRows();
+                result = Option.apply(value == null ? null : new Literal(value, dataType()));
+            } catch (PythonException | ConversionException e) {
+                LOG.warn("{} fails on no rows, so it gives null where its subquery matches none", Call.in(this), e);
+                return Option.empty();
+            }
             known.set(result);
         }
         return result;
     }
 
-    /**
-     * A function that raises on no rows, as Python's {@code max} does, gives null like SQL's. The query must not fail for
-     * that, since every key may well have rows.
-     */
     private @Nullable Object onNoRows() {
         Call call = Call.in(this);
         List<DataType> types =
@@ -103,9 +107,6 @@ public final class PythonAggregate extends PythonUDAF {
             return new Trip(List.of(call), 0, null, 0)
                     .onNoRows(lease.pool(), types, this::onlyRow)
                     .get(0, dataType());
-        } catch (PythonException | ConversionException e) {
-            LOG.warn("{} fails on no rows, so it gives null where its subquery matches none", call, e);
-            return null;
         }
     }
 
