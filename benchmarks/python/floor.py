@@ -49,7 +49,7 @@ def _expected(schema: pa.Schema | None) -> pa.Table | None:
 def _leaves(kind: pa.DataType) -> list[pa.DataType]:
     """The types of the values inside a type, in order. Files differ in the names of fields and zones."""
     if kind.num_fields == 0:
-        return [pa.timestamp(kind.unit) if pa.types.is_timestamp(kind) else kind]
+        return [pa.timestamp(kind.unit, "UTC") if pa.types.is_timestamp(kind) and kind.tz else kind]
     return [leaf for index in range(kind.num_fields) for leaf in _leaves(kind.field(index).type)]
 
 

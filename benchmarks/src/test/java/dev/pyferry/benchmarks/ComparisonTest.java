@@ -21,6 +21,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -125,16 +126,21 @@ class ComparisonTest {
                 .hasMessage("the results of pyferry differ from the function's own");
     }
 
-    @Test
-    void theFloorRefusesResultsOfAnotherTypeThanTheDeclaredOne() throws IOException {
-        Job job = Job.scalar("builtins:float", View.VALUES, "float", 100, "double");
-        Path doubles = lab.writeInput(job.rows(), job.columns());
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    double    | float         | struct<double0: double>, not float
+                    decimal   | decimal(18,2) | struct<decimal0: decimal128(18, 4)>, not decimal128(18, 2)
+                    timestamp | timestamp_ntz | struct<timestamp0: timestamp[us, tz=UTC]>, not timestamp[us]
+                    """)
+    void theFloorRefusesResultsOfAnotherTypeThanTheDeclaredOne(String column, String declared, String difference)
+            throws IOException {
+        Job job = Job.scalar("copy:copy", View.VALUES, declared, 100, column);
+        Path input = lab.writeInput(job.rows(), job.columns());
 
         try (Side floor = lab.start(new Commands(lab, Commands.SparkCache.ARROW).floor(of(job)))) {
-            new Request(Style.ARROW, job, doubles.toString(), List.of(), false, false).loadIntoFloor(floor);
+            new Request(Style.ARROW, job, input.toString(), List.of(), false, false).loadIntoFloor(floor);
 
-            assertThatThrownBy(() -> floor.ask("equals", doubles))
-                    .hasMessageContaining("the results are struct<double0: double>, not float");
+            assertThatThrownBy(() -> floor.ask("equals", input)).hasMessageContaining("the results are " + difference);
         }
     }
 
